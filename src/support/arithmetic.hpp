@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+
+#include "support/require.hpp"
+
+namespace powertrain {
+
+constexpr std::size_t ceil_div(std::size_t value, std::size_t divisor) noexcept {
+    return value / divisor + (value % divisor != 0 ? 1 : 0);
+}
+
+constexpr std::size_t round_up(std::size_t value, std::size_t multiple) noexcept {
+    return ceil_div(value, multiple) * multiple;
+}
+
+inline std::size_t checked_product(std::size_t first, std::size_t second) {
+    std::size_t product = 0;
+    require(!__builtin_mul_overflow(first, second, &product), "the size ", first, " x ", second,
+            " does not fit in 64 bits");
+    return product;
+}
+
+} // namespace powertrain
