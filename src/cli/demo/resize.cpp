@@ -1,0 +1,7 @@
+#include "cli/demo/demos.hpp"
+
+namespace powertrain::cli {
+
+void demo_resize(const Demo& /*demo*/) {}
+
+} // namespace powertrain::cli

@@ -1,0 +1,1 @@
+// {"isochrone.group_x", "workload", {gpu default, others...}, {cpu default, others...}},

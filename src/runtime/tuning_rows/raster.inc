@@ -1,0 +1,1 @@
+// {"raster.group_x", "workload", {gpu default, others...}, {cpu default, others...}},

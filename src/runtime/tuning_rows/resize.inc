@@ -1,0 +1,1 @@
+// {"resize.group_x", "workload", {gpu default, others...}, {cpu default, others...}},

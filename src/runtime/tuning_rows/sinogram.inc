@@ -1,0 +1,1 @@
+// {"sinogram.group_x", "workload", {gpu default, others...}, {cpu default, others...}},

@@ -1,0 +1,1 @@
+// {"wlcss.group_x", "workload", {gpu default, others...}, {cpu default, others...}},
