@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+// What every use of GDAL starts from. This header, the reader's and the writer's include none of
+// GDAL's, so that any source may include them.
+namespace powertrain::io::gdal {
+
+/// While it lives, GDAL prints nothing on this thread and its first failure is kept. Every call
+/// into GDAL happens under one; the first also registers the drivers.
+class ErrorTrap {
+public:
+    /// `path` is the file that errors are about.
+    explicit ErrorTrap(std::string path);
+    ErrorTrap(const ErrorTrap&) = delete;
+    ErrorTrap& operator=(const ErrorTrap&) = delete;
+    ~ErrorTrap();
+
+    /// Throws the FileError "path: problem: GDAL's reason" unless `succeeded` holds and GDAL has
+    /// reported no failure.
+    void check(bool succeeded, std::string_view problem) const;
+
+    /// Drops a failure that does not matter.
+    void forget() noexcept { failure_.clear(); }
+
+private:
+    std::string path_;
+    std::string failure_;
+};
+
+struct CloseQuietly {
+    void operator()(void* dataset) const noexcept;
+};
+
+/// Owns a GDALDatasetH, which one thread at a time may use. GDAL writes while it closes, so end a
+/// dataset that was written to with close_written.
+using Dataset = std::unique_ptr<void, CloseQuietly>;
+
+void close_written(Dataset& dataset, const ErrorTrap& trap);
+
+/// The GDALDriverH of this short name, such as "GTiff".
+void* find_driver(const char* name, const ErrorTrap& trap);
+
+} // namespace powertrain::io::gdal

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <powertrain/io/raster.hpp>
+
+#include "io/gdal/dataset.hpp"
+
+// Translation between GDAL's terms and ours. Call these under an ErrorTrap.
+namespace powertrain::io::gdal {
+
+/// The element type of a GDALRasterBandH; nothing for complex samples.
+std::optional<DType> dtype_of_band(void* band);
+
+/// The GDALDataType of an element type, or GDT_Unknown.
+int gdal_type_of(DType dtype);
+
+/// A GDALRasterBandH's own nodata, if its type can hold it.
+std::optional<double> nodata_of_band(void* band);
+
+/// Its nodata is that of the first band that has one.
+RasterMetadata read_metadata(const Dataset& dataset);
+
+void write_metadata(const Dataset& dataset, const RasterMetadata& metadata, const ErrorTrap& trap);
+
+/// The WKT of a CRS given as WKT, "EPSG:3857" or a PROJ string. Throws InvalidArgument.
+std::string crs_to_wkt(const std::string& crs);
+
+} // namespace powertrain::io::gdal

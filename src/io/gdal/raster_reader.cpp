@@ -1,0 +1,264 @@
+#include "io/gdal/raster_reader.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <cpl_string.h>
+#include <gdal.h>
+
+#include <powertrain/error.hpp>
+
+#include "io/gdal/metadata.hpp"
+#include "support/arithmetic.hpp"
+#include "support/parallel.hpp"
+#include "support/text.hpp"
+#include "support/visit_dtype.hpp"
+
+namespace powertrain::io::gdal {
+namespace {
+
+/// GDAL would keep decoded blocks up to 5% of the machine's memory, so we read about this much at
+/// a time and drop them in between.
+constexpr std::size_t piece_bytes = std::size_t{8} << 20U;
+
+std::string_view structure_item(GDALMajorObjectH object, const char* name) {
+    const char* value = GDALGetMetadataItem(object, name, "IMAGE_STRUCTURE");
+    return value != nullptr ? value : "";
+}
+
+bool is_tiff(GDALDatasetH dataset) {
+    return std::string_view(GDALGetDriverShortName(GDALGetDatasetDriver(dataset))) == "GTiff";
+}
+
+Dataset open_level(const std::filesystem::path& path, std::size_t level, ErrorTrap& trap) {
+    // The @ keeps drivers that lack the option from warning.
+    CPLStringList options;
+    options.AddString(concat("@NUM_THREADS=", host_threads()).c_str());
+    if (level > 0) {
+        options.AddString(concat("OVERVIEW_LEVEL=", level - 1).c_str());
+    }
+    Dataset dataset(GDALOpenEx(path.c_str(), GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, nullptr,
+                               options.List(), nullptr));
+    if (dataset) {
+        trap.forget(); // Drivers that were tried first may have complained.
+    }
+    trap.check(dataset != nullptr, "cannot open as a raster");
+    if (GDALGetRasterCount(dataset.get()) == 0) {
+        const char* first = GDALGetMetadataItem(dataset.get(), "SUBDATASET_1_NAME", "SUBDATASETS");
+        trap.check(false, first != nullptr
+                              ? concat("holds several rasters: name one, such as ", first)
+                              : "has no bands");
+    }
+    return dataset;
+}
+
+DType common_dtype(GDALDatasetH dataset, const ErrorTrap& trap) {
+    std::optional<DType> widest;
+    GDALDataType common = GDALGetRasterDataType(GDALGetRasterBand(dataset, 1));
+    for (int number = 1; number <= GDALGetRasterCount(dataset); ++number) {
+        common =
+            GDALDataTypeUnion(common, GDALGetRasterDataType(GDALGetRasterBand(dataset, number)));
+    }
+    for (int number = 1; number <= GDALGetRasterCount(dataset); ++number) {
+        GDALRasterBandH band = GDALGetRasterBand(dataset, number);
+        trap.check(dtype_of_band(band).has_value(),
+                   concat("samples of type ", GDALGetDataTypeName(GDALGetRasterDataType(band)),
+                          " are not supported"));
+        widest = GDALGetRasterDataType(band) == common ? dtype_of_band(band) : widest;
+    }
+    return widest.value_or(DType::f64);
+}
+
+RasterStorage storage_of(GDALDatasetH dataset) {
+    GDALRasterBandH band = GDALGetRasterBand(dataset, 1);
+    int width = 0;
+    int height = 0;
+    GDALGetBlockSize(band, &width, &height);
+    RasterStorage storage{.block_width = static_cast<std::size_t>(std::max(width, 1)),
+                          .block_height = static_cast<std::size_t>(std::max(height, 1)),
+                          .interleaved = structure_item(dataset, "INTERLEAVE") == "PIXEL"};
+    if (is_tiff(dataset)) {
+        const std::string_view codec = structure_item(dataset, "COMPRESSION");
+        storage.compression = codec.empty()        ? std::optional(Compression::none)
+                              : codec == "DEFLATE" ? std::optional(Compression::deflate)
+                              : codec == "LZW"     ? std::optional(Compression::lzw)
+                              : codec == "ZSTD"    ? std::optional(Compression::zstd)
+                                                   : std::nullopt;
+        storage.plain_tiff = CPLStringList(GDALGetFileList(dataset)).size() == 1 &&
+                             structure_item(band, "NBITS").empty() &&
+                             structure_item(dataset, "SOURCE_COLOR_SPACE").empty() &&
+                             structure_item(dataset, "LAYOUT").empty();
+    }
+    return storage;
+}
+
+/// A TIFF that was cut short, or whose sizes were made up, has no place for its last block.
+void require_last_block(const RasterReader& reader, const ErrorTrap& trap) {
+    GDALRasterBandH band =
+        GDALGetRasterBand(reader.dataset().get(), static_cast<int>(reader.shape()[2]));
+    const std::string block = concat((reader.shape()[1] - 1) / reader.storage().block_width, '_',
+                                     (reader.shape()[0] - 1) / reader.storage().block_height);
+    const auto number = [&](const char* name) {
+        const char* text = GDALGetMetadataItem(band, (name + block).c_str(), "TIFF");
+        return text != nullptr ? parse_double(text).value_or(0) : 0;
+    };
+    const double end = number("BLOCK_OFFSET_") + number("BLOCK_SIZE_");
+    VSIStatBufL status{};
+    const bool fits =
+        VSIStatL(reader.path().c_str(), &status) != 0 || end <= static_cast<double>(status.st_size);
+    trap.check(fits, concat("is cut short: it does not hold the ", reader.shape()[1], 'x',
+                            reader.shape()[0], " pixels that its header claims"));
+}
+
+void require_within_limits(const RasterReader& reader, const ErrorTrap& trap) {
+    const Shape& shape = reader.shape();
+    const RasterStorage& storage = reader.storage();
+    const std::size_t sample = size_of(reader.dtype());
+    trap.check(std::max(shape[0], shape[1]) <= max_raster_side &&
+                   shape[0] * shape[1] <= max_raster_bytes / (shape[2] * sample),
+               concat(shape[1], 'x', shape[0], " pixels in ", shape[2],
+                      " bands are more than the limits of ", max_raster_side, " a side and ",
+                      format_bytes(max_raster_bytes), " in all"));
+    trap.check(storage.block_width * storage.block_height <=
+                   max_block_bytes / (sample * (storage.interleaved ? shape[2] : 1)),
+               concat("its blocks of ", storage.block_width, 'x', storage.block_height,
+                      " pixels are larger than the limit of ", format_bytes(max_block_bytes)));
+}
+
+bool same_number(double first, double second) {
+    return first == second || (std::isnan(first) && std::isnan(second));
+}
+
+/// False if a sample that is not `own` already equals `common`.
+template <class T>
+bool replace_nodata(const MutableHostView& plane, std::optional<double> own, double common) {
+    const auto is = [](T sample, double value) {
+        return same_number(static_cast<double>(sample), static_cast<double>(static_cast<T>(value)));
+    };
+    for (std::size_t y = 0; y < plane.extent(0); ++y) {
+        T* sample = static_cast<T*>(plane.select(0, y).data());
+        for (std::size_t x = 0; x < plane.extent(1); ++x, sample += plane.stride(1)) {
+            if (own && is(*sample, *own)) {
+                *sample = static_cast<T>(common);
+            } else if (is(*sample, common)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+} // namespace
+
+RasterReader::RasterReader(const std::filesystem::path& path, std::size_t level) : path_(path) {
+    ErrorTrap trap(path.string());
+    dataset_ = open_level(path, 0, trap);
+    levels_ += static_cast<std::size_t>(GDALGetOverviewCount(GDALGetRasterBand(dataset_.get(), 1)));
+    metadata_ = read_metadata(dataset_);
+    storage_ = storage_of(dataset_.get());
+    dtype_ = common_dtype(dataset_.get(), trap);
+    trap.check(level < levels_, concat("has no level ", level, ": its last is ", levels_ - 1));
+    if (level > 0) {
+        dataset_ = open_level(path, level, trap);
+        metadata_.geotransform = read_metadata(dataset_).geotransform;
+    }
+    shape_ = {GDALGetRasterYSize(dataset_.get()), GDALGetRasterXSize(dataset_.get()),
+              GDALGetRasterCount(dataset_.get())};
+    require_within_limits(*this, trap);
+    if (level == 0 && is_tiff(dataset_.get())) {
+        require_last_block(*this, trap);
+    }
+}
+
+std::vector<std::string> RasterReader::extras() const {
+    const ErrorTrap quiet(path_.string());
+    GDALRasterBandH band = GDALGetRasterBand(dataset_.get(), 1);
+    std::vector<std::string> found;
+    if ((GDALGetMaskFlags(band) & (GMF_ALL_VALID | GMF_ALPHA | GMF_NODATA)) == 0) {
+        found.emplace_back("mask");
+    }
+    if (GDALGetGCPCount(dataset_.get()) > 0) {
+        found.emplace_back("ground control points");
+    }
+    if (GDALGetMetadata(dataset_.get(), "RPC") != nullptr) {
+        found.emplace_back("rational polynomial coefficients");
+    }
+    return found;
+}
+
+void RasterReader::read(const Shape& origin, const MutableHostView& out) const {
+    if (dtype_ == DType::i8 && out.dtype() != DType::i8) {
+        // Before 3.7, GDAL takes signed bytes for unsigned ones when it converts.
+        const HostArray bytes(DType::i8, out.shape());
+        read(origin, bytes);
+        copy_into(HostArray::copy_of(bytes, out.dtype()), out);
+        return;
+    }
+    const std::size_t pixel_bytes =
+        size_of(dtype_) * (storage_.interleaved ? shape_[2] : out.extent(2));
+    const std::size_t width = round_up(out.extent(1), storage_.block_width);
+    const std::size_t rows = round_up(ceil_div(piece_bytes, width * pixel_bytes), //
+                                      storage_.block_height);
+    for (std::size_t top = 0; top < out.extent(0);) {
+        const std::size_t bottom = std::min(out.extent(0), top + rows - (origin[0] + top) % rows);
+        read_piece({origin[0] + top, origin[1], origin[2]}, out.slice(0, top, bottom));
+        top = bottom;
+    }
+}
+
+void RasterReader::read_piece(const Shape& origin, const MutableHostView& out) const {
+    const ErrorTrap trap(path_.string());
+    std::vector<int> bands(out.extent(2));
+    std::iota(bands.begin(), bands.end(), static_cast<int>(origin[2]) + 1);
+    const auto height = static_cast<int>(out.extent(0));
+    const auto width = static_cast<int>(out.extent(1));
+    const auto sample = static_cast<GSpacing>(size_of(out.dtype()));
+    const GDALDataType type = out.dtype() == DType::i8
+                                  ? GDALGetRasterDataType(GDALGetRasterBand(dataset_.get(), 1))
+                                  : static_cast<GDALDataType>(gdal_type_of(out.dtype()));
+    const CPLErr status = GDALDatasetRasterIOEx(
+        dataset_.get(), GF_Read, static_cast<int>(origin[1]), static_cast<int>(origin[0]), width,
+        height, out.data(), width, height, type, static_cast<int>(bands.size()), bands.data(),
+        out.stride(1) * sample, out.stride(0) * sample, out.stride(2) * sample, nullptr);
+    trap.check(status == CE_None, "cannot read");
+    if (GDALGetCacheUsed64() > static_cast<GIntBig>(piece_bytes)) {
+        for (int number = 1; number <= GDALGetRasterCount(dataset_.get()); ++number) {
+            GDALFlushRasterCache(GDALGetRasterBand(dataset_.get(), number));
+        }
+    }
+    for (std::size_t band = 0; band < out.extent(2); ++band) {
+        unify_nodata(origin[2] + band, out.select(2, band));
+    }
+}
+
+void RasterReader::unify_nodata(std::size_t band, const MutableHostView& plane) const {
+    const std::optional<double> own =
+        nodata_of_band(GDALGetRasterBand(dataset_.get(), static_cast<int>(band) + 1));
+    if (!metadata_.nodata || (own && same_number(*own, *metadata_.nodata))) {
+        return;
+    }
+    visit_dtype(plane.dtype(), [&]<class T>(T) {
+        if constexpr (std::is_arithmetic_v<T>) {
+            if (!replace_nodata<T>(plane, own, *metadata_.nodata)) {
+                throw FileError(path_.string(),
+                                concat("its bands differ in nodata, and ", *metadata_.nodata,
+                                       ", which is nodata in one, is a value in band ", band + 1));
+            }
+        }
+    });
+}
+
+HostArray RasterReader::read_all() const {
+    if (shape_.size() * size_of(dtype_) > max_whole_raster_bytes) {
+        throw FileError(path_.string(),
+                        concat(format_bytes(shape_.size() * size_of(dtype_)),
+                               " of pixels are more than the ",
+                               format_bytes(max_whole_raster_bytes), " that can be read at once"));
+    }
+    const HostArray pixels(dtype_, shape_);
+    read({0, 0, 0}, pixels);
+    return shape_[2] == 1 ? pixels.reshape({shape_[0], shape_[1]}) : pixels;
+}
+
+} // namespace powertrain::io::gdal
