@@ -21,4 +21,13 @@ inline std::size_t checked_product(std::size_t first, std::size_t second) {
     return product;
 }
 
+/// The index along each axis of the element that comes `position`th in C order.
+inline Shape index_in(const Shape& shape, std::size_t position) {
+    Shape index = shape;
+    for (std::size_t axis = shape.rank(); axis-- > 0; position /= shape[axis]) {
+        index[axis] = position % shape[axis];
+    }
+    return index;
+}
+
 } // namespace powertrain

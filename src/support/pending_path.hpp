@@ -25,12 +25,16 @@ public:
     void commit();
 
 private:
+    std::filesystem::path name_;
     std::filesystem::path target_;
     std::filesystem::path workspace_;
     std::filesystem::path scratch_;
     std::filesystem::path path_;
     int lock_ = -1;
 };
+
+/// The absolute path that writing to `path` replaces: symbolic links are followed, not overwritten.
+std::filesystem::path resolve_target(const std::filesystem::path& path);
 
 /// Removes the workspaces of every PendingPath alive, for a process about to end on a signal.
 void discard_pending_paths() noexcept;

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <chrono>
+
+namespace powertrain {
+
+/// Wall-clock time since construction.
+class Stopwatch {
+public:
+    [[nodiscard]] double milliseconds() const {
+        return std::chrono::duration<double, std::milli>(Clock::now() - start_).count();
+    }
+
+private:
+    using Clock = std::chrono::steady_clock;
+    Clock::time_point start_ = Clock::now();
+};
+
+} // namespace powertrain
