@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include <powertrain/program.hpp>
+
+#include "runtime/queue.hpp"
+
+namespace powertrain::runtime {
+
+struct BuiltKernel {
+    std::shared_ptr<Queue> queue;
+    std::string name;
+    std::size_t parameters = 0;
+    std::size_t max_group = 0;
+    std::size_t local_memory = 0;
+    /// Zeros unless the source has reqd_work_group_size.
+    Range required_group;
+
+    /// Held from setting the first argument to the enqueue.
+    std::mutex mutex;
+    cl::Kernel handle;
+};
+
+struct BuiltProgram {
+    std::map<std::string, std::shared_ptr<BuiltKernel>, std::less<>> kernels;
+};
+
+/// Whether the device's compiler takes inline PTX and the -cl-nv options.
+inline bool targets_ptx(const Device& device) {
+    return device.platform == "NVIDIA CUDA";
+}
+
+} // namespace powertrain::runtime

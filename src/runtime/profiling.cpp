@@ -1,0 +1,40 @@
+#include "runtime/profiling.hpp"
+
+#include <utility>
+
+#include "runtime/context_state.hpp"
+#include "runtime/queue.hpp"
+
+namespace powertrain::runtime {
+
+Context profiling_context(const Device& device, const ContextOptions& options) {
+    return Access::context(
+        std::make_shared<ContextState>(open_queue(device, CL_QUEUE_PROFILING_ENABLE), options));
+}
+
+DeviceTime time_on_device(const Context& context, const std::function<void()>& work) {
+    Queue& queue = *Access::state(context).queue;
+    context.finish();
+    queue.timed_events.clear();
+    queue.timing = true;
+    try {
+        work();
+    } catch (...) {
+        queue.timing = false;
+        throw;
+    }
+    queue.timing = false;
+    context.finish();
+    if (queue.timed_events.empty()) {
+        throw Error("the timed work enqueued nothing");
+    }
+    cl_ulong start = 0;
+    cl_ulong end = 0;
+    check(queue.timed_events.front().getProfilingInfo(CL_PROFILING_COMMAND_START, &start),
+          "read the device's clock");
+    check(queue.timed_events.back().getProfilingInfo(CL_PROFILING_COMMAND_END, &end),
+          "read the device's clock");
+    return {static_cast<double>(end - start) * 1e-6, std::exchange(queue.timed_events, {}).size()};
+}
+
+} // namespace powertrain::runtime

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "runtime/opencl.hpp"
+
+namespace powertrain::runtime {
+
+/// Pinned host memory that a transfer passes through.
+struct StagingSlot {
+    cl::Buffer buffer;
+    void* memory = nullptr;
+    /// The last command that used the memory.
+    cl::Event busy;
+};
+
+/// The part of a Context that its arrays and kernels keep alive.
+struct Queue {
+    Queue(Device described, cl::Context owner, cl::CommandQueue in_order);
+    Queue(const Queue&) = delete;
+    Queue& operator=(const Queue&) = delete;
+    ~Queue();
+
+    /// Where a command stores its event while time_on_device runs; otherwise null.
+    cl::Event* timing_event();
+
+    const Device device;
+    const cl::Context context;
+    const cl::CommandQueue commands;
+    const std::size_t max_launch_items;
+
+    std::atomic<std::size_t> allocated_bytes = 0;
+
+    std::mutex staging_mutex;
+    std::array<StagingSlot, 2> staging;
+    std::size_t next_slot = 0;
+
+    std::mutex pinned_mutex;
+    /// The end of each pinned range, by its start.
+    std::map<const std::byte*, const std::byte*> pinned_ranges;
+
+    std::atomic<bool> timing = false;
+    std::mutex timing_mutex;
+    std::deque<cl::Event> timed_events;
+};
+
+std::shared_ptr<Queue> open_queue(const Device& device, cl_command_queue_properties properties);
+
+/// Retains a caller's queue.
+std::shared_ptr<Queue> adopt_queue(cl_command_queue handle);
+
+/// One OpenCL buffer, shared by the arrays that view it.
+struct Buffer {
+    Buffer() = default;
+    Buffer(const Buffer&) = delete;
+    Buffer& operator=(const Buffer&) = delete;
+    ~Buffer() { queue->allocated_bytes -= owned_bytes; }
+
+    std::shared_ptr<Queue> queue;
+    cl::Buffer memory;
+    /// 0 for a caller's buffer.
+    std::size_t owned_bytes = 0;
+    /// A sub-buffer's parent (else the buffer itself), and where in it this one starts.
+    cl_mem root = nullptr;
+    std::size_t origin = 0;
+    /// Of the first byte. Only a caller's host pointer can make it less.
+    std::size_t alignment = 64;
+};
+
+} // namespace powertrain::runtime
