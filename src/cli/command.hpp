@@ -51,6 +51,8 @@ public:
     Option shown_default(const std::string& text);
     /// May come several times; the parser sees each.
     Option repeated();
+    /// Is followed by exactly this many values; the parser sees each.
+    Option takes(int count);
     /// Whether it was on the command line; ask once the command runs.
     [[nodiscard]] bool given() const;
 

@@ -70,6 +70,7 @@ struct RunOptions {
     int signal = 9;
     /// Writes past this many bytes in a file fail, as on a full disk. 0 is no limit.
     std::size_t file_size_limit = 0;
+    std::string program = "powertrain";
 };
 
 struct Outcome {

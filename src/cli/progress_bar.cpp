@@ -1,0 +1,71 @@
+#include "cli/progress_bar.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <memory>
+
+#include <unistd.h>
+
+#include "support/text.hpp"
+
+namespace powertrain::cli {
+namespace {
+
+class Bar {
+public:
+    explicit Bar(std::string label) : label_(std::move(label)) {}
+    Bar(const Bar&) = delete;
+    Bar& operator=(const Bar&) = delete;
+    ~Bar() { show(""); }
+
+    void update(std::size_t done, std::size_t total) {
+        const Clock::time_point now = Clock::now();
+        if (done >= total) {
+            show("");
+        } else if (!visible_ || now - drawn_ > std::chrono::milliseconds(100)) {
+            drawn_ = now;
+            show(line(static_cast<double>(done) / static_cast<double>(total),
+                      std::chrono::duration<double>(now - started_).count()));
+        }
+    }
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    [[nodiscard]] std::string line(double share, double seconds) const {
+        constexpr std::size_t width = 30;
+        std::string bar(static_cast<std::size_t>(share * width), '#');
+        bar.resize(width, '.');
+        const bool can_estimate = share > 0 && seconds > 1;
+        return concat(label_, " [", bar, "] ", static_cast<int>(share * 100), '%',
+                      can_estimate ? ", " + fixed(seconds / share - seconds, 0) + " s left" : "");
+    }
+
+    /// The cursor goes back to the line's start, so that a message printed meanwhile covers the
+    /// bar.
+    void show(const std::string& text) {
+        if (visible_ || !text.empty()) {
+            std::fprintf(stderr, "\r%s\033[K\r", text.c_str());
+        }
+        visible_ = !text.empty();
+    }
+
+    std::string label_;
+    Clock::time_point started_ = Clock::now();
+    Clock::time_point drawn_;
+    bool visible_ = false;
+};
+
+} // namespace
+
+Progress progress_bar(std::string label) {
+    if (::isatty(STDERR_FILENO) == 0) {
+        return {};
+    }
+    return [bar = std::make_shared<Bar>(std::move(label))](std::size_t done, std::size_t total) {
+        bar->update(done, total);
+    };
+}
+
+} // namespace powertrain::cli
