@@ -1,0 +1,17 @@
+#pragma once
+
+#include "harness/report.hpp"
+
+namespace powertrain::bench {
+
+/// Runs the job once from a reset state and throws unless its output is right. Returns that run's
+/// wall-clock milliseconds.
+double run_checked(const Setting& setting, const Job& job);
+
+/// Warm runs by the device's clock.
+Timing time_job(const Setting& setting, const Job& job);
+
+/// A failure is a note in the result, which then has no time.
+Result measure(const Setting& setting, const Workload& workload, bool with_baselines);
+
+} // namespace powertrain::bench

@@ -1,0 +1,70 @@
+#include "harness/report.hpp"
+
+#include <algorithm>
+
+#include "support/text.hpp"
+
+namespace powertrain::bench {
+namespace {
+
+std::optional<Verdict> judge_by_neighbour(const Report& report, const Result& result) {
+    constexpr double share_to_keep = 0.7;
+    const Result* const neighbour = report.find(result.neighbour);
+    if (neighbour == nullptr || !neighbour->verified) {
+        return std::nullopt;
+    }
+    const auto amount =
+        result.updates > 0 && neighbour->updates > 0 ? &Result::updates : &Result::bytes;
+    const double share =
+        giga_rate(result.*amount, result) / giga_rate(neighbour->*amount, *neighbour);
+    return Verdict{concat(fixed(100 * share, 0), "% of ", result.neighbour),
+                   fixed(100 * share_to_keep, 0) + '%', share / share_to_keep};
+}
+
+} // namespace
+
+const Result* Report::find(const std::string& name) const {
+    const auto found = std::find_if(results.begin(), results.end(),
+                                    [&](const Result& result) { return result.name == name; });
+    return found == results.end() ? nullptr : &*found;
+}
+
+double giga_rate(double amount, const Result& result) {
+    return amount / result.device.median * 1e-6;
+}
+
+double share_of_copy(const Report& report, const Result& result) {
+    return giga_rate(result.bytes, result) / report.copy_gbps;
+}
+
+std::optional<Verdict> judge(const Report& report, const Result& result) {
+    if (!result.verified) {
+        return std::nullopt;
+    }
+    const Target& target = result.target;
+    const auto as_share = [&](double share, const char* of) {
+        return Verdict{concat(fixed(100 * share, 1), "% of ", of),
+                       fixed(100 * target.value, 0) + '%', share / target.value};
+    };
+    switch (target.unit) {
+    case Target::Unit::share_of_copy: return as_share(share_of_copy(report, result), "copy");
+    case Target::Unit::share_of_upload:
+        return as_share(giga_rate(result.bytes, result) / report.upload_gbps, "upload");
+    case Target::Unit::giga_updates: {
+        const double rate = giga_rate(result.updates, result);
+        return Verdict{fixed(rate, 0) + " G/s", fixed(target.value, 0), rate / target.value};
+    }
+    case Target::Unit::times_baseline: {
+        const auto baseline = result.baselines.find(target.baseline);
+        if (baseline == result.baselines.end()) {
+            return std::nullopt;
+        }
+        const double times = baseline->second / result.device.median;
+        return Verdict{concat(fixed(times, times < 100 ? 2 : 0), "x ", target.baseline),
+                       concat(target.value, 'x'), times / target.value};
+    }
+    default: return judge_by_neighbour(report, result);
+    }
+}
+
+} // namespace powertrain::bench

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/sampling.hpp"
+#include "workloads/workload.hpp"
+
+namespace powertrain::bench {
+
+/// Times are in milliseconds unless named otherwise, and are 0 where none was taken.
+struct Result {
+    std::string name;
+    std::string description;
+    bool verified = false;
+    /// Why it is not verified, or which baselines could not run.
+    std::vector<std::string> notes;
+    /// By the device's clock.
+    Timing device;
+    /// By the host's clock: with program builds; warm, with the wait; and with transfers.
+    double first_call = 0;
+    double warm_call = 0;
+    double end_to_end = 0;
+    /// Until a warm call returns, and how many launches and transfers it enqueued.
+    double enqueue_us = 0;
+    std::size_t commands = 0;
+    double bytes = 0;
+    double updates = 0;
+    std::map<std::string, double> baselines;
+    Target target;
+    std::string neighbour;
+};
+
+/// One device's run.
+struct Report {
+    std::string device;
+    std::string platform;
+    std::string driver;
+    std::string version;
+    bool quick = false;
+    double copy_gbps = 0;
+    double upload_gbps = 0;
+    /// Host time to enqueue an empty kernel.
+    double launch_us = 0;
+    std::vector<Result> results;
+
+    [[nodiscard]] const Result* find(const std::string& name) const;
+};
+
+/// Billions a second: of bytes, or of updates.
+double giga_rate(double amount, const Result& result);
+
+double share_of_copy(const Report& report, const Result& result);
+
+/// A result held against its target, or against 70% of its neighbour's speed.
+struct Verdict {
+    /// "93% of copy"
+    std::string reached;
+    std::string wanted;
+    /// Reached over wanted: 1 or more meets the target.
+    double ratio;
+};
+
+/// Nothing if there is no target, or what it refers to was not measured.
+std::optional<Verdict> judge(const Report& report, const Result& result);
+
+} // namespace powertrain::bench
