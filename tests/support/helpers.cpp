@@ -3,6 +3,7 @@
 
 #include "support/file_errors.hpp"
 #include "support/testing.hpp"
+#include "support/text.hpp"
 
 namespace powertrain::test {
 
@@ -39,6 +40,15 @@ std::vector<std::string> TempFolder::names() const {
     }
     std::sort(found.begin(), found.end());
     return found;
+}
+
+ScopedVariable::ScopedVariable(std::string name, const std::string& value)
+    : name_(std::move(name)), before_(environment_variable(name_.c_str())) {
+    ::setenv(name_.c_str(), value.c_str(), 1);
+}
+
+ScopedVariable::~ScopedVariable() {
+    ::setenv(name_.c_str(), before_.c_str(), 1);
 }
 
 } // namespace powertrain::test

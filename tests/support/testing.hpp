@@ -60,6 +60,19 @@ private:
     std::filesystem::path path_;
 };
 
+/// Sets an environment variable while it lives.
+class ScopedVariable {
+public:
+    ScopedVariable(std::string name, const std::string& value);
+    ScopedVariable(const ScopedVariable&) = delete;
+    ScopedVariable& operator=(const ScopedVariable&) = delete;
+    ~ScopedVariable();
+
+private:
+    std::string name_;
+    std::string before_;
+};
+
 struct RunOptions {
     /// "NAME=value"
     std::vector<std::string> environment{};
