@@ -1,0 +1,140 @@
+// The steps after resampling: channel swap, normalisation, conversion and layout.
+//
+// CHANNELS       samples in a pixel
+// ITEM_CHANNELS  how many of them a work-item makes: all, or one
+// OUT            the output's element type; OUT_BITS is its width where it is an integer
+// PLANAR         channels first
+
+#include "imaging/resize_lanes.cl"
+
+#pragma OPENCL FP_CONTRACT OFF
+
+// As in src/imaging/resize_launch.cpp. Steps are in elements.
+typedef struct {
+    float4 mean;
+    float4 std;
+    float4 inverse_std;
+    float scale;
+    float pad;
+    uint swap_rb;
+    uint divides;
+    uint width;
+    uint height;
+    ulong row_step;
+    ulong plane_step;
+    ulong picture_step;
+} Output;
+
+// The first words of a picture's table, as in src/imaging/resize_tables.hpp.
+typedef struct {
+    long offset;
+    uint row_step;
+    uint row_samples;
+    float divisor;
+    float inverse_divisor;
+    uint halves;
+    uint unused;
+} Source;
+
+#define SOURCE_WORDS 8
+
+INLINE float of_channel(float4 values, uint channel) {
+    return channel == 0 ? values.x : channel == 1 ? values.y : channel == 2 ? values.z : values.w;
+}
+
+// OpenCL's own division may be 2.5 ulp off, and is slow. One Newton step gives IEEE's result.
+INLINE Floats divide(Floats dividend, float divisor, float inverse) {
+    const Floats estimate = dividend * inverse;
+    const Floats remainder = fma(estimate, (Floats)(-divisor), dividend);
+    const Floats quotient = fma(remainder, (Floats)(inverse), estimate);
+    return quotient == quotient ? quotient : estimate;
+}
+
+#if OUT_BITS
+typedef OUT Stored;
+
+// NaN becomes 0. Adding 2^23 rounds to nearest even, and leaves the integer in the low bits.
+INLINE LANED(OUT) to_stored(Floats value) {
+    const Floats white = (Floats)((1 << OUT_BITS) - 1);
+    const Floats above_black = value > 0.0f ? value : (Floats)(0.0f);
+    const Floats clamped = above_black < white ? above_black : white;
+    return LANED(CAT(convert_, OUT))(AS_INTS(clamped + 0x1p23f) & ((1 << OUT_BITS) - 1));
+}
+#elif OUT_IS_HALF
+typedef ushort Stored;
+
+// PoCL's vstore_half8 crashes on an address that is not aligned to the whole vector.
+INLINE LANED(ushort) to_stored(Floats value) {
+    LANED(ushort) bits;
+    LANED(vstore_half)(value, 0, (__private half*)&bits);
+    return bits;
+}
+#else
+typedef float Stored;
+
+INLINE Floats to_stored(Floats value) {
+    return value;
+}
+#endif
+
+// Stores LANES samples side by side, or at the end of a row the first `count` of them.
+INLINE void store_samples(Floats value, __global Stored* out, int count) {
+    if (LANES == 1 || count >= LANES) {
+        STORE_LANES(to_stored(value), out);
+        return;
+    }
+    Stored samples[LANES];
+    STORE_LANES(to_stored(value), samples);
+    for (int lane = 0; lane < count; ++lane) {
+        out[lane] = samples[lane];
+    }
+}
+
+// Turns a vector for each channel into vectors of whole pixels, in their order in memory.
+INLINE void interleave(Floats values[ITEM_CHANNELS]) {
+    float samples[LANES * ITEM_CHANNELS];
+    FOR_EACH(channel, ITEM_CHANNELS) {
+        float lanes[LANES];
+        STORE_LANES(values[channel], lanes);
+        FOR_EACH(lane, LANES) {
+            samples[lane * ITEM_CHANNELS + channel] = lanes[lane];
+        }
+    }
+    FOR_EACH(part, ITEM_CHANNELS) {
+        values[part] = LOAD_LANES(samples + part * LANES);
+    }
+}
+
+// Finishes the pixels from column `x` on of the output row `row`. An item that makes one channel
+// has done the swap already, by its choice of source channel.
+INLINE void finish(Floats values[ITEM_CHANNELS], const Output* output, __global Stored* row, uint x,
+                   uint first_channel) {
+#if ITEM_CHANNELS >= 3
+    const Floats first = values[0];
+    values[0] = output->swap_rb ? values[2] : first;
+    values[2] = output->swap_rb ? first : values[2];
+#endif
+    FOR_EACH(channel, ITEM_CHANNELS) {
+        values[channel] =
+            values[channel] * output->scale - of_channel(output->mean, first_channel + channel);
+    }
+    if (output->divides) {
+        FOR_EACH(channel, ITEM_CHANNELS) {
+            values[channel] =
+                divide(values[channel], of_channel(output->std, first_channel + channel),
+                       of_channel(output->inverse_std, first_channel + channel));
+        }
+    }
+    const int pixels = output->width - x;
+    if (!PLANAR) {
+        interleave(values);
+    }
+    FOR_EACH(part, ITEM_CHANNELS) {
+        if (PLANAR) {
+            store_samples(values[part], row + part * output->plane_step + x, pixels);
+        } else {
+            store_samples(values[part], row + (x * CHANNELS + first_channel) + part * LANES,
+                          pixels * CHANNELS - part * LANES);
+        }
+    }
+}
