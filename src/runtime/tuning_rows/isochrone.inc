@@ -1,1 +1,7 @@
-// {"isochrone.group_x", "workload", {gpu default, others...}, {cpu default, others...}},
+// Work-items that share one list or one polygon, and all work-items in their group.
+{"isochrone.team", "isochrone", {32, 16, 64}, {1}},
+{"isochrone.masks_group", "isochrone", {128, 64, 256}, {64, 16, 256}},
+{"isochrone.loads", "isochrone", {2, 1, 3, 5}, {1}},
+{"isochrone.cells", "isochrone", {4, 1, 2, 3}, {1, 2}},
+{"isochrone.group_x", "isochrone", {32, 16, 64}, {64, 16}},
+{"isochrone.group_y", "isochrone", {4, 2, 8}, {4, 1, 16}},

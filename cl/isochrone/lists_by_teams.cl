@@ -1,0 +1,98 @@
+// Lists to masks for rows without gaps. A team of GROUP_X work-items reads one list in aligned
+// quads of entries and gathers its mask in local memory. Each has LOADS quads under way at once.
+
+#define MASK_SPACE __local
+#define SET_BITS(word, bits) atomic_or(word, bits)
+#include "common/memory.cl"
+#include "isochrone/list_entry.cl"
+
+typedef CAT(ENTRY, 4) Quad;
+
+#if ENTRY_KIND == DOUBLE
+#define PADDING 0x7ff8000000000000ul
+#else
+#define PADDING ((ENTRY)NO_ID)
+#endif
+
+INLINE ENTRY entry_at(__global const ENTRY* list, int column, uint width) {
+    return (uint)column < width ? list[column] : PADDING;
+}
+
+INLINE Quad quad_at(__global const ENTRY* list, int column, uint width) {
+    if (column >= 0 && column + 4 <= (int)width) {
+        return LOAD_ALIGNED(Quad, list + column);
+    }
+    if (column >= (int)width) {
+        return (Quad)PADDING;
+    }
+    return (Quad)(entry_at(list, column, width), entry_at(list, column + 1, width),
+                  entry_at(list, column + 2, width), entry_at(list, column + 3, width));
+}
+
+INLINE Dropped enter_list(IdIndex index, __global const ENTRY* list, uint width, Window window,
+                          __local uint* mask) {
+    const int lead = MISALIGNMENT(list, sizeof(Quad)) / sizeof(ENTRY);
+    Dropped dropped = {0, 0};
+    for (int column = 4 * (int)get_local_id(0) - lead; column < (int)width;
+         column += 4 * GROUP_X * LOADS) {
+        Quad quads[LOADS];
+#pragma unroll
+        for (int load = 0; load < LOADS; ++load) {
+            quads[load] = quad_at(list, column + 4 * GROUP_X * load, width);
+        }
+#pragma unroll
+        for (int load = 0; load < LOADS; ++load) {
+            const Quad quad = quads[load];
+            const uint4 found = (uint4)(place_of(index, quad.x), place_of(index, quad.y),
+                                        place_of(index, quad.z), place_of(index, quad.w));
+            if ((found.x & found.y & found.z & found.w) != NO_PLACE) {
+                enter_place(index, found.x, window, mask, &dropped);
+                enter_place(index, found.y, window, mask, &dropped);
+                enter_place(index, found.z, window, mask, &dropped);
+                enter_place(index, found.w, window, mask, &dropped);
+            }
+        }
+    }
+    return dropped;
+}
+
+// `shared` has room for a mask and a tally for each team.
+KERNEL void masks_from_lists(LIST_PARAMETERS, __local uint* shared) {
+    const IdIndex index = {places, keys, zones, first_id, slots, column_bits};
+    const uint number = group_index(0) * GROUP_Y + get_local_id(1);
+    const uint2 owner = owners[first_owner + min(number, owner_count - 1)];
+    const int y = row_of(index, owner.y);
+    const int x = column_of(index, owner.y);
+    const bool wanted = number < owner_count && y - first_row < rows;
+
+    const uint words = size * words_in_row(size);
+    __local uint* mask = shared + (uint)get_local_id(1) * (words + TALLY_WORDS);
+    __local uint* tally = mask + words;
+#pragma unroll 1
+    for (uint word = get_local_id(0); word < words + TALLY_WORDS; word += GROUP_X) {
+        mask[word] = 0;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    if (wanted && owner.x != NO_PIVOT) {
+        __global const ENTRY* list = lists + lists_offset + (owner.x - first_pivot) * row_stride;
+        const Dropped dropped =
+            enter_list(index, list, list_width, window_around(y, x, size), mask);
+        if (counting && dropped.reach != 0) {
+            ADD_TO_TALLY(tally, dropped);
+        }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    if (wanted) {
+        __global uint* out = masks + masks_offset + (ulong)((y - first_row) * width + x) * words;
+#pragma unroll 1
+        for (uint word = get_local_id(0); word < words; word += GROUP_X) {
+            out[word] = adding ? out[word] | mask[word] : mask[word];
+        }
+        if (get_local_id(0) == 0) {
+            const Dropped dropped = {upsample(tally[1], tally[0]), tally[2]};
+            report_dropped(tallies, counting, dropped);
+        }
+    }
+}

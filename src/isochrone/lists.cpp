@@ -1,0 +1,137 @@
+#include "isochrone/lists.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "isochrone/masks.hpp"
+#include "runtime/array_checks.hpp"
+#include "runtime/tuning.hpp"
+#include "support/arithmetic.hpp"
+
+namespace powertrain::isochrone {
+namespace {
+
+/// List entries and mask words in one launch, so that no display's watchdog ends it.
+constexpr std::size_t entries_per_launch = std::size_t{1} << 30U;
+
+/// Positions in GridState::owners.
+struct OwnerRange {
+    std::size_t begin;
+    std::size_t end;
+};
+
+runtime::Defines entry_defines(const IdIndex& index, DType dtype) {
+    const char* kind = dtype == DType::f64 ? "DOUBLE" : dtype == DType::f32 ? "FLOAT" : "INTEGER";
+    return window_defines()
+        .add({"ENTRY", dtype == DType::f64 ? DType::u64 : dtype})
+        .add({"ENTRY_KIND", kind})
+        .add({"HASHED", index.hashed})
+        .add({"ZONES", index.has_zones});
+}
+
+struct ListKernel {
+    Kernel kernel;
+    /// Local memory for each team; 0 where every work-item has a list to itself.
+    std::size_t team_bytes;
+};
+
+ListKernel choose_list_kernel(const Context& context, const IdIndex& index, const Array& lists,
+                              std::size_t size) {
+    runtime::Defines defines = entry_defines(index, lists.dtype());
+    const std::size_t team = runtime::tuned(context, "isochrone.team");
+    const std::size_t group = runtime::tuned(context, "isochrone.masks_group");
+    const std::size_t team_bytes = (words_in_mask(size) + 3) * sizeof(std::uint32_t);
+    // Drivers keep a little local memory for themselves.
+    const std::size_t teams_that_fit = context.device().local_memory * 7 / 8 / team_bytes;
+    if (team == 1 || lists.stride(1) != 1 || teams_that_fit == 0) {
+        return {runtime::builtin_kernel(context, "isochrone/lists.cl", "masks_from_lists", defines,
+                                        {group}),
+                0};
+    }
+    defines.add({"LOADS", runtime::tuned(context, "isochrone.loads")});
+    const std::size_t teams = std::min(ceil_div(group, team), std::bit_floor(teams_that_fit));
+    return {runtime::builtin_kernel(context, "isochrone/lists_by_teams.cl", "masks_from_lists",
+                                    defines, {team, teams}),
+            team_bytes};
+}
+
+void enter_lists(const Context& context, const GridState& grid, const Array& lists,
+                 std::size_t first_pivot, OwnerRange owners, const MaskTarget& target,
+                 bool adding) {
+    using std::uint32_t;
+    require(!runtime::may_overlap(lists, target.masks), "isochrone: the masks overlap the lists");
+    const IdIndex& index = grid.index;
+    const ListKernel chosen = choose_list_kernel(context, index, lists, target.size);
+    const Kernel& kernel = chosen.kernel;
+    const std::size_t step =
+        entries_per_launch / (lists.extent(1) + words_in_mask(target.size) + kernel.group().x);
+    for (std::size_t first = owners.begin; first < owners.end; first += step) {
+        const std::size_t count = std::min(step, owners.end - first);
+        const auto launch = [&](const Range& items, const auto&... local_memory) {
+            kernel(items, WithOffset{lists}, std::int64_t{lists.stride(0)},
+                   std::int64_t{lists.stride(1)}, uint32_t(lists.extent(1)), uint32_t(first_pivot),
+                   grid.owners, uint32_t(first), uint32_t(count), index.places, index.keys,
+                   index.zones, index.first_id, uint32_t(index.places.size()),
+                   PlaceCode(grid.width).column_bits(), WithOffset{target.masks}, target.first_row,
+                   target.rows, uint32_t(grid.width), target.size, uint32_t(adding), target.tallies,
+                   target.counting, local_memory...);
+        };
+        if (chosen.team_bytes == 0) {
+            launch({count});
+        } else {
+            launch(runtime::whole_groups(kernel, {ceil_div(count, kernel.group().y)}),
+                   LocalMemory{chosen.team_bytes * kernel.group().y});
+        }
+    }
+}
+
+} // namespace
+
+void require_lists(const GridState& grid, const ArrayLayout& lists) {
+    require_dtype("isochrone: the lists", lists, {DType::i32, DType::i64, DType::f32, DType::f64});
+    require(lists.rank() == 2, "isochrone: the lists must be (pivots, entries), not ",
+            lists.shape());
+    require(lists.extent(1) <= max_list_width, "isochrone: the lists are ", lists.extent(1),
+            " entries wide; the limit is ", max_list_width);
+    if (lists.dtype() == DType::f32 && grid.id_past_f32) {
+        refuse("isochrone: the cell id ", grid.id_past_f32->id, " at ",
+               name_cell(grid.id_past_f32->cell, grid.width),
+               " is past 2^24, so float32 lists cannot name it; use float64 or integers");
+    }
+}
+
+Array masks_from_lists(const Context& context, const Grid& grid, const Array& lists,
+                       const MaskOptions& options) {
+    Array out = context.empty(DType::u32, masks_shape(grid, options));
+    masks_from_lists_into(context, grid, lists, out, options);
+    return out;
+}
+
+void masks_from_lists_into(const Context& context, const Grid& grid, const Array& lists,
+                           const Array& out, const MaskOptions& options) {
+    const GridState& state = GridState::of(grid);
+    require_lists(state, lists);
+    state.require_rows(lists.extent(0), "the lists");
+    const MaskTarget target(context, grid, out, options);
+    if (lists.size() == 0) {
+        fill(context, out, 0);
+        return;
+    }
+    enter_lists(context, state, lists, 0, {0, state.owners.extent(0)}, target, false);
+    target.finish(context, out);
+}
+
+void add_lists(const Context& context, const Grid& grid, const Array& block,
+               std::size_t first_pivot, const Array& masks, const MaskOptions& options) {
+    const GridState& state = GridState::of(grid);
+    require_lists(state, block);
+    const MaskTarget target(context, grid, masks, options);
+    if (block.size() != 0) {
+        const OwnerRange owners{state.rank_of(first_pivot),
+                                state.rank_of(first_pivot + block.extent(0))};
+        enter_lists(context, state, block, first_pivot, owners, target, true);
+        target.finish(context, masks);
+    }
+}
+
+} // namespace powertrain::isochrone

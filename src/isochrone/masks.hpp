@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <powertrain/isochrone.hpp>
+
+#include "runtime/builtin_kernel.hpp"
+
+// What the operations on masks share.
+namespace powertrain::isochrone {
+
+constexpr std::size_t words_in_row(std::size_t size) noexcept {
+    return (size + 31) / 32;
+}
+
+constexpr std::size_t words_in_mask(std::size_t size) noexcept {
+    return size * words_in_row(size);
+}
+
+void require_window_size(std::size_t size);
+
+/// Checks that these are masks for a rectangle of cells within the raster, and gives K.
+std::size_t checked_mask_size(const Array& masks, std::size_t height, std::size_t width,
+                              std::size_t first_row, std::size_t first_column);
+
+/// The build constants of cl/isochrone/window.cl.
+runtime::Defines window_defines();
+
+/// Where a kernel that makes masks puts them and its count of dropped cells.
+struct MaskTarget {
+    /// Checks the arguments. Masks with gaps get a stand-in, which finish() copies back.
+    MaskTarget(const Context& context, const Grid& grid, const Array& out,
+               const MaskOptions& options);
+
+    void finish(const Context& context, const Array& out) const;
+
+    std::uint32_t size;
+    std::uint32_t first_row;
+    std::uint32_t rows;
+    std::uint32_t counting;
+    Array masks;
+    Array tallies;
+};
+
+} // namespace powertrain::isochrone
