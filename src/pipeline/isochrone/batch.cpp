@@ -1,0 +1,126 @@
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <mutex>
+
+#include "pipeline/isochrone/smooth_tile.hpp"
+#include "support/parallel.hpp"
+#include "support/pending_path.hpp"
+#include "support/require.hpp"
+
+namespace powertrain::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A run that was killed just after it moved a file into place left its workspace behind.
+void clear_workspaces(const IsochroneTile& tile) {
+    for (const fs::path& output : {tile.out, tile.preview}) {
+        try {
+            if (!output.empty()) {
+                const PendingPath taken_over(output);
+            }
+        } catch (const FileError&) { // A read-only folder is no fault in a finished tile.
+        }
+    }
+}
+
+class TileBatch {
+public:
+    TileBatch(const Context& context, const IsochroneBatchOptions& options,
+              const std::vector<IsochroneTile>& tiles)
+        : context_(context), options_(options), tiles_(tiles), outcomes_(tiles.size()) {}
+
+    /// Takes tiles until none is left. Several threads may.
+    void work() {
+        for (std::size_t index = next_++; index < tiles_.size() && !cancelled_; index = next_++) {
+            outcomes_[index] = process(tiles_[index]);
+            tell([&] {
+                if (options_.on_tile) {
+                    options_.on_tile(outcomes_[index]);
+                }
+                if (options_.progress) {
+                    options_.progress(++ended_, tiles_.size());
+                }
+            });
+        }
+    }
+
+    [[nodiscard]] const std::vector<IsochroneTileOutcome>& outcomes() const { return outcomes_; }
+
+private:
+    /// Calls the caller's callbacks, whose exceptions end the whole batch.
+    template <class Call> void tell(const Call& call) {
+        const std::lock_guard lock(telling_);
+        try {
+            call();
+        } catch (...) {
+            cancelled_ = true;
+            throw;
+        }
+    }
+
+    IsochroneTileOutcome process(const IsochroneTile& tile) {
+        using Status = IsochroneTileOutcome::Status;
+        if (!options_.overwrite && is_finished(tile)) {
+            clear_workspaces(tile);
+            return {tile, Status::skipped};
+        }
+        bool telling = false;
+        IsochroneOptions options = options_.tile;
+        options.preview = tile.preview;
+        if (options.progress) {
+            options.progress = [&](std::size_t done, std::size_t total) {
+                telling = true;
+                tell([&] { options_.tile.progress(done, total); });
+                telling = false;
+            };
+        }
+        const auto start = std::chrono::steady_clock::now();
+        IsochroneTileOutcome outcome{tile};
+        try {
+            std::error_code reported_on_writing;
+            fs::create_directories(tile.out.parent_path(), reported_on_writing);
+            fs::create_directories(tile.preview.parent_path(), reported_on_writing);
+            outcome.report =
+                smooth_isochrones(context_, tile.raster, tile.catchments, tile.out, options);
+        } catch (const std::exception& error) {
+            if (telling) {
+                throw;
+            }
+            outcome.status = Status::failed;
+            outcome.error = error.what();
+        }
+        outcome.seconds =
+            std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+        return outcome;
+    }
+
+    const Context& context_;
+    const IsochroneBatchOptions& options_;
+    const std::vector<IsochroneTile>& tiles_;
+    std::vector<IsochroneTileOutcome> outcomes_;
+    std::atomic<std::size_t> next_ = 0;
+    std::atomic<bool> cancelled_ = false;
+    std::mutex telling_;
+    std::size_t ended_ = 0;
+};
+
+} // namespace
+
+std::vector<IsochroneTileOutcome>
+smooth_isochrone_tiles(const Context& context, const fs::path& rasters, const fs::path& catchments,
+                       const fs::path& outs, const IsochroneBatchOptions& options) {
+    isochrone::check_request(outs, options.tile);
+    // One thread inflates a tile's lists, so more cores help only by taking more tiles.
+    const std::size_t jobs =
+        options.jobs.value_or(std::clamp<std::size_t>(host_threads() / 4, 1, 4));
+    require(jobs > 0, "isochrone: the number of jobs must be at least 1");
+    const std::vector<IsochroneTile> tiles =
+        find_isochrone_tiles(rasters, catchments, outs, options.tile.preview);
+    TileBatch batch(context, options, tiles);
+    parallel_for(std::min(jobs, tiles.size()), [&](std::size_t /*job*/) { batch.work(); });
+    return batch.outcomes();
+}
+
+} // namespace powertrain::io

@@ -1,0 +1,136 @@
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include <powertrain/io/isochrone.hpp>
+
+#include "support/require.hpp"
+
+namespace powertrain::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A path with {} for a tile's name.
+class TilePattern {
+public:
+    explicit TilePattern(const fs::path& pattern) {
+        const std::string text = pattern.string();
+        const std::size_t gap = text.find("{}");
+        require(gap != std::string::npos && gap == text.rfind("{}"), "isochrone: the pattern '",
+                text, "' needs one {} where the tile's name goes, as in 'img_{}.tif'");
+        head_ = text.substr(0, gap);
+        tail_ = text.substr(gap + 2);
+    }
+
+    [[nodiscard]] fs::path path(const std::string& name) const { return head_ + name + tail_; }
+
+    /// The names that give an existing path. As in a shell, {} matches no hidden file.
+    [[nodiscard]] std::vector<std::string> names() const {
+        const fs::path folder = fs::path(head_).parent_path();
+        const std::string prefix = fs::path(head_).filename().string();
+        const std::string suffix = tail_.substr(0, tail_.find('/'));
+        std::vector<std::string> found;
+        std::error_code error;
+        for (fs::directory_iterator entry(folder.empty() ? "." : folder, error);
+             !error && entry != fs::directory_iterator(); entry.increment(error)) {
+            const std::string file = entry->path().filename().string();
+            if (file.size() > prefix.size() + suffix.size() && file.starts_with(prefix) &&
+                file.ends_with(suffix) && !(prefix.empty() && file.starts_with('.'))) {
+                std::string name =
+                    file.substr(prefix.size(), file.size() - prefix.size() - suffix.size());
+                if (std::error_code ignored; fs::exists(fs::symlink_status(path(name), ignored))) {
+                    found.push_back(std::move(name));
+                }
+            }
+        }
+        if (error) {
+            throw FileError(folder.string(), "cannot list the folder: " + error.message());
+        }
+        return found;
+    }
+
+private:
+    std::string head_;
+    std::string tail_;
+};
+
+/// Sorts as the name would with its numbers padded by zeros.
+std::string natural_key(const std::string& name) {
+    constexpr std::size_t padded_digits = 20;
+    std::string key;
+    for (std::size_t at = 0; at < name.size();) {
+        const std::size_t digits =
+            std::min(name.find_first_not_of("0123456789", at), name.size()) - at;
+        if (digits == 0) {
+            key += name[at++];
+        } else {
+            key.append(padded_digits - std::min(digits, padded_digits), '0')
+                .append(name, at, digits);
+            at += digits;
+        }
+    }
+    return key;
+}
+
+fs::path comparable_path(const fs::path& path) {
+    std::error_code error;
+    const fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
+    return error ? path : resolved;
+}
+
+} // namespace
+
+std::vector<IsochroneTile> find_isochrone_tiles(const fs::path& rasters, const fs::path& catchments,
+                                                const fs::path& outs, const fs::path& previews) {
+    const TilePattern raster(rasters);
+    const TilePattern catchment(catchments);
+    const TilePattern out(outs);
+    const std::optional<TilePattern> preview =
+        previews.empty() ? std::nullopt : std::optional(TilePattern(previews));
+    std::set<std::pair<std::string, std::string>> names;
+    for (const TilePattern* pattern : {&raster, &catchment}) {
+        for (const std::string& name : pattern->names()) {
+            names.emplace(natural_key(name), name);
+        }
+    }
+    std::vector<IsochroneTile> tiles;
+    std::set<fs::path> outputs;
+    std::set<fs::path> inputs_in_use;
+    for (const auto& [key, name] : names) {
+        const IsochroneTile& tile = tiles.emplace_back(
+            IsochroneTile{name, raster.path(name), catchment.path(name), out.path(name),
+                          preview ? preview->path(name) : fs::path()});
+        outputs.insert(comparable_path(tile.out));
+        if (std::error_code ignored;
+            fs::exists(tile.raster, ignored) && fs::exists(tile.catchments, ignored)) {
+            inputs_in_use.insert({comparable_path(tile.raster), comparable_path(tile.catchments)});
+        }
+    }
+    for (const fs::path& input : inputs_in_use) {
+        require(!outputs.contains(input), "isochrone: the pattern '", outs.string(),
+                "' would overwrite the input ", input.string());
+    }
+    // "img_{}.tif" also matches img_7_smooth.tif, which is an earlier run's output and no tile.
+    std::erase_if(tiles, [&](const IsochroneTile& tile) {
+        return outputs.contains(comparable_path(tile.raster)) ||
+               outputs.contains(comparable_path(tile.catchments));
+    });
+    require(!tiles.empty(), "isochrone: no file matches '", rasters.string(), "' or '",
+            catchments.string(), "'");
+    return tiles;
+}
+
+bool is_finished(const IsochroneTile& tile) {
+    std::error_code error;
+    // A missing input has the earliest time: a finished tile's lists may well have been deleted.
+    const fs::file_time_type changed = std::max(fs::last_write_time(tile.raster, error),
+                                                fs::last_write_time(tile.catchments, error));
+    const auto is_fresh = [&](const fs::path& output) {
+        return fs::is_regular_file(output, error) && fs::file_size(output, error) > 0 &&
+               fs::last_write_time(output, error) >= changed;
+    };
+    return is_fresh(tile.out) && (tile.preview.empty() || is_fresh(tile.preview));
+}
+
+} // namespace powertrain::io

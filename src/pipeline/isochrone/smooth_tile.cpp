@@ -1,0 +1,141 @@
+#include "pipeline/isochrone/smooth_tile.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "io/png.hpp"
+#include "isochrone/masks.hpp"
+#include "isochrone/smooth.hpp"
+#include "isochrone/table.hpp"
+#include "pipeline/isochrone/catchments.hpp"
+#include "pipeline/isochrone/preview.hpp"
+#include "pipeline/isochrone/results.hpp"
+#include "pipeline/isochrone/table_writer.hpp"
+#include "support/features.hpp"
+#include "support/input_file.hpp"
+#include "support/require.hpp"
+
+namespace powertrain::isochrone {
+namespace {
+
+/// The names that the user or the raster gives; a band may have none.
+std::vector<std::string> given_names(const Tile& tile, const io::IsochroneOptions& options) {
+    std::vector<std::string> names(tile.bands.extent(0));
+    if (!options.names.empty()) {
+        require(options.names.size() == names.size(), "isochrone: got ", options.names.size(),
+                " names for the ", names.size(), " data bands of ", tile.path.string());
+        return options.names;
+    }
+    for (std::size_t band = 0; band < names.size() && !tile.metadata.bands.empty(); ++band) {
+        names[band] = tile.metadata.bands[band].description;
+    }
+    return names;
+}
+
+std::vector<std::string> column_names(std::vector<std::string> names) {
+    if (names == std::vector<std::string>(7)) {
+        return {"street_walk_length", "num_street_intersections", "ndvi", "ent_5", "slope",
+                "population",         "pub_trans_count"};
+    }
+    for (std::size_t band = 0; band < names.size(); ++band) {
+        if (names[band].empty()) {
+            names[band] = concat("band_", band + 1);
+        }
+    }
+    return names;
+}
+
+std::size_t find_band(const std::vector<std::string>& names, const std::string& wanted) {
+    const auto named = std::find(names.begin(), names.end(), wanted);
+    if (named != names.end()) {
+        return named - names.begin();
+    }
+    const long long number = wanted.empty() ? 1 : parse_integer(wanted).value_or(0);
+    require(number >= 1 && number <= std::ssize(names), "isochrone: there is no band '", wanted,
+            "' to preview; give a number from 1 to ", names.size(), " or one of ",
+            join(names, ", "));
+    return static_cast<std::size_t>(number - 1);
+}
+
+io::RasterMetadata map_metadata(const Tile& tile, const std::vector<std::string>& names) {
+    io::RasterMetadata metadata{.crs = tile.metadata.crs,
+                                .geotransform = tile.metadata.geotransform,
+                                .nodata = std::numeric_limits<double>::quiet_NaN(),
+                                .bands = tile.metadata.bands,
+                                .tags = tile.metadata.tags};
+    metadata.bands.resize(names.size());
+    for (std::size_t band = 0; band < names.size(); ++band) {
+        metadata.bands[band].description = names[band];
+        metadata.bands[band].colour.clear();
+    }
+    return metadata;
+}
+
+} // namespace
+
+void check_request(const std::filesystem::path& out, const io::IsochroneOptions& options) {
+    require_window_size(options.size.value_or(default_size));
+    require_sigma(options.sigma);
+    require(names_tiff(out) || extension_of(out) == ".npy" || extension_of(out) == ".csv",
+            out.string(), ": the output must end in .csv, .npy or .tif");
+    require(options.preview.empty() || extension_of(options.preview) == ".png",
+            options.preview.string(), ": the preview must end in .png");
+    require(options.preview_band.empty() || !options.preview.empty(),
+            "isochrone: a band to preview is given, but no file for the preview");
+    if (names_tiff(out) && !features::gdal) {
+        features::throw_missing("gdal", out.string());
+    }
+}
+
+} // namespace powertrain::isochrone
+
+namespace powertrain::io {
+
+IsochroneReport smooth_isochrones(const Context& context, const std::filesystem::path& raster,
+                                  const std::filesystem::path& catchments,
+                                  const std::filesystem::path& out,
+                                  const IsochroneOptions& options) {
+    using namespace isochrone;
+    check_request(out, options);
+    const Tile tile = read_tile(context, raster, options.nodata);
+    const std::vector<std::string> names = given_names(tile, options);
+    const std::size_t shown_band = find_band(column_names(names), options.preview_band);
+    MaskStrips strips(context, tile, catchments,
+                      {options.size, options.nodata, options.id_field, options.layer,
+                       options.memory, options.progress});
+    TileResults results(context, tile, {options.sigma, options.edge, options.missing});
+
+    // Opening the outputs now finds a path that cannot be written before the long part.
+    std::optional<TableWriter> table;
+    if (names_tiff(out)) {
+        const OutputFile trial(out);
+    } else {
+        blaming(raster, [&] { require_table_rows(tile.grid, extension_of(out) == ".npy"); });
+        table.emplace(out, tile.grid, results.by_band(), column_names(names));
+    }
+    if (!options.preview.empty()) {
+        const OutputFile trial(options.preview);
+    }
+
+    const IsochroneReport report = strips.run(
+        [&](const Array& masks, std::size_t first_row) { results.smooth_strip(masks, first_row); },
+        [&](const Array& masks, std::size_t pivot) {
+            if (results.smooth_early(masks, pivot) && table) {
+                table->write_until(pivot);
+            }
+        });
+    if (table) {
+        table->finish();
+    }
+    if (!options.preview.empty()) {
+        write_png(options.preview, colour_map(results.by_cell().select(2, shown_band)));
+    }
+    if (table) {
+        table->commit();
+    } else {
+        write_raster(out, results.by_cell(), map_metadata(tile, names));
+    }
+    return report;
+}
+
+} // namespace powertrain::io

@@ -1,0 +1,93 @@
+#include "pipeline/isochrone/table_writer.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <utility>
+
+#include "io/npy_header.hpp"
+#include "isochrone/table.hpp"
+#include "support/arithmetic.hpp"
+#include "support/escape.hpp"
+#include "support/input_file.hpp"
+#include "support/parallel.hpp"
+
+namespace powertrain::isochrone {
+namespace {
+
+constexpr std::size_t values_per_block = std::size_t{1} << 16U;
+/// "-1.23456789e-38" and a separator.
+constexpr std::size_t longest_csv_number = 16;
+
+} // namespace
+
+TableWriter::TableWriter(const std::filesystem::path& path, Grid grid, const HostView& results,
+                         const std::vector<std::string>& names)
+    : file_(path), grid_(std::move(grid)), results_(results), csv_(extension_of(path) == ".csv") {
+    if (!csv_) {
+        file_.write(
+            io::format_npy_header(DType::f32, {grid_.height() * grid_.width(), names.size() + 1}));
+        return;
+    }
+    std::string header = "index";
+    for (const std::string& name : names) {
+        header += ',' + csv_cell(to_utf8(name));
+    }
+    file_.write(header + '\n');
+}
+
+void TableWriter::write_until(std::size_t end) {
+    if (writing_.valid()) {
+        writing_.get();
+    }
+    end = std::min(end, grid_.height() * grid_.width());
+    writing_ = std::async(std::launch::async, [this, begin = std::exchange(started_, end), end] {
+        write_rows(begin, end);
+    });
+}
+
+void TableWriter::finish() {
+    write_until(grid_.height() * grid_.width());
+    writing_.get();
+}
+
+void TableWriter::write_rows(std::size_t begin, std::size_t end) {
+    const std::size_t block_rows = ceil_div(values_per_block, results_.extent(0) + 1);
+    std::vector<std::string> blocks(4 * host_threads());
+    for (; begin < end; begin += blocks.size() * block_rows) {
+        const std::size_t count = std::min(blocks.size(), ceil_div(end - begin, block_rows));
+        parallel_for(count, [&](std::size_t block) {
+            const std::size_t first = begin + block * block_rows;
+            blocks[block] = format_rows(first, std::min(first + block_rows, end));
+        });
+        for (std::size_t block = 0; block < count; ++block) {
+            file_.write(blocks[block]);
+        }
+    }
+}
+
+std::string TableWriter::format_rows(std::size_t begin, std::size_t end) const {
+    const std::size_t columns = results_.extent(0) + 1;
+    const HostArray rows(DType::f32, {end - begin, columns});
+    fill_table(grid_, results_, begin, rows);
+    if (!csv_) {
+        return {static_cast<const char*>(rows.data()), rows.bytes()};
+    }
+    std::string text(rows.size() * longest_csv_number, '\0');
+    char* cursor = text.data();
+    const float* values = rows.values<float>().data();
+    for (std::size_t row = begin; row < end; ++row, values += columns) {
+        // The index is written from the integer, which stays exact past 2^24.
+        cursor = std::to_chars(cursor, cursor + longest_csv_number, values[0] == 0 ? 0 : row).ptr;
+        for (std::size_t column = 1; column < columns; ++column) {
+            *cursor++ = ',';
+            const float value = std::isnan(values[column]) ? NAN : values[column]; // Not "-nan".
+            cursor = std::to_chars(cursor, cursor + longest_csv_number - 1, value).ptr;
+        }
+        *cursor++ = '\n';
+    }
+    text.resize(cursor - text.data());
+    return text;
+}
+
+} // namespace powertrain::isochrone
