@@ -1,6 +1,7 @@
 #include <powertrain/device.hpp>
 
 #include <algorithm>
+#include <cstdlib>
 #include <mutex>
 
 #include <powertrain/error.hpp>
@@ -34,15 +35,26 @@ DeviceKind kind_of(const cl::Device& handle) {
     return shares_memory == CL_TRUE ? DeviceKind::integrated_gpu : DeviceKind::discrete_gpu;
 }
 
+std::vector<cl::Platform> list_platforms() {
+    // Khronos's loader cuts this variable at its first colon, in place, so that child processes
+    // would see only one driver. It is put back as it was.
+    char* const driver_files = std::getenv("OCL_ICD_FILENAMES");
+    const std::string whole = driver_files == nullptr ? "" : driver_files;
+    std::vector<cl::Platform> platforms;
+    cl::Platform::get(&platforms);
+    if (driver_files != nullptr && whole != driver_files) {
+        whole.copy(driver_files, whole.size());
+    }
+    return platforms;
+}
+
 std::vector<cl::Device> usable_handles() {
     // Some drivers start up on these calls, and not safely from two threads at once.
     static std::mutex discovery;
     const std::lock_guard lock(discovery);
     // One broken driver must not hide the others, so failures here only leave their lists empty.
-    std::vector<cl::Platform> platforms;
-    cl::Platform::get(&platforms);
     std::vector<cl::Device> usable;
-    for (const cl::Platform& platform : platforms) {
+    for (const cl::Platform& platform : list_platforms()) {
         std::vector<cl::Device> handles;
         platform.getDevices(CL_DEVICE_TYPE_ALL, &handles);
         for (const cl::Device& handle : handles) {
