@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+namespace powertrain::cuda {
+
+/// Series end to end: series `i` is `values[offsets[i]]` up to `values[offsets[i + 1]]`.
+struct WlcssSeries {
+    std::vector<std::int32_t> values;
+    std::vector<std::int32_t> offsets;
+};
+
+/// The original WLCSS kernel: a block for each template and stream, a thread for each parameter
+/// set, and every trace value written to global memory.
+class WlcssOriginal {
+public:
+    /// Where a thread keeps its column. The original takes it from the device heap.
+    enum class Column { heap, thread_local_array };
+
+    /// `sets` holds R, P and E for each of at most 1,024 sets.
+    WlcssOriginal(const WlcssSeries& templates, const WlcssSeries& streams,
+                  const std::vector<std::int32_t>& sets, Column column);
+    WlcssOriginal(const WlcssOriginal&) = delete;
+    WlcssOriginal& operator=(const WlcssOriginal&) = delete;
+    ~WlcssOriginal();
+
+    /// Gives the kernel's milliseconds.
+    double run();
+
+    /// (sets, templates, samples)
+    void download_traces(std::int32_t* traces) const;
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+/// From a powertrain::wlcss::IntegerSeries.
+template <class Series> WlcssSeries flatten(const Series& series) {
+    WlcssSeries flat{{series.values().begin(), series.values().end()}, {}};
+    for (std::size_t index = 0; index <= series.size(); ++index) {
+        flat.offsets.push_back(static_cast<std::int32_t>(series.offset(index)));
+    }
+    return flat;
+}
+
+/// From a list of powertrain::wlcss::Parameters.
+template <class Sets> std::vector<std::int32_t> flatten_sets(const Sets& sets) {
+    std::vector<std::int32_t> flat;
+    for (const auto& set : sets) {
+        flat.insert(flat.end(), {set.reward, set.penalty, set.accepted});
+    }
+    return flat;
+}
+
+} // namespace powertrain::cuda

@@ -1,0 +1,90 @@
+// A work-item scores one template in LANES matrices at once, one in each lane of its vectors: under
+// several parameter sets if ACROSS_SETS, which share each distance, else against several segments
+// of the streams. That is a task. Tasks count through the sets, then segments, then templates.
+#include "common/launch.cl"
+
+#if LANES == 1
+#define LANES_OF(type) type
+#else
+#define LANES_OF(type) CAT(type, LANES)
+#endif
+
+#if ACROSS_SETS
+#define SET_LANES LANES
+#define SEGMENT_LANES 1
+#define PER_SEGMENT(type) type
+#else
+#define SET_LANES 1
+#define SEGMENT_LANES LANES
+#define PER_SEGMENT(type) LANES_OF(type)
+#endif
+
+// A vector, and its lanes by number.
+#define SPLIT(vector, scalar)                                                                      \
+    union {                                                                                        \
+        vector all;                                                                                \
+        scalar lane[sizeof(vector) / sizeof(scalar)];                                              \
+    }
+#define UNROLLED_FOR(index, count) _Pragma("unroll") for (int index = 0; index < (count); ++index)
+
+// Scores are floats where the host has shown that to be exact. Those are kept positive by a bias,
+// so that they order like their bits and an integer maximum of three serves for both types.
+#if FLOAT_SCORES
+#define VALUE float
+#define ZERO_SCORE 0x1p23f
+#else
+#define VALUE int
+#define ZERO_SCORE 0
+#endif
+
+typedef LANES_OF(VALUE) Values;
+typedef LANES_OF(uint) Words;
+
+// A template, a stream or a piece of one; as in src/wlcss/segments.hpp.
+typedef struct {
+    long begin;
+    int length;
+    int series;
+    int opens_series;
+    int closes_series;
+} Segment;
+
+// As in src/wlcss/walk_plan.hpp.
+typedef struct {
+    uint sets;
+    uint segments;
+    uint longest_template;
+} Extents;
+
+typedef struct {
+    uint first_set;
+    uint first_segment;
+    uint template_rank;
+} Task;
+
+INLINE uint set_blocks(Extents extents) {
+    return (extents.sets + SET_LANES - 1) / SET_LANES;
+}
+
+INLINE uint segment_blocks(Extents extents) {
+    return (extents.segments + SEGMENT_LANES - 1) / SEGMENT_LANES;
+}
+
+INLINE Task task_at(ulong index, Extents extents) {
+    const ulong pair = index / set_blocks(extents);
+    Task task;
+    task.template_rank = (uint)(pair / segment_blocks(extents));
+    task.first_set = (uint)(index - pair * set_blocks(extents)) * SET_LANES;
+    task.first_segment =
+        ((uint)pair - task.template_rank * segment_blocks(extents)) * SEGMENT_LANES;
+    return task;
+}
+
+// Each slot of a column buffer holds one task's column: for each row the scores, and with STARTS
+// the samples at which their paths began. INTERLEAVE slots alternate, for coalesced access.
+#define ROW_STEP ((1 + STARTS) * INTERLEAVE)
+
+INLINE ulong column_offset(ulong slot, Extents extents) {
+    const ulong block = (ulong)extents.longest_template * ROW_STEP;
+    return slot / INTERLEAVE * block + slot % INTERLEAVE;
+}

@@ -1,0 +1,4 @@
+#pragma once
+
+// Gesture recognition with the warping longest common subsequence.
+#include <powertrain/wlcss/score.hpp>

@@ -1,0 +1,63 @@
+#include "io/series/label_column.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/csv_cells.hpp"
+
+namespace powertrain::io {
+
+std::string as_known(const std::string& label, const std::vector<std::string>& known) {
+    const std::optional<double> number = cell_number(label);
+    if (!number || std::find(known.begin(), known.end(), label) != known.end()) {
+        return label;
+    }
+    const auto equal = std::find_if(known.begin(), known.end(), [&](const std::string& other) {
+        return cell_number(other) == number;
+    });
+    return equal == known.end() ? label : *equal;
+}
+
+void LabelGuess::add_row(std::string_view first, std::string_view last) {
+    ++rows_;
+    add(first, first_);
+    add(last, last_);
+}
+
+void LabelGuess::add(std::string_view cell, End& end) const {
+    const std::optional<double> number = cell_number(cell);
+    if (!number) {
+        ++end.words;
+    } else if (*number != std::floor(*number)) {
+        ++end.fractions;
+    } else {
+        end.numbers.insert(*number);
+    }
+    if (!known_.empty()) {
+        end.known += std::count(known_.begin(), known_.end(), as_known(cell_text(cell), known_));
+    }
+}
+
+LabelColumn LabelGuess::column(const std::string& name) const {
+    // A stray word among numbers is a bad cell, to be reported as one.
+    if (4 * std::max(first_.words, last_.words) > rows_) {
+        return first_.words >= last_.words ? LabelColumn::first : LabelColumn::last;
+    }
+    const auto could_be_labels = [&](const End& end) {
+        return known_.empty()
+                   ? end.fractions == 0
+                   : end.known == rows_ || (end.fractions == 0 && 2 * end.known >= rows_);
+    };
+    if (!could_be_labels(first_)) {
+        return could_be_labels(last_) ? LabelColumn::last : LabelColumn::none;
+    }
+    const std::size_t classes = first_.numbers.size();
+    if (could_be_labels(last_) && 2 * classes > rows_ && last_.numbers.size() > 1 &&
+        2 * last_.numbers.size() <= classes) {
+        throw FileError(name, "the labels could be in the first column or in the last; say which "
+                              "with --label first or --label last");
+    }
+    return LabelColumn::first;
+}
+
+} // namespace powertrain::io

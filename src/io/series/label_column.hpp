@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <powertrain/io/series.hpp>
+
+namespace powertrain::io {
+
+/// The known label that `label` is, or equals as a number ("1.0" and "1"); else `label` itself.
+std::string as_known(const std::string& label, const std::vector<std::string>& known);
+
+/// Works out where a table without column names keeps its labels, from both ends of its rows.
+class LabelGuess {
+public:
+    explicit LabelGuess(const std::vector<std::string>& known) : known_(known) {}
+
+    void add_row(std::string_view first, std::string_view last);
+
+    /// A FileError about `name` where it is ambiguous.
+    [[nodiscard]] LabelColumn column(const std::string& name) const;
+
+private:
+    struct End {
+        std::size_t words = 0;
+        std::size_t fractions = 0;
+        std::size_t known = 0;
+        std::set<double> numbers;
+    };
+
+    void add(std::string_view cell, End& end) const;
+
+    const std::vector<std::string>& known_;
+    std::size_t rows_ = 0;
+    End first_;
+    End last_;
+};
+
+} // namespace powertrain::io

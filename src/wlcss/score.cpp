@@ -1,0 +1,40 @@
+#include <powertrain/wlcss/score.hpp>
+
+#include "support/require.hpp"
+#include "wlcss/walk.hpp"
+
+namespace powertrain::wlcss {
+
+Array score(const Context& context, const DeviceSeries& templates, const DeviceSeries& streams,
+            std::span<const Parameters> sets, const ScoreOptions& options) {
+    Array out = context.empty(DType::i32, {sets.size(), streams.size(), templates.size()});
+    score_into(context, templates, streams, sets, out, options);
+    return out;
+}
+
+void score_into(const Context& context, const DeviceSeries& templates, const DeviceSeries& streams,
+                std::span<const Parameters> sets, const Array& out, const ScoreOptions& options) {
+    require_layout("wlcss score: the output", out, DType::i32,
+                   {sets.size(), streams.size(), templates.size()});
+    run_walk(context, {layout_of(templates), layout_of(streams), sets, options.table, out});
+}
+
+Array trace(const Context& context, const DeviceSeries& templates, const DeviceSeries& streams,
+            std::span<const Parameters> sets, const ScoreOptions& options) {
+    Array out = context.empty(DType::i32, {sets.size(), templates.size(), streams.samples()});
+    trace_into(context, templates, streams, sets, out, options);
+    return out;
+}
+
+void trace_into(const Context& context, const DeviceSeries& templates, const DeviceSeries& streams,
+                std::span<const Parameters> sets, const Array& out, const ScoreOptions& options) {
+    require_layout("wlcss trace: the output", out, DType::i32,
+                   {sets.size(), templates.size(), streams.samples()});
+    if (!out.is_contiguous(2)) {
+        copy_into(context, trace(context, templates, streams, sets, options), out);
+        return;
+    }
+    run_walk(context, {layout_of(templates), layout_of(streams), sets, options.table, out, true});
+}
+
+} // namespace powertrain::wlcss

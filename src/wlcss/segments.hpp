@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "wlcss/bounds.hpp"
+
+namespace powertrain::wlcss {
+
+/// A template, a stream or a piece of one; as in cl/wlcss/lanes.cl.
+struct Segment {
+    std::int64_t begin;
+    std::int32_t length;
+    std::int32_t series;
+    std::int32_t opens_series;
+    std::int32_t closes_series;
+};
+
+/// What a DeviceSeries holds.
+struct SeriesLayout : SeriesSummary {
+    Array samples;
+    /// Longest first, so that neighbouring work-items run for about as long.
+    std::vector<Segment> segments;
+    Array device_segments;
+    std::size_t total = 0;
+
+    [[nodiscard]] std::size_t length_at(std::size_t rank) const {
+        return static_cast<std::size_t>(segments[rank].length);
+    }
+};
+
+const SeriesLayout& layout_of(const DeviceSeries& series) noexcept;
+
+/// How many pieces of at most `piece` samples the series make.
+std::size_t count_pieces(const SeriesLayout& series, std::size_t piece);
+
+/// Those pieces, each series' in order.
+Array cut_into_pieces(const Context& context, const SeriesLayout& series, std::size_t piece);
+
+} // namespace powertrain::wlcss

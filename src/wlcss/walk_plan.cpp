@@ -1,0 +1,111 @@
+#include "wlcss/walk_plan.hpp"
+
+#include <algorithm>
+
+#include "runtime/tuning.hpp"
+#include "support/arithmetic.hpp"
+#include "wlcss/bounds.hpp"
+
+namespace powertrain::wlcss {
+namespace {
+
+/// Whether floats, with the kernel's bias, hold every value exactly.
+bool check_and_fit_floats(const Walk& walk) {
+    constexpr std::int64_t bias = 1 << 23;
+    return checked_bound(walk.templates, walk.streams, walk.sets, walk.table) < bias &&
+           walk.templates.highest < bias && walk.templates.lowest > -bias;
+}
+
+/// Channels and starts take registers, so they narrow the tile.
+std::size_t tile_columns(const Context& context, const Walk& walk, std::size_t lanes) {
+    const std::size_t widest = runtime::tuned(context, "wlcss.columns");
+    const std::size_t held = walk.streams.channels + lanes * (walk.carry != nullptr ? 2 : 1);
+    return std::clamp<std::size_t>(widest * (1 + std::max<std::size_t>(lanes, 2)) / held, 1,
+                                   widest);
+}
+
+/// Chooses what a work-item does, and the program for it.
+WalkPlan plan_tasks(const Context& context, const Walk& walk) {
+    const bool starts = walk.carry != nullptr;
+    // A carried column keeps one type, whatever samples come later.
+    const bool floats =
+        check_and_fit_floats(walk) && !starts && runtime::tuned(context, "wlcss.floats") != 0;
+    const std::size_t sets = walk.sets.size();
+    const std::size_t set_lanes = runtime::tuned(context, "wlcss.set_lanes");
+    const bool across_sets = !starts && 4 * sets >= 3 * round_up(sets, set_lanes);
+
+    WalkPlan plan;
+    plan.group = runtime::fit_group(context.device(), runtime::tuned(context, "wlcss.group")).x;
+    plan.lanes = across_sets ? set_lanes : runtime::tuned(context, "wlcss.stream_lanes");
+    plan.segment_lanes = across_sets ? 1 : plan.lanes;
+    plan.set_blocks = across_sets ? ceil_div(sets, set_lanes) : sets;
+    plan.columns = tile_columns(context, walk, plan.lanes);
+    plan.run_in = round_up(2 * walk.templates.longest + 16, plan.columns);
+    plan.defines = {{"LANES", plan.lanes},
+                    {"ACROSS_SETS", across_sets},
+                    {"COLUMNS", plan.columns},
+                    {"INTERLEAVE", plan.group},
+                    {"CHANNELS", walk.streams.channels},
+                    {"SYMBOL_TABLE", walk.table.symbols != 0},
+                    {"FLOAT_SCORES", floats},
+                    {"TRACE", walk.trace},
+                    {"STARTS", starts}};
+    return plan;
+}
+
+/// Gives every task on so many segments a slot.
+void count_tasks(const Walk& walk, std::size_t segments, WalkPlan& plan) {
+    plan.extents = {static_cast<std::uint32_t>(walk.sets.size()),
+                    static_cast<std::uint32_t>(segments),
+                    static_cast<std::uint32_t>(walk.templates.longest)};
+    plan.tasks_per_template = plan.set_blocks * ceil_div(segments, plan.segment_lanes);
+    plan.tasks = checked_product(plan.tasks_per_template, walk.templates.segments.size());
+    plan.slots = round_up(plan.tasks, plan.group);
+}
+
+/// Cuts the streams into pieces if whole ones would leave the device idle.
+bool try_pieces(const Context& context, const Walk& walk, std::size_t most_slots, WalkPlan& plan) {
+    const std::size_t wanted_tasks =
+        context.device().compute_units * runtime::tuned(context, "wlcss.pieces_per_unit");
+    const std::size_t blocks = wanted_tasks / (plan.set_blocks * walk.templates.segments.size());
+    const std::size_t pieces = std::max<std::size_t>(blocks, 1) * plan.segment_lanes;
+    std::size_t piece =
+        std::max(round_up(ceil_div(walk.streams.total, pieces), plan.columns), plan.run_in);
+    for (; 2 * piece + plan.run_in <= walk.streams.longest; piece *= 2) {
+        count_tasks(walk, count_pieces(walk.streams, piece), plan);
+        if (plan.slots <= most_slots) {
+            plan.piece = piece;
+            return true;
+        }
+    }
+    return false;
+}
+
+} // namespace
+
+WalkPlan plan_walk(const Context& context, const Walk& walk) {
+    const Device& device = context.device();
+    WalkPlan plan = plan_tasks(context, walk);
+    const std::size_t slot_words =
+        walk.templates.longest * plan.lanes * (walk.carry != nullptr ? 2 : 1);
+    const std::size_t scratch_bytes =
+        std::min({device.max_allocation, device.memory / 16, std::size_t{2} << 30U});
+    const std::size_t most_slots =
+        std::max<std::size_t>(scratch_bytes / 4 / slot_words / plan.group, 1) * plan.group;
+
+    if (!try_pieces(context, walk, most_slots, plan)) {
+        count_tasks(walk, walk.streams.segments.size(), plan);
+        if (walk.carry != nullptr) {
+            // Even a whole stream goes on from a column, as a piece does.
+            plan.piece = walk.streams.longest;
+        } else {
+            const std::size_t wanted =
+                device.compute_units * runtime::tuned(context, "wlcss.items_per_unit");
+            plan.slots = std::min({plan.slots, most_slots, round_up(wanted, plan.group)});
+        }
+    }
+    plan.column_words = plan.slots * slot_words;
+    return plan;
+}
+
+} // namespace powertrain::wlcss
