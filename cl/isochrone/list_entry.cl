@@ -142,9 +142,9 @@ INLINE void enter_place(IdIndex index, uint place, Window window, MASK_SPACE uin
 // Both list kernels take these. `owners` pairs a pivot with its place, and a launch handles
 // `owner_count` of them. Unless it is `adding`, it overwrites their masks.
 #define LIST_PARAMETERS                                                                            \
-    __global const ENTRY *lists, ulong lists_offset, long row_stride, long column_stride,          \
-        uint list_width, uint first_pivot, __global const uint2 *owners, uint first_owner,         \
-        uint owner_count, __global const uint *places, __global const long *keys,                  \
-        __global const uint *zones, long first_id, uint slots, uint column_bits,                   \
-        __global uint *masks, ulong masks_offset, uint first_row, uint rows, uint width,           \
-        uint size, uint adding, __global uint *tallies, uint counting
+    __global const ENTRY *lists, ulong lists_offset, long row_stride, uint list_width,             \
+        uint first_pivot, __global const uint2 *owners, uint first_owner, uint owner_count,        \
+        __global const uint *places, __global const long *keys, __global const uint *zones,        \
+        long first_id, uint slots, uint column_bits, __global uint *masks, ulong masks_offset,     \
+        uint first_row, uint rows, uint width, uint size, uint adding, __global uint *tallies,     \
+        uint counting

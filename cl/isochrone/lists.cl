@@ -4,7 +4,7 @@
 #define SET_BITS(word, bits) (*(word) |= (bits))
 #include "isochrone/list_entry.cl"
 
-KERNEL void masks_from_lists(LIST_PARAMETERS) {
+KERNEL void masks_from_lists(LIST_PARAMETERS, long column_stride) {
     if (get_global_id(0) >= owner_count) {
         return;
     }

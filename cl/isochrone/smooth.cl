@@ -88,7 +88,7 @@ INLINE void store_means(__global float* cell, long band_stride, uint plane, uint
 KERNEL void smooth(SMOOTH_PARAMETERS, __global const float* restrict gaussian, float least_weight) {
     const int x = first_column + get_global_id(0);
     const int mask_row = get_global_id(1) * CELLS;
-    if (get_global_id(0) >= columns || mask_row >= rows) {
+    if (x - first_column >= columns || mask_row >= rows) {
         return;
     }
     const int cells = min(CELLS, rows - mask_row);
@@ -177,7 +177,7 @@ KERNEL void smooth_faint(SMOOTH_PARAMETERS, float falloff) {
     const int x = first_column + get_global_id(0);
     const int mask_row = get_global_id(1);
     const uint band = get_global_id(2);
-    if (get_global_id(0) >= columns || mask_row >= rows) {
+    if (x - first_column >= columns || mask_row >= rows || band >= band_count) {
         return;
     }
     const ulong cell = (ulong)mask_row * columns + get_global_id(0);

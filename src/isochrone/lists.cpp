@@ -67,17 +67,16 @@ void enter_lists(const Context& context, const GridState& grid, const Array& lis
         entries_per_launch / (lists.extent(1) + words_in_mask(target.size) + kernel.group().x);
     for (std::size_t first = owners.begin; first < owners.end; first += step) {
         const std::size_t count = std::min(step, owners.end - first);
-        const auto launch = [&](const Range& items, const auto&... local_memory) {
+        const auto launch = [&](const Range& items, const auto& last_argument) {
             kernel(items, WithOffset{lists}, std::int64_t{lists.stride(0)},
-                   std::int64_t{lists.stride(1)}, uint32_t(lists.extent(1)), uint32_t(first_pivot),
-                   grid.owners, uint32_t(first), uint32_t(count), index.places, index.keys,
-                   index.zones, index.first_id, uint32_t(index.places.size()),
-                   PlaceCode(grid.width).column_bits(), WithOffset{target.masks}, target.first_row,
-                   target.rows, uint32_t(grid.width), target.size, uint32_t(adding), target.tallies,
-                   target.counting, local_memory...);
+                   uint32_t(lists.extent(1)), uint32_t(first_pivot), grid.owners, uint32_t(first),
+                   uint32_t(count), index.places, index.keys, index.zones, index.first_id,
+                   uint32_t(index.places.size()), PlaceCode(grid.width).column_bits(),
+                   WithOffset{target.masks}, target.first_row, target.rows, uint32_t(grid.width),
+                   target.size, uint32_t(adding), target.tallies, target.counting, last_argument);
         };
         if (chosen.team_bytes == 0) {
-            launch({count});
+            launch({count}, std::int64_t{lists.stride(1)});
         } else {
             launch(runtime::whole_groups(kernel, {ceil_div(count, kernel.group().y)}),
                    LocalMemory{chosen.team_bytes * kernel.group().y});
