@@ -1,0 +1,59 @@
+# The library as one static archive, which the shared library, the programs and Python all link.
+
+core_sources = listed.get('core', [])
+
+# A folder named after a feature is compiled only with it.
+feature_sources = {
+  'opencv': listed.get('core/opencv', []),
+  'gdal': listed.get('core/gdal', []),
+  'hdf5': listed.get('core/hdf5', []),
+  'zip': listed.get('core/zip', []),
+  'isal': listed.get('core/isal', []),
+}
+
+core_dependencies = [
+  dependency('OpenCL'),
+  dependency('threads'),
+  dependency('zlib'),
+  header_only['OpenCL-CLHPP'],
+  header_only['nlohmann_json'],
+]
+features = {}
+foreach feature, packages : {
+  'opencv': ['opencv4'],
+  'gdal': ['gdal'],
+  'hdf5': ['hdf5-serial', 'hdf5'],
+  'zip': ['libzip'],
+  'isal': ['libisal'],
+}
+  found = dependency(packages, required: get_option(feature), method: 'pkg-config', include_type: 'system')
+  features += {feature: found.found()}
+  if found.found()
+    core_sources += feature_sources[feature]
+    core_dependencies += found
+  endif
+endforeach
+
+# Peers of the benchmark and the tests, never linked into the library.
+boost = dependency('boost', required: get_option('boost').require(with_programs))
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda').require(with_programs))
+cuda_folders = ['/usr/local/cuda/lib64']
+if nvcc.found()
+  cuda_folders = [fs.parent(fs.parent(nvcc.full_path())) / 'lib64'] + cuda_folders
+endif
+cuda_runtime = cxx.find_library('cudart_static', dirs: cuda_folders, required: get_option('cuda').require(nvcc.found()))
+npp_geometry = cxx.find_library('nppig', dirs: cuda_folders, required: get_option('npp').require(cuda_runtime.found()))
+features += {'boost': boost.found(), 'cuda': cuda_runtime.found(), 'npp': npp_geometry.found()}
+subdir('support')
+
+core_includes = include_directories('../include', '.')
+core_library = static_library('core', core_sources, embedded_kernels,
+  include_directories: core_includes,
+  dependencies: core_dependencies,
+  gnu_symbol_visibility: 'inlineshidden',
+)
+core_dep = declare_dependency(
+  include_directories: core_includes,
+  link_with: core_library,
+  dependencies: core_dependencies,
+)

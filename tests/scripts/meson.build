@@ -1,0 +1,1 @@
+# What `meson test` runs. The suite 'slow' needs `./run test --all`.
