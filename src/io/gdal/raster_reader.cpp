@@ -18,9 +18,11 @@
 namespace powertrain::io::gdal {
 namespace {
 
-/// GDAL would keep decoded blocks up to 5% of the machine's memory, so we read about this much at
-/// a time and drop them in between.
-constexpr std::size_t piece_bytes = std::size_t{8} << 20U;
+/// What one thread reads at a time, if the file's blocks allow.
+constexpr std::size_t piece_bytes = std::size_t{1} << 20U;
+/// GDAL would keep decoded blocks up to 5% of the machine's memory; we drop ours beyond this.
+constexpr GIntBig cached_bytes = GIntBig{8} << 20U;
+constexpr std::size_t max_decoders = 8;
 
 std::string_view structure_item(GDALMajorObjectH object, const char* name) {
     const char* value = GDALGetMetadataItem(object, name, "IMAGE_STRUCTURE");
@@ -32,9 +34,7 @@ bool is_tiff(GDALDatasetH dataset) {
 }
 
 Dataset open_level(const std::filesystem::path& path, std::size_t level, ErrorTrap& trap) {
-    // The @ keeps drivers that lack the option from warning.
     CPLStringList options;
-    options.AddString(concat("@NUM_THREADS=", host_threads()).c_str());
     if (level > 0) {
         options.AddString(concat("OVERVIEW_LEVEL=", level - 1).c_str());
     }
@@ -85,6 +85,7 @@ RasterStorage storage_of(GDALDatasetH dataset) {
                               : codec == "LZW"     ? std::optional(Compression::lzw)
                               : codec == "ZSTD"    ? std::optional(Compression::zstd)
                                                    : std::nullopt;
+        storage.compressed_blocks = !codec.empty();
         storage.plain_tiff = CPLStringList(GDALGetFileList(dataset)).size() == 1 &&
                              structure_item(band, "NBITS").empty() &&
                              structure_item(dataset, "SOURCE_COLOR_SPACE").empty() &&
@@ -126,6 +127,16 @@ void require_within_limits(const RasterReader& reader, const ErrorTrap& trap) {
                       " pixels are larger than the limit of ", format_bytes(max_block_bytes)));
 }
 
+/// Where the multiples of `step` cut `length` indices from `first` on, counted from `first`; with
+/// both ends.
+std::vector<std::size_t> cuts(std::size_t first, std::size_t length, std::size_t step) {
+    std::vector<std::size_t> found{0};
+    while (found.back() < length) {
+        found.push_back(std::min(length, found.back() + step - (first + found.back()) % step));
+    }
+    return found;
+}
+
 bool same_number(double first, double second) {
     return first == second || (std::isnan(first) && std::isnan(second));
 }
@@ -151,7 +162,8 @@ bool replace_nodata(const MutableHostView& plane, std::optional<double> own, dou
 
 } // namespace
 
-RasterReader::RasterReader(const std::filesystem::path& path, std::size_t level) : path_(path) {
+RasterReader::RasterReader(const std::filesystem::path& path, std::size_t level)
+    : path_(path), level_(level) {
     ErrorTrap trap(path.string());
     dataset_ = open_level(path, 0, trap);
     levels_ += static_cast<std::size_t>(GDALGetOverviewCount(GDALGetRasterBand(dataset_.get(), 1)));
@@ -195,19 +207,36 @@ void RasterReader::read(const Shape& origin, const MutableHostView& out) const {
         copy_into(HostArray::copy_of(bytes, out.dtype()), out);
         return;
     }
-    const std::size_t pixel_bytes =
-        size_of(dtype_) * (storage_.interleaved ? shape_[2] : out.extent(2));
-    const std::size_t width = round_up(out.extent(1), storage_.block_width);
-    const std::size_t rows = round_up(ceil_div(piece_bytes, width * pixel_bytes), //
-                                      storage_.block_height);
-    for (std::size_t top = 0; top < out.extent(0);) {
-        const std::size_t bottom = std::min(out.extent(0), top + rows - (origin[0] + top) % rows);
-        read_piece({origin[0] + top, origin[1], origin[2]}, out.slice(0, top, bottom));
-        top = bottom;
+    const std::size_t pixels =
+        piece_bytes / (size_of(dtype_) * (storage_.interleaved ? shape_[2] : out.extent(2))) + 1;
+    const std::size_t width =
+        std::min(round_up(out.extent(1), storage_.block_width),
+                 round_up(ceil_div(pixels, storage_.block_height), storage_.block_width));
+    const auto rows =
+        cuts(origin[0], out.extent(0), round_up(ceil_div(pixels, width), storage_.block_height));
+    const auto columns = cuts(origin[1], out.extent(1), width);
+    const std::size_t pieces = (rows.size() - 1) * (columns.size() - 1);
+
+    // A dataset for each thread: GDAL 3.6's own threaded reading crashes on some band layouts.
+    const std::size_t decoders =
+        storage_.compressed_blocks ? std::min({pieces, host_threads(), max_decoders}) : 1;
+    while (more_datasets_.size() + 1 < decoders) {
+        ErrorTrap trap(path_.string());
+        more_datasets_.push_back(open_level(path_, level_, trap));
     }
+    parallel_for(decoders, [&](std::size_t decoder) {
+        for (std::size_t piece = decoder; piece < pieces; piece += decoders) {
+            const std::size_t y = piece / (columns.size() - 1);
+            const std::size_t x = piece % (columns.size() - 1);
+            read_piece(decoder == 0 ? dataset_ : more_datasets_[decoder - 1],
+                       {origin[0] + rows[y], origin[1] + columns[x], origin[2]},
+                       out.slice(0, rows[y], rows[y + 1]).slice(1, columns[x], columns[x + 1]));
+        }
+    });
 }
 
-void RasterReader::read_piece(const Shape& origin, const MutableHostView& out) const {
+void RasterReader::read_piece(const Dataset& dataset, const Shape& origin,
+                              const MutableHostView& out) const {
     const ErrorTrap trap(path_.string());
     std::vector<int> bands(out.extent(2));
     std::iota(bands.begin(), bands.end(), static_cast<int>(origin[2]) + 1);
@@ -215,26 +244,27 @@ void RasterReader::read_piece(const Shape& origin, const MutableHostView& out) c
     const auto width = static_cast<int>(out.extent(1));
     const auto sample = static_cast<GSpacing>(size_of(out.dtype()));
     const GDALDataType type = out.dtype() == DType::i8
-                                  ? GDALGetRasterDataType(GDALGetRasterBand(dataset_.get(), 1))
+                                  ? GDALGetRasterDataType(GDALGetRasterBand(dataset.get(), 1))
                                   : static_cast<GDALDataType>(gdal_type_of(out.dtype()));
     const CPLErr status = GDALDatasetRasterIOEx(
-        dataset_.get(), GF_Read, static_cast<int>(origin[1]), static_cast<int>(origin[0]), width,
+        dataset.get(), GF_Read, static_cast<int>(origin[1]), static_cast<int>(origin[0]), width,
         height, out.data(), width, height, type, static_cast<int>(bands.size()), bands.data(),
         out.stride(1) * sample, out.stride(0) * sample, out.stride(2) * sample, nullptr);
     trap.check(status == CE_None, "cannot read");
-    if (GDALGetCacheUsed64() > static_cast<GIntBig>(piece_bytes)) {
-        for (int number = 1; number <= GDALGetRasterCount(dataset_.get()); ++number) {
-            GDALFlushRasterCache(GDALGetRasterBand(dataset_.get(), number));
+    if (GDALGetCacheUsed64() > cached_bytes) {
+        for (int number = 1; number <= GDALGetRasterCount(dataset.get()); ++number) {
+            GDALFlushRasterCache(GDALGetRasterBand(dataset.get(), number));
         }
     }
     for (std::size_t band = 0; band < out.extent(2); ++band) {
-        unify_nodata(origin[2] + band, out.select(2, band));
+        unify_nodata(dataset, origin[2] + band, out.select(2, band));
     }
 }
 
-void RasterReader::unify_nodata(std::size_t band, const MutableHostView& plane) const {
+void RasterReader::unify_nodata(const Dataset& dataset, std::size_t band,
+                                const MutableHostView& plane) const {
     const std::optional<double> own =
-        nodata_of_band(GDALGetRasterBand(dataset_.get(), static_cast<int>(band) + 1));
+        nodata_of_band(GDALGetRasterBand(dataset.get(), static_cast<int>(band) + 1));
     if (!metadata_.nodata || (own && same_number(*own, *metadata_.nodata))) {
         return;
     }

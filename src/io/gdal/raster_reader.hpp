@@ -25,6 +25,8 @@ struct RasterStorage {
     std::size_t block_height = 0;
     /// Set for a TIFF whose compression we can also write.
     std::optional<Compression> compression{};
+    /// Its blocks are compressed one by one, so several threads can decode them.
+    bool compressed_blocks = false;
     /// A block holds every band of its pixels.
     bool interleaved = false;
     /// A TIFF of whole samples that needs no file beside it.
@@ -57,11 +59,14 @@ public:
     [[nodiscard]] HostArray read_all() const;
 
 private:
-    void read_piece(const Shape& origin, const MutableHostView& out) const;
-    void unify_nodata(std::size_t band, const MutableHostView& plane) const;
+    void read_piece(const Dataset& dataset, const Shape& origin, const MutableHostView& out) const;
+    void unify_nodata(const Dataset& dataset, std::size_t band, const MutableHostView& plane) const;
 
     std::filesystem::path path_;
+    std::size_t level_;
     Dataset dataset_;
+    /// The same file again, for further threads.
+    mutable std::vector<Dataset> more_datasets_;
     DType dtype_ = DType::u8;
     Shape shape_;
     std::size_t levels_ = 1;
