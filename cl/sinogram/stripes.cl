@@ -1,0 +1,109 @@
+// Stripe removal by sorting. Lanes are neighbouring columns. Both kernels work on integer keys,
+// which order like the values and put NaN last.
+
+#include "sinogram/lanes.cl"
+#include "sinogram/workspace.cl"
+
+typedef struct __attribute__((aligned(2 * sizeof(ints)))) {
+    ints key;
+    ints angle;
+} Entry;
+
+// Its own inverse.
+INLINE ints flip_negatives(ints bits) {
+    return bits ^ ((bits >> 31) & INT_MAX);
+}
+
+INLINE ints key_of(floats value) {
+    const ints key = value == 0.0f ? (ints)0 : flip_negatives(as_ints(value));
+    return value == value ? key : (ints)INT_MAX;
+}
+
+// One step of a bitonic sort whose comparisons all ascend, so that any count works unpadded.
+INLINE void order_pairs(SHARED Entry* entries, int count, int pairs, int distance, int flip) {
+    FOR_SHARE(pair, pairs) {
+        const int low = 2 * pair - (pair & (distance - 1));
+        const int high = low ^ flip;
+        if (high < count) {
+            const Entry a = entries[low];
+            const Entry b = entries[high];
+            const ints swap = (b.key < a.key) | ((b.key == a.key) & (b.angle < a.angle));
+            entries[low] = (Entry){swap ? b.key : a.key, swap ? b.angle : a.angle};
+            entries[high] = (Entry){swap ? a.key : b.key, swap ? a.angle : b.angle};
+        }
+    }
+}
+
+// Column x of `keys` and `origins` is the input's column x - border, mirrored, so that the median
+// meets no edge. They have `blocks` x LANES columns. `pairs` is half of `angles` rounded up to a
+// power of two.
+KERNEL void sort_columns(STACK(const float, in), STACK(int, keys), STACK(int, origins), int border,
+                         uint blocks, int pairs, int angles, int width, SHARED Entry* workspace,
+                         ulong2 jobs) {
+    SHARED Entry* entries = OWN_PART(workspace, angles);
+    FOR_JOBS(job, jobs) {
+        const int x = (int)(job % blocks) * LANES;
+        const int slice = (int)(job / blocks);
+        FOR_SHARE(angle, angles) {
+            const floats values = load_mirrored(ROW(in, slice, angle), x - border, width);
+            entries[angle] = (Entry){key_of(values), angle};
+        }
+        SYNCHRONISE();
+        for (int run = 1; run <= pairs; run *= 2) {
+            for (int distance = run; distance > 0; distance /= 2) {
+                order_pairs(entries, angles, pairs, distance,
+                            distance == run ? 2 * run - 1 : distance);
+                SYNCHRONISE();
+            }
+        }
+        FOR_SHARE(rank, angles) {
+            STORE_LANES(ROW(keys, slice, rank) + x, entries[rank].key);
+            STORE_LANES(ROW(origins, slice, rank) + x, entries[rank].angle);
+        }
+        SYNCHRONISE();
+    }
+}
+
+#define CANDIDATES 3
+
+// The median is the largest key that has at most size / 2 keys below it.
+INLINE ints median_of(__global const int* window, int size) {
+    ints median = INT_MIN;
+    for (int first = 0; first < size; first += CANDIDATES) {
+        ints candidate[CANDIDATES];
+        ints below[CANDIDATES];
+        UNROLLED(i, CANDIDATES) {
+            candidate[i] = LOAD_LANES(window + min(first + i, size - 1));
+            below[i] = 0;
+        }
+        for (int other = 0; other < size; ++other) {
+            const ints key = LOAD_LANES(window + other);
+            UNROLLED(i, CANDIDATES) {
+                below[i] += key < candidate[i] ? (ints)1 : (ints)0;
+            }
+        }
+        UNROLLED(i, CANDIDATES) {
+            median = (below[i] <= size / 2) & (candidate[i] > median) ? candidate[i] : median;
+        }
+    }
+    return median;
+}
+
+// Sends the median of each sorted row's neighbours back to the angle that its rank came from.
+KERNEL void unsort_medians(STACK(const int, keys), STACK(const int, origins), STACK(float, out),
+                           int size, int width) {
+    const int x = (int)get_global_id(0) * LANES;
+    const uint rank = get_global_id(1);
+    const uint slice = get_global_id(2);
+    if (x >= width) {
+        return;
+    }
+    float medians[LANES];
+    STORE_LANES(medians, as_floats(flip_negatives(median_of(ROW(keys, slice, rank) + x, size))));
+    UNROLLED(lane, LANES) {
+        if (x + lane < width) {
+            const int angle = ROW(origins, slice, rank)[size / 2 + x + lane];
+            ROW(out, slice, angle)[x + lane] = medians[lane];
+        }
+    }
+}

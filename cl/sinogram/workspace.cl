@@ -1,0 +1,26 @@
+// For kernels in which a work-group holds a whole row or column: in local memory where it fits
+// (IN_LOCAL), else in the group's own part of a global buffer. Groups take the jobs in turn.
+
+#include "common/launch.cl"
+
+#if IN_LOCAL
+#define SHARED __local
+#define OWN_PART(workspace, count) (workspace)
+#else
+#define SHARED __global
+#define OWN_PART(workspace, count) ((workspace) + get_group_id(0) * (ulong)(count))
+#endif
+
+// Global in either case, since a kernel may work in place.
+#if GROUP_X > 1
+#define SYNCHRONISE() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#else
+#define SYNCHRONISE()
+#endif
+
+// `jobs` is the range [x, y).
+#define FOR_JOBS(job, jobs)                                                                        \
+    for (ulong job = (jobs).x + get_group_id(0); job < (jobs).y; job += get_num_groups(0))
+
+// Shares a loop among the work-items of the group.
+#define FOR_SHARE(index, count) for (int index = get_local_id(0); index < (count); index += GROUP_X)
