@@ -1,7 +1,113 @@
+#include <cstdio>
+
 #include "cli/commands.hpp"
+#include "cli/progress_bar.hpp"
+#include "cli/scan_options.hpp"
+#include "support/require.hpp"
 
 namespace powertrain::cli {
+namespace {
 
-void add_sinogram_commands(Command /*root*/) {}
+/// What `build`, `weight` and `normalize` have in common.
+struct SinogramArguments {
+    std::filesystem::path input;
+    std::filesystem::path output;
+    io::SinogramJobOptions job;
+    bool correct = false;
+
+    void declare_paths(Command command, const std::string& name, const std::string& shapes) {
+        command.path(name, input, shapes + " in .npy or TIFF, or an HDF5 scan");
+        command.path("OUT", output, ".npy, .h5, .tif, or a folder for TIFFs");
+    }
+
+    void declare_options(Command command) {
+        command.flag("--correct", correct, "Apply the flats and darks, and -log, first");
+        add_frame_options(command, job.scan);
+        add_slices_option(command, job.slices);
+        command.memory(job.memory);
+    }
+
+    const io::SinogramJobOptions& options(const std::string& label) {
+        job.scan.correct = correct ? std::optional(true) : std::nullopt;
+        job.progress = progress_bar(label);
+        return job;
+    }
+};
+
+void add_build_command(Command sino) {
+    struct Arguments : SinogramArguments {
+        sino::BuildOptions build;
+    };
+    const auto given = std::make_shared<Arguments>();
+    Command command =
+        sino.subcommand("build", "Turn projections into sinograms, and stitch half-tomography");
+    given->declare_paths(command, "RADIOS", "(angles, rows, columns)");
+    command.flag("--halftomo", given->build.halftomo,
+                 "Join the halves of a 360 degree scan about --axis");
+    command.value("--axis", "C", given->build.axis, "The column of the rotation axis, from 0");
+    const Option stitch = add_stitch_option(command, given->build.stitch);
+    add_angle_options(command, given->job.scan);
+    given->declare_options(command);
+    command.footer("Example: powertrain sino build radios.npy sinos.npy --halftomo --axis 1800.5");
+    command.on_run([given, stitch] {
+        const sino::BuildOptions& build = given->build;
+        require(!build.halftomo || build.axis, "--halftomo needs --axis; `sino axis` finds it");
+        require(build.halftomo || !(build.axis || stitch.given()),
+                "--axis and --stitch are used only with --halftomo");
+        const io::SinogramReport report = io::build_sinograms(
+            Context(), given->input, given->output, build, given->options("sinograms"));
+        if (report.stitched_axis) {
+            std::puts(concat("axis of the stitched sinograms: ",
+                             static_cast<float>(*report.stitched_axis))
+                          .c_str());
+        }
+    });
+}
+
+void add_weight_command(Command sino) {
+    struct Arguments : SinogramArguments {
+        sino::WeightOptions weight;
+    };
+    const auto given = std::make_shared<Arguments>();
+    Command command = sino.subcommand("weight", "Fade the overlap of half-tomography sinograms");
+    given->declare_paths(command, "SINO", "([slices,] angles, columns)");
+    command.value("--axis", "C", given->weight.axis, "The column of the rotation axis, from 0")
+        .required();
+    command.choice("--fade", given->weight.fade,
+                   {{"nabu", sino::Fade::nabu}, {"smooth", sino::Fade::smooth}},
+                   "nabu's straight ramp, or one under which opposite rays sum to exactly 1");
+    given->declare_options(command);
+    command.on_run([given] {
+        io::weight_sinograms(Context(), given->input, given->output, given->weight,
+                             given->options("weight"));
+    });
+}
+
+void add_normalize_command(Command sino) {
+    struct Arguments : SinogramArguments {
+        NormalizeArguments normalize;
+    };
+    const auto given = std::make_shared<Arguments>();
+    Command command = sino.subcommand("normalize", "Take a background out of sinograms");
+    given->declare_paths(command, "SINOS", "([slices,] angles, columns)");
+    given->normalize.declare(command, "--kind").required();
+    given->declare_options(command);
+    command.on_run([given] {
+        const Context context;
+        io::normalize_sinograms(context, given->input, given->output,
+                                given->normalize.load(context).value_or(sino::NormalizeOptions{}),
+                                given->options("normalize"));
+    });
+}
+
+} // namespace
+
+void add_sinogram_commands(Command root) {
+    const Command sino = root.subcommand("sino", "Tomography, from a raw scan to slices");
+    add_reconstruct_commands(sino);
+    add_build_command(sino);
+    add_weight_command(sino);
+    add_normalize_command(sino);
+}
 
 } // namespace powertrain::cli

@@ -1,0 +1,160 @@
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include <cpl_conv.h>
+#include <cpl_string.h>
+#include <gdal.h>
+
+#include <powertrain/error.hpp>
+
+#include "io/gdal/raster_reader.hpp"
+#include "io/gdal/tiff_stack.hpp"
+#include "support/input_file.hpp"
+#include "support/parallel.hpp"
+#include "support/text.hpp"
+
+namespace powertrain::io::gdal {
+namespace {
+
+/// Opening a frame takes about as long as reading this many bytes of it.
+constexpr std::size_t opening_bytes = std::size_t{1} << 20U;
+
+/// GDAL would list the folder for side files each time it opens one of its thousands of frames.
+RasterReader open_frame(const std::string& name) {
+    const CPLConfigOptionSetter no_listing("GDAL_DISABLE_READDIR_ON_OPEN", "EMPTY_DIR", false);
+    RasterReader reader(name);
+    if (reader.shape()[2] != 1) {
+        throw FileError(name, concat("has ", reader.shape()[2], " bands, but a frame has one"));
+    }
+    return reader;
+}
+
+/// The names by which GDAL opens each page.
+std::vector<std::string> page_names(const std::filesystem::path& path) {
+    const InputFile readable(path);
+    const std::string file = std::filesystem::absolute(path).string();
+    const RasterReader first = open_frame(file);
+    const ErrorTrap trap(path.string());
+    const int pages = CSLCount(GDALGetMetadata(first.dataset().get(), "SUBDATASETS")) / 2;
+    trap.check(true, "cannot list its pages");
+    std::vector<std::string> names{file};
+    for (int page = 2; page <= pages; ++page) {
+        names.push_back(concat("GTIFF_DIR:", page, ':', file));
+    }
+    return names;
+}
+
+FrameStack stack_of_files(const std::string& name, const std::vector<std::string>& frames) {
+    const RasterReader first = open_frame(frames.front());
+    const Shape shape = first.shape();
+    const DType dtype = first.dtype();
+    const auto read = [=](std::size_t frame, std::size_t row, const MutableHostView& out) {
+        parallel_for(out.extent(0), [&](std::size_t index) {
+            const RasterReader reader = open_frame(frames[frame + index]);
+            if (reader.shape() != shape || reader.dtype() != dtype) {
+                throw FileError(frames[frame + index],
+                                concat("is ", reader.shape()[1], 'x', reader.shape()[0], ' ',
+                                       reader.dtype(), ", but the first frame is ", shape[1], 'x',
+                                       shape[0], ' ', dtype));
+            }
+            reader.read({row, 0, 0}, out.select(0, index).reshape({out.extent(1), shape[1], 1}));
+        });
+    };
+    return {.name = name,
+            .dtype = dtype,
+            .shape = frame_stack_shape(name, {frames.size(), shape[0], shape[1]}),
+            .single_image = frames.size() == 1,
+            .rows_at_once =
+                std::max(first.storage().block_height, opening_bytes / (shape[1] * size_of(dtype))),
+            .read = read};
+}
+
+/// Sorts like the name, but with each run of digits by its value.
+std::string natural_key(const std::string& name) {
+    constexpr std::size_t widest_number = 20;
+    std::string key;
+    for (std::size_t at = 0; at < name.size();) {
+        const std::size_t digits =
+            std::min(name.find_first_not_of("0123456789", at), name.size()) - at;
+        key.append(digits > 0 ? widest_number - std::min(digits, widest_number) : 0, '0');
+        key.append(name, at, std::max<std::size_t>(digits, 1));
+        at += std::max<std::size_t>(digits, 1);
+    }
+    return lower_case(key) + name;
+}
+
+std::vector<std::string> tiffs_in(const std::filesystem::path& folder) {
+    std::vector<std::pair<std::string, std::string>> keyed;
+    std::error_code error;
+    for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
+         entry.increment(error)) {
+        const std::string name = entry->path().filename().string();
+        const std::string extension = extension_of(name);
+        if ((extension == ".tif" || extension == ".tiff") && !name.starts_with('.')) {
+            keyed.emplace_back(natural_key(name),
+                               std::filesystem::absolute(entry->path()).string());
+        }
+    }
+    if (error || keyed.empty()) {
+        throw FileError(folder.string(), error ? error.message() : "holds no .tif or .tiff files");
+    }
+    std::sort(keyed.begin(), keyed.end());
+    std::vector<std::string> files(keyed.size());
+    std::transform(keyed.begin(), keyed.end(), files.begin(),
+                   [](const auto& file) { return file.second; });
+    return files;
+}
+
+/// Each file is one frame, unless the first has several pages.
+FrameStack stack_of_pages(const std::string& name, const std::vector<std::string>& files) {
+    std::vector<std::string> frames = page_names(files.front());
+    const bool paged = frames.size() > 1;
+    for (auto file = files.begin() + 1; file != files.end(); ++file) {
+        const std::vector<std::string> pages = paged ? page_names(*file) : std::vector{*file};
+        frames.insert(frames.end(), pages.begin(), pages.end());
+    }
+    return stack_of_files(name, frames);
+}
+
+/// Removes the files whose names hold one of the words, unless all do: then it names the sample.
+std::optional<FrameStack> take_named(std::vector<std::string>& files, const std::string& name,
+                                     std::initializer_list<std::string_view> words) {
+    const auto named = std::stable_partition(files.begin(), files.end(), [&](const auto& file) {
+        const std::string stem = lower_case(std::filesystem::path(file).stem().string());
+        return std::none_of(words.begin(), words.end(),
+                            [&](auto word) { return stem.find(word) != std::string::npos; });
+    });
+    if (named == files.begin() || named == files.end()) {
+        return std::nullopt;
+    }
+    FrameStack stack = stack_of_pages(name, {named, files.end()});
+    files.erase(named, files.end());
+    return stack;
+}
+
+bool is_folder(const std::filesystem::path& path) {
+    std::error_code ignored;
+    return std::filesystem::is_directory(path, ignored);
+}
+
+} // namespace
+
+FrameStack open_tiff_frames(const std::filesystem::path& path) {
+    return stack_of_pages(path.string(),
+                          is_folder(path) ? tiffs_in(path) : std::vector{path.string()});
+}
+
+ScanFile open_tiff_scan(const std::filesystem::path& path) {
+    if (!is_folder(path)) {
+        return {.format = "TIFF", .data = open_tiff_frames(path)};
+    }
+    std::vector<std::string> files = tiffs_in(path);
+    ScanFile scan{.format = "TIFF"};
+    scan.darks = take_named(files, path.string() + ": the darks", {"dark"});
+    scan.flats = take_named(files, path.string() + ": the flats", {"flat", "white"});
+    scan.data = stack_of_pages(path.string(), files);
+    return scan;
+}
+
+} // namespace powertrain::io::gdal

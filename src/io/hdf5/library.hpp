@@ -1,0 +1,69 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <hdf5.h>
+
+// What every use of HDF5 starts from.
+namespace powertrain::io::hdf5 {
+
+/// Every call into HDF5 happens under one of these. It keeps our other threads out, since not every
+/// build of HDF5 is safe for them, and it stops HDF5 from printing its errors.
+class Session {
+public:
+    /// `name` is what errors are about.
+    explicit Session(std::string name);
+    Session(const Session&) = delete;
+    Session& operator=(const Session&) = delete;
+    ~Session();
+
+    [[nodiscard]] const std::string& name() const noexcept { return name_; }
+
+    /// Passes on an identifier, count or status; a negative one throws with HDF5's reason.
+    template <class Result> Result check(Result result, std::string_view problem) const {
+        if (result < 0) {
+            fail(problem);
+        }
+        return result;
+    }
+
+private:
+    [[noreturn]] void fail(std::string_view problem) const;
+
+    std::unique_lock<std::recursive_mutex> lock_;
+    std::string name_;
+    H5E_auto2_t printer_ = nullptr;
+    void* printer_data_ = nullptr;
+};
+
+/// Owns an identifier of any kind. A file stays open for as long as anything in it is.
+class Handle {
+public:
+    explicit Handle(hid_t id) : id_(id) {}
+    Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
+    ~Handle();
+
+    operator hid_t() const noexcept { return id_; } // NOLINT(google-explicit-constructor)
+
+private:
+    hid_t id_;
+};
+
+Handle open_file(const Session& session, const std::string& path);
+
+/// Whether every link along the path is there. The last one may still lead nowhere.
+bool has_link(hid_t parent, const std::string& path);
+
+/// The names in a group, in alphabetical order.
+std::vector<std::string> member_names(const Session& session, hid_t group);
+
+/// The attribute or data set if it holds one string, of fixed or variable length.
+std::optional<std::string> text_attribute(hid_t object, const char* name);
+std::optional<std::string> text_dataset(hid_t parent, const char* name);
+
+} // namespace powertrain::io::hdf5
