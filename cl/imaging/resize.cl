@@ -58,14 +58,14 @@ INLINE Samples unpack(LANED(ulong) windows, int channel) {
 #endif
 }
 
-INLINE void load_taps(__global const SAMPLE* row, const Taps* taps, Samples first[ITEM_CHANNELS],
-                      Samples second[ITEM_CHANNELS]) {
+INLINE void load_taps(__global const SAMPLE* row, const Taps* taps, Samples first[CHANNELS],
+                      Samples second[CHANNELS]) {
     ulong lanes[LANES];
     FOR_EACH(lane, LANES) {
         lanes[lane] = ((__global const Window*)(row + (uint)taps->start[lane]))->bits;
     }
     const LANED(ulong) windows = LOAD_LANES(lanes);
-    FOR_EACH(channel, ITEM_CHANNELS) {
+    FOR_EACH(channel, CHANNELS) {
         first[channel] = unpack(windows >> taps->first_shift, channel);
         second[channel] = unpack(windows >> taps->second_shift, channel);
     }
@@ -94,9 +94,9 @@ INLINE Samples gather(__global const SAMPLE* row, const int offsets[LANES]) {
     return TO_SAMPLES(LOAD_LANES(lanes));
 }
 
-INLINE void load_taps(__global const SAMPLE* row, const Taps* taps, Samples first[ITEM_CHANNELS],
-                      Samples second[ITEM_CHANNELS]) {
-    FOR_EACH(channel, ITEM_CHANNELS) {
+INLINE void load_taps(__global const SAMPLE* row, const Taps* taps, Samples first[CHANNELS],
+                      Samples second[CHANNELS]) {
+    FOR_EACH(channel, CHANNELS) {
         first[channel] = gather(row + channel, taps->first);
         second[channel] = gather(row + channel, taps->second);
     }
@@ -137,18 +137,18 @@ INLINE Floats blend_down(Samples upper, Samples lower, int weights, uint halves)
 #endif
 
 INLINE void resample_row(__global const SAMPLE* picture, const Source* source, int2 row,
-                         const Taps* taps, Ints column_weights, Floats values[ITEM_CHANNELS]) {
-    Samples blended[2][ITEM_CHANNELS];
+                         const Taps* taps, Ints column_weights, Floats values[CHANNELS]) {
+    Samples blended[2][CHANNELS];
     FOR_EACH(tap, 2) {
         const uint y = (row.x >> FLAG_BITS) + (row.x & tap & HAS_SECOND_TAP);
-        Samples first[ITEM_CHANNELS];
-        Samples second[ITEM_CHANNELS];
+        Samples first[CHANNELS];
+        Samples second[CHANNELS];
         load_taps(picture + (ulong)y * source->row_step, taps, first, second);
-        FOR_EACH(channel, ITEM_CHANNELS) {
+        FOR_EACH(channel, CHANNELS) {
             blended[tap][channel] = blend_across(first[channel], second[channel], column_weights);
         }
     }
-    FOR_EACH(channel, ITEM_CHANNELS) {
+    FOR_EACH(channel, CHANNELS) {
         values[channel] =
             blend_down(blended[0][channel], blended[1][channel], row.y, source->halves);
     }
@@ -171,9 +171,7 @@ typedef int16 Columns;
 KERNEL void resize(__global const SAMPLE* restrict input, ulong input_offset, ulong input_step,
                    __global const int* restrict tables, uint table_step, uint first_row_word,
                    __global Stored* restrict out, ulong out_offset, Output output) {
-    const uint items_per_pixel = CHANNELS / ITEM_CHANNELS;
-    const uint x = (uint)get_global_id(0) / items_per_pixel * LANES;
-    const uint channel = (uint)get_global_id(0) % items_per_pixel;
+    const uint x = (uint)get_global_id(0) * LANES;
     const uint top = (uint)get_global_id(1) * ROWS;
     const uint index = (uint)get_global_id(2);
     if (x >= output.width || top >= output.height) {
@@ -190,16 +188,14 @@ KERNEL void resize(__global const SAMPLE* restrict input, ulong input_offset, ul
         common_flags &= rows[row].x;
     }
 
-    Floats values[ROWS][ITEM_CHANNELS];
+    Floats values[ROWS][CHANNELS];
     FOR_EACH(row, ROWS) {
-        FOR_EACH(part, ITEM_CHANNELS) {
-            values[row][part] = 0.0f;
+        FOR_EACH(channel, CHANNELS) {
+            values[row][channel] = 0.0f;
         }
     }
     if (!ALL_LANES(((columns.even | common_flags) & IS_PADDING) != 0)) {
-        const bool swaps = items_per_pixel >= 3 && output.swap_rb && channel % 2 == 0;
-        const Ints first =
-            (columns.even >> FLAG_BITS) * CHANNELS + (int)(swaps ? 2 - channel : channel);
+        const Ints first = (columns.even >> FLAG_BITS) * CHANNELS;
         const Ints second = first + (columns.even & HAS_SECOND_TAP) * CHANNELS;
         const Taps taps = locate_taps(first, second, source.row_samples);
         __global const SAMPLE* picture =
@@ -212,12 +208,12 @@ KERNEL void resize(__global const SAMPLE* restrict input, ulong input_offset, ul
     out += out_offset + index * output.picture_step + top * output.row_step;
     FOR_EACH(row, ROWS) {
         if (top + row < output.height) {
-            FOR_EACH(part, ITEM_CHANNELS) {
-                values[row][part] = ((columns.even | rows[row].x) & IS_PADDING) != 0
-                                        ? (Floats)(output.pad)
-                                        : values[row][part];
+            FOR_EACH(channel, CHANNELS) {
+                values[row][channel] = ((columns.even | rows[row].x) & IS_PADDING) != 0
+                                           ? (Floats)(output.pad)
+                                           : values[row][channel];
             }
-            finish(values[row], &output, out + row * output.row_step, x, channel);
+            finish(values[row], &output, out + row * output.row_step, x);
         }
     }
 }

@@ -7,7 +7,6 @@
 // ROUNDS  the result is rounded half up, as if stored in 8 bits
 
 #define LANES 1
-#define ITEM_CHANNELS CHANNELS
 
 #include "common/memory.cl"
 #include "imaging/resize_finish.cl"
@@ -90,6 +89,6 @@ KERNEL void resize_filter(__global const SAMPLE* restrict input, ulong input_off
             sums[channel] = padding ? output.pad : ROUNDS ? (float)(int)(mean + 0.5f) : mean;
         }
         finish(sums, &output, out + out_offset + index * output.picture_step + y * output.row_step,
-               x, 0);
+               x);
     }
 }

@@ -1,9 +1,8 @@
 // The steps after resampling: channel swap, normalisation, conversion and layout.
 //
-// CHANNELS       samples in a pixel
-// ITEM_CHANNELS  how many of them a work-item makes: all, or one
-// OUT            the output's element type; OUT_BITS is its width where it is an integer
-// PLANAR         channels first
+// CHANNELS  samples in a pixel
+// OUT       the output's element type, with OUT_BITS if it is an integer, or OUT_IS_HALF
+// PLANAR    channels first
 
 #include "imaging/resize_lanes.cl"
 
@@ -11,9 +10,9 @@
 
 // As in src/imaging/resize_launch.cpp. Steps are in elements.
 typedef struct {
-    float4 mean;
-    float4 std;
-    float4 inverse_std;
+    float mean[4];
+    float std[4];
+    float inverse_std[4];
     float scale;
     float pad;
     uint swap_rb;
@@ -37,10 +36,6 @@ typedef struct {
 } Source;
 
 #define SOURCE_WORDS 8
-
-INLINE float of_channel(float4 values, uint channel) {
-    return channel == 0 ? values.x : channel == 1 ? values.y : channel == 2 ? values.z : values.w;
-}
 
 // OpenCL's own division may be 2.5 ulp off, and is slow. One Newton step gives IEEE's result.
 INLINE Floats divide(Floats dividend, float divisor, float inverse) {
@@ -91,49 +86,45 @@ INLINE void store_samples(Floats value, __global Stored* out, int count) {
 }
 
 // Turns a vector for each channel into vectors of whole pixels, in their order in memory.
-INLINE void interleave(Floats values[ITEM_CHANNELS]) {
-    float samples[LANES * ITEM_CHANNELS];
-    FOR_EACH(channel, ITEM_CHANNELS) {
+INLINE void interleave(Floats values[CHANNELS]) {
+    float samples[LANES * CHANNELS];
+    FOR_EACH(channel, CHANNELS) {
         float lanes[LANES];
         STORE_LANES(values[channel], lanes);
         FOR_EACH(lane, LANES) {
-            samples[lane * ITEM_CHANNELS + channel] = lanes[lane];
+            samples[lane * CHANNELS + channel] = lanes[lane];
         }
     }
-    FOR_EACH(part, ITEM_CHANNELS) {
+    FOR_EACH(part, CHANNELS) {
         values[part] = LOAD_LANES(samples + part * LANES);
     }
 }
 
-// Finishes the pixels from column `x` on of the output row `row`. An item that makes one channel
-// has done the swap already, by its choice of source channel.
-INLINE void finish(Floats values[ITEM_CHANNELS], const Output* output, __global Stored* row, uint x,
-                   uint first_channel) {
-#if ITEM_CHANNELS >= 3
+// Finishes the pixels from column `x` on of the output row `row`.
+INLINE void finish(Floats values[CHANNELS], const Output* output, __global Stored* row, uint x) {
+#if CHANNELS >= 3
     const Floats first = values[0];
     values[0] = output->swap_rb ? values[2] : first;
     values[2] = output->swap_rb ? first : values[2];
 #endif
-    FOR_EACH(channel, ITEM_CHANNELS) {
-        values[channel] =
-            values[channel] * output->scale - of_channel(output->mean, first_channel + channel);
+    FOR_EACH(channel, CHANNELS) {
+        values[channel] = values[channel] * output->scale - output->mean[channel];
     }
     if (output->divides) {
-        FOR_EACH(channel, ITEM_CHANNELS) {
+        FOR_EACH(channel, CHANNELS) {
             values[channel] =
-                divide(values[channel], of_channel(output->std, first_channel + channel),
-                       of_channel(output->inverse_std, first_channel + channel));
+                divide(values[channel], output->std[channel], output->inverse_std[channel]);
         }
     }
     const int pixels = output->width - x;
     if (!PLANAR) {
         interleave(values);
     }
-    FOR_EACH(part, ITEM_CHANNELS) {
+    FOR_EACH(part, CHANNELS) {
         if (PLANAR) {
             store_samples(values[part], row + part * output->plane_step + x, pixels);
         } else {
-            store_samples(values[part], row + (x * CHANNELS + first_channel) + part * LANES,
+            store_samples(values[part], row + x * CHANNELS + part * LANES,
                           pixels * CHANNELS - part * LANES);
         }
     }

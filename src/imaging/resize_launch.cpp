@@ -13,7 +13,7 @@ namespace powertrain::imaging {
 namespace {
 
 /// `Output` in resize_finish.cl.
-struct alignas(16) ResizeOutput {
+struct ResizeOutput {
     std::array<float, 4> mean;
     std::array<float, 4> std;
     std::array<float, 4> inverse_std;
@@ -52,17 +52,13 @@ ResizeOutput describe_output(const Array& out, std::size_t channels, const Resiz
     return output;
 }
 
-bool writes_planes(const ResizeInput& input, const ResizeOptions& options) {
-    return options.layout == Layout::chw || input.channels == 1;
-}
-
 runtime::Defines common_resize_defines(const ResizeInput& input, const ResizeOptions& options) {
     return {{"SAMPLE", input.start.dtype()},
             {"CHANNELS", input.channels},
             {"OUT", options.dtype},
             {"OUT_BITS", is_floating(options.dtype) ? 0 : 8 * size_of(options.dtype)},
             {"OUT_IS_HALF", options.dtype == DType::f16},
-            {"PLANAR", writes_planes(input, options)}};
+            {"PLANAR", options.layout == Layout::chw || input.channels == 1}};
 }
 
 struct ResizeKernel {
@@ -90,24 +86,18 @@ ResizeKernel two_tap_kernel(const Context& context, const ResizeInput& input, Si
         return source.width * input.channels * sample_bytes < 8;
     });
     const std::size_t lanes = narrow ? 1 : runtime::tuned(context, "resize.lanes");
-    // With an item for each sample, neighbouring items store to neighbouring addresses.
-    const bool split = lanes == 1 && !writes_planes(input, options) &&
-                       runtime::tuned(context, "resize.split") != 0;
-    const std::size_t item_channels = split ? 1 : input.channels;
     const std::size_t rows =
-        runtime::tuned(context, item_channels == 1 ? "resize.sample_rows" : "resize.rows");
+        runtime::tuned(context, input.channels == 1 ? "resize.grey_rows" : "resize.rows");
 
     runtime::Defines defines = common_resize_defines(input, options);
     defines.add({"SAMPLE_BYTES", sample_bytes})
         .add({"METHOD", static_cast<int>(method_of(options))})
         .add({"LANES", lanes})
-        .add({"ROWS", rows})
-        .add({"ITEM_CHANNELS", item_channels});
+        .add({"ROWS", rows});
     const Range group{runtime::tuned(context, "resize.group_x"),
                       runtime::tuned(context, "resize.group_y")};
     return {runtime::builtin_kernel(context, "imaging/resize.cl", "resize", defines, group),
-            ceil_div(size.width, lanes) * (input.channels / item_channels),
-            ceil_div(size.height, rows)};
+            ceil_div(size.width, lanes), ceil_div(size.height, rows)};
 }
 
 } // namespace
