@@ -66,8 +66,11 @@ bool is_picture_path(const std::filesystem::path& path) {
 
 HostArray read_picture(const std::filesystem::path& path) {
     if constexpr (features::opencv) {
-        const std::string file = read_file(path, max_picture_file_bytes);
-        return decode_picture(path.string(), file, parse_picture_header(path.string(), file));
+        std::string file = read_file(path, max_picture_file_bytes);
+        const PictureHeader header = parse_picture_header(path.string(), file);
+        // The profile is not applied, and libpng would complain of a common one on standard error.
+        file.erase(header.profile_position, header.profile_bytes);
+        return decode_picture(path.string(), file, header);
     } else {
         features::throw_missing("opencv", path.string());
     }

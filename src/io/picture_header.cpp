@@ -125,6 +125,9 @@ private:
             }
             if (chunk.starts_with("tRNS") && colour) {
                 header_.channels = 4;
+            } else if (chunk.starts_with("iCCP")) {
+                header_.profile_position = position;
+                header_.profile_bytes = 4 + chunk.size();
             } else if (chunk.starts_with("eXIf")) {
                 header_.orientation = exif_orientation(chunk.substr(4, length));
             }

@@ -21,6 +21,9 @@ struct PictureHeader {
     DType dtype = DType::u8;
     /// The EXIF tag, 1 to 8.
     unsigned orientation = 1;
+    /// Where a PNG's colour profile lies in the file.
+    std::size_t profile_position = 0;
+    std::size_t profile_bytes = 0;
 
     [[nodiscard]] bool transposed() const noexcept { return orientation >= 5; }
     [[nodiscard]] Size upright() const noexcept {
