@@ -9,10 +9,10 @@ namespace powertrain::cli {
 namespace {
 
 /// What `build`, `weight` and `normalize` have in common.
-struct SinogramArguments {
+template <class Options> struct SinogramArguments {
     std::filesystem::path input;
     std::filesystem::path output;
-    io::SinogramJobOptions job;
+    Options job;
     bool correct = false;
 
     void declare_paths(Command command, const std::string& name, const std::string& shapes) {
@@ -27,7 +27,7 @@ struct SinogramArguments {
         command.memory(job.memory);
     }
 
-    const io::SinogramJobOptions& options(const std::string& label) {
+    const Options& options(const std::string& label) {
         job.scan.correct = correct ? std::optional(true) : std::nullopt;
         job.progress = progress_bar(label);
         return job;
@@ -35,27 +35,24 @@ struct SinogramArguments {
 };
 
 void add_build_command(Command sino) {
-    struct Arguments : SinogramArguments {
-        sino::BuildOptions build;
-    };
-    const auto given = std::make_shared<Arguments>();
+    const auto given = std::make_shared<SinogramArguments<io::BuildSinogramsOptions>>();
     Command command =
         sino.subcommand("build", "Turn projections into sinograms, and stitch half-tomography");
     given->declare_paths(command, "RADIOS", "(angles, rows, columns)");
-    command.flag("--halftomo", given->build.halftomo,
+    command.flag("--halftomo", given->job.build.halftomo,
                  "Join the halves of a 360 degree scan about --axis");
-    command.value("--axis", "C", given->build.axis, "The column of the rotation axis, from 0");
-    const Option stitch = add_stitch_option(command, given->build.stitch);
+    command.value("--axis", "C", given->job.build.axis, "The column of the rotation axis, from 0");
+    const Option stitch = add_stitch_option(command, given->job.build.stitch);
     add_angle_options(command, given->job.scan);
     given->declare_options(command);
     command.footer("Example: powertrain sino build radios.npy sinos.npy --halftomo --axis 1800.5");
     command.on_run([given, stitch] {
-        const sino::BuildOptions& build = given->build;
+        const sino::BuildOptions& build = given->job.build;
         require(!build.halftomo || build.axis, "--halftomo needs --axis; `sino axis` finds it");
         require(build.halftomo || !(build.axis || stitch.given()),
                 "--axis and --stitch are used only with --halftomo");
         const io::SinogramReport report = io::build_sinograms(
-            Context(), given->input, given->output, build, given->options("sinograms"));
+            Context(), given->input, given->output, given->options("sinograms"));
         if (report.stitched_axis) {
             std::puts(concat("axis of the stitched sinograms: ",
                              static_cast<float>(*report.stitched_axis))
@@ -65,26 +62,22 @@ void add_build_command(Command sino) {
 }
 
 void add_weight_command(Command sino) {
-    struct Arguments : SinogramArguments {
-        sino::WeightOptions weight;
-    };
-    const auto given = std::make_shared<Arguments>();
+    const auto given = std::make_shared<SinogramArguments<io::WeightSinogramsOptions>>();
     Command command = sino.subcommand("weight", "Fade the overlap of half-tomography sinograms");
     given->declare_paths(command, "SINO", "([slices,] angles, columns)");
-    command.value("--axis", "C", given->weight.axis, "The column of the rotation axis, from 0")
+    command.value("--axis", "C", given->job.weight.axis, "The column of the rotation axis, from 0")
         .required();
-    command.choice("--fade", given->weight.fade,
+    command.choice("--fade", given->job.weight.fade,
                    {{"nabu", sino::Fade::nabu}, {"smooth", sino::Fade::smooth}},
                    "nabu's straight ramp, or one under which opposite rays sum to exactly 1");
     given->declare_options(command);
     command.on_run([given] {
-        io::weight_sinograms(Context(), given->input, given->output, given->weight,
-                             given->options("weight"));
+        io::weight_sinograms(Context(), given->input, given->output, given->options("weight"));
     });
 }
 
 void add_normalize_command(Command sino) {
-    struct Arguments : SinogramArguments {
+    struct Arguments : SinogramArguments<io::NormalizeSinogramsOptions> {
         NormalizeArguments normalize;
     };
     const auto given = std::make_shared<Arguments>();
@@ -94,9 +87,9 @@ void add_normalize_command(Command sino) {
     given->declare_options(command);
     command.on_run([given] {
         const Context context;
-        io::normalize_sinograms(context, given->input, given->output,
-                                given->normalize.load(context).value_or(sino::NormalizeOptions{}),
-                                given->options("normalize"));
+        io::NormalizeSinogramsOptions options = given->options("normalize");
+        options.normalize = given->normalize.load(context).value_or(sino::NormalizeOptions{});
+        io::normalize_sinograms(context, given->input, given->output, options);
     });
 }
 

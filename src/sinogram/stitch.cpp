@@ -43,7 +43,7 @@ Seam plan_seam(std::size_t columns, const StitchOptions& options) {
     require(columns >= 2, "sino stitch: needs at least 2 columns, got ", columns);
     const Overlap overlap(columns, axis);
     const auto last = static_cast<double>(columns - 1);
-    if (options.mode == Stitch::exact) {
+    if (options.stitch == Stitch::exact) {
         require(overlap.margin >= 0, "sino stitch: the axis ", axis,
                 " is off the detector, whose columns run from 0 to ", columns - 1);
         return {overlap.left, overlap.reach, overlap.margin};
@@ -134,7 +134,7 @@ void warn_about_stitch(const Context& context, const Shape& sinograms,
         context.warn(concat("sino stitch: the axis is off the detector, so the ",
                             2 * (needed - columns), " central columns are invented by mirroring"));
     }
-    if (options.mode == Stitch::nabu && angles % 2 == 1) {
+    if (options.stitch == Stitch::nabu && angles % 2 == 1) {
         context.warn("sino stitch: with an odd number of angles, nabu's mode pairs rows half a "
                      "step off and fades the last one to zero; the exact mode does not");
     }
@@ -151,7 +151,7 @@ void stitch_quietly(const Context& context, const Array& sinograms, const Array&
         in = reflected(context, in, needed, seam.left);
     }
     const StitchColumns columns = stitch_columns(seam, as_int(in.extent(2)));
-    const bool two_rows = options.mode == Stitch::exact && in.extent(1) % 2 == 1;
+    const bool two_rows = options.stitch == Stitch::exact && in.extent(1) % 2 == 1;
     write_stack(context, out, [&](const Array& target) {
         const RowPass pass(context, "sinogram/stitch.cl", "stitch",
                            {{"FRACTIONAL", columns.fraction > 0}, {"TWO_ROWS", two_rows}}, target);

@@ -11,12 +11,30 @@
 // Whole jobs on scans of any size, a slab of slices at a time. No result depends on the slab size.
 // An output is .npy, HDF5 (.h5, .hdf5), a TIFF with a page for each slice, or, without an
 // extension, a folder of TIFFs. It appears whole or not at all.
+//
+// `memory` bounds the slabs on the host and the device together, in bytes; 0 takes the default.
 namespace powertrain::io {
 
-struct SinogramJobOptions {
+struct BuildSinogramsOptions {
+    sino::BuildOptions build{};
     ScanOptions scan{};
     IndexRange slices{};
-    /// Bytes for host and device buffers together; 0 picks a default.
+    std::size_t memory = 0;
+    Progress progress{};
+};
+
+struct WeightSinogramsOptions {
+    sino::WeightOptions weight{};
+    ScanOptions scan{};
+    IndexRange slices{};
+    std::size_t memory = 0;
+    Progress progress{};
+};
+
+struct NormalizeSinogramsOptions {
+    sino::NormalizeOptions normalize{};
+    ScanOptions scan{};
+    IndexRange slices{};
     std::size_t memory = 0;
     Progress progress{};
 };
@@ -33,20 +51,17 @@ struct SinogramReport {
 POWERTRAIN_API SinogramReport build_sinograms(const Context& context,
                                               const std::filesystem::path& input,
                                               const std::filesystem::path& output,
-                                              const sino::BuildOptions& build = {},
-                                              const SinogramJobOptions& options = {});
+                                              const BuildSinogramsOptions& options = {});
 
 /// sino::weight and sino::normalize on a file. Here a .npy or TIFF array holds sinograms.
 POWERTRAIN_API SinogramReport weight_sinograms(const Context& context,
                                                const std::filesystem::path& input,
                                                const std::filesystem::path& output,
-                                               const sino::WeightOptions& weight,
-                                               const SinogramJobOptions& options = {});
+                                               const WeightSinogramsOptions& options);
 POWERTRAIN_API SinogramReport normalize_sinograms(const Context& context,
                                                   const std::filesystem::path& input,
                                                   const std::filesystem::path& output,
-                                                  const sino::NormalizeOptions& normalize = {},
-                                                  const SinogramJobOptions& options = {});
+                                                  const NormalizeSinogramsOptions& options = {});
 
 /// How half-tomography treats the columns that both halves of the scan see.
 enum class Overlap {

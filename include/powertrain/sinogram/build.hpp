@@ -17,7 +17,7 @@ enum class Stitch {
 struct StitchOptions {
     /// Required.
     std::optional<double> axis{};
-    Stitch mode = Stitch::exact;
+    Stitch stitch = Stitch::exact;
 };
 
 /// (Z, A, N) gives (Z, ceil(A / 2), W), and (A, N) gives (ceil(A / 2), W).

@@ -1,12 +1,26 @@
 #include "pipeline/sinogram/reconstruction.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "sinogram/stack.hpp"
 #include "sinogram/stitch.hpp"
 #include "support/require.hpp"
 
 namespace powertrain::io {
+namespace {
+
+/// Whether the last row is much nearer to the first than the middle one is, as after a full turn.
+bool ends_as_it_began(const HostView& sinogram) {
+    const auto distance_to = [&, first = sinogram.select(0, 0).values<float>()](std::size_t row) {
+        const auto other = sinogram.select(0, row).values<float>();
+        return std::transform_reduce(first.begin(), first.end(), other.begin(), 0.0, std::plus(),
+                                     [](double a, double b) { return (a - b) * (a - b); });
+    };
+    return distance_to(sinogram.extent(0) - 1) < 0.1 * distance_to(sinogram.extent(0) / 2);
+}
+
+} // namespace
 
 Reconstruction::Reconstruction(const Context& context, const std::filesystem::path& input,
                                const ReconstructOptions& options)
@@ -46,6 +60,11 @@ double Reconstruction::find_axis(const Array& sinogram) const {
     const bool full_turn = coverage_.reaches(360);
     const std::vector<std::size_t> rows = coverage_.even_rows(full_turn ? 360 : 180);
     const HostArray as_taken = sinogram.select(0, 0).download();
+    if (source_.info().angles_assumed && !full_turn && ends_as_it_began(as_taken)) {
+        context_.warn(
+            concat(source_.name(), ": is taken to cover 180 degrees, but its last projection looks "
+                                   "like its first; if it covers a full turn, say --arc 360"));
+    }
     const HostArray in_order(DType::f32, {rows.size(), as_taken.extent(1)});
     for (std::size_t row = 0; row < rows.size(); ++row) {
         copy_into(as_taken.select(0, rows[row]), in_order.select(0, row));

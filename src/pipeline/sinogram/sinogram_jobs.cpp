@@ -10,9 +10,10 @@ namespace powertrain::io {
 namespace {
 
 /// Streams `job` to a file, as (slices, rows, columns) unless `keep_rank` and the input is flat.
+template <class Options>
 SinogramReport write_sinograms(const Context& context, const ScanSource& source,
                                const std::filesystem::path& output, SlabJob job, bool keep_rank,
-                               const SinogramJobOptions& options) {
+                               const Options& options) {
     if (source.info().format != "npy" && !source.single_image()) {
         refuse_to_replace_scan(source.name(), output);
     }
@@ -31,8 +32,9 @@ SinogramReport write_sinograms(const Context& context, const ScanSource& source,
 }
 
 /// For the steps that keep the shape.
+template <class Options>
 SinogramReport map_sinograms(const Context& context, const std::filesystem::path& input,
-                             const std::filesystem::path& output, const SinogramJobOptions& options,
+                             const std::filesystem::path& output, const Options& options,
                              std::function<void(const Array&, const Array&)> step) {
     ScanOptions scan = options.scan;
     scan.sinograms = true;
@@ -45,8 +47,9 @@ SinogramReport map_sinograms(const Context& context, const std::filesystem::path
 } // namespace
 
 SinogramReport build_sinograms(const Context& context, const std::filesystem::path& input,
-                               const std::filesystem::path& output, const sino::BuildOptions& build,
-                               const SinogramJobOptions& options) {
+                               const std::filesystem::path& output,
+                               const BuildSinogramsOptions& options) {
+    const sino::BuildOptions& build = options.build;
     const ScanSource source(input, options.scan, {.halftomo = build.halftomo});
     const ScanInfo& info = source.info();
     std::size_t angles = info.angles.size();
@@ -82,19 +85,17 @@ SinogramReport build_sinograms(const Context& context, const std::filesystem::pa
 
 SinogramReport weight_sinograms(const Context& context, const std::filesystem::path& input,
                                 const std::filesystem::path& output,
-                                const sino::WeightOptions& weight,
-                                const SinogramJobOptions& options) {
+                                const WeightSinogramsOptions& options) {
     return map_sinograms(context, input, output, options, [&](const Array& in, const Array& out) {
-        sino::weight_into(context, in, out, weight);
+        sino::weight_into(context, in, out, options.weight);
     });
 }
 
 SinogramReport normalize_sinograms(const Context& context, const std::filesystem::path& input,
                                    const std::filesystem::path& output,
-                                   const sino::NormalizeOptions& normalize,
-                                   const SinogramJobOptions& options) {
+                                   const NormalizeSinogramsOptions& options) {
     return map_sinograms(context, input, output, options, [&](const Array& in, const Array& out) {
-        sino::normalize_into(context, in, out, normalize);
+        sino::normalize_into(context, in, out, options.normalize);
     });
 }
 
