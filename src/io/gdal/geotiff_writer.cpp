@@ -200,6 +200,12 @@ void GeoTiffWriter::write(std::size_t level, const Shape& origin, const HostView
     }
 }
 
+void GeoTiffWriter::set_tag(const std::string& name, const std::string& value) {
+    const ErrorTrap trap(path_.string());
+    const CPLErr status = GDALSetMetadataItem(dataset_.get(), name.c_str(), value.c_str(), nullptr);
+    trap.check(status == CE_None, "cannot store the metadata");
+}
+
 void GeoTiffWriter::commit(const Progress& progress) {
     const ErrorTrap trap(path_.string());
     const std::filesystem::path written = GDALGetDescription(dataset_.get());

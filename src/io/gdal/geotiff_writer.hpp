@@ -41,6 +41,9 @@ public:
     /// tiles, but for the level's edges. Blocks come in any order, from one thread at a time.
     void write(std::size_t level, const Shape& origin, const HostView& block);
 
+    /// Adds to the metadata's tags.
+    void set_tag(const std::string& name, const std::string& value);
+
     /// `progress` follows the second pass that a COG takes.
     void commit(const Progress& progress = {});
 
