@@ -114,6 +114,11 @@ bool names_label(std::string_view name) {
                            "target", "category"});
 }
 
+bool names_series(std::string_view name) {
+    return is_named(name, {"id", "name", "series", "series_id", "instance", "case", "trial",
+                           "recording", "repetition", "subject", "user"});
+}
+
 void fail_at(const std::string& name, std::size_t line, std::size_t column,
              const std::string& problem) {
     throw FileError(

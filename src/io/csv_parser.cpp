@@ -83,6 +83,11 @@ bool CsvParser::parse(std::string_view line, std::size_t number) {
     return true;
 }
 
+void CsvParser::use_one_column(std::string_view line) {
+    separator_ = ';';
+    split_cells(line, separator_, cells_);
+}
+
 char CsvParser::likeliest_separator(std::string_view line) {
     char best = ',';
     double best_share = -1;

@@ -27,6 +27,9 @@ public:
     /// The cells of the last line of text before the data, which may be only a title.
     [[nodiscard]] const std::vector<std::string>& header() const noexcept { return header_; }
 
+    /// Reads the line again, and all later ones, as one number with a decimal comma.
+    void use_one_column(std::string_view line);
+
     /// Cells by index from 0. One that is missing is NaN; one that is bad is a FileError.
     double number(std::size_t index);
     std::int32_t integer(std::size_t index);

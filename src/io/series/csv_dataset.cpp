@@ -9,11 +9,6 @@
 namespace powertrain::io {
 namespace {
 
-bool names_series(std::string_view name) {
-    return is_named(name, {"id", "name", "series", "series_id", "instance", "case", "trial",
-                           "recording", "repetition", "subject", "user"});
-}
-
 /// Whether columns have names such as x, y, z or acc1, acc2, rather than t0, t1, t2.
 bool names_channels(const std::vector<std::string>& names) {
     constexpr std::size_t plausible_channels = 32;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/npy_stream.hpp"
+#include "pipeline/wlcss/outputs.hpp"
 #include "runtime/chunk_pipeline.hpp"
 #include "support/arithmetic.hpp"
 #include "support/input_file.hpp"
@@ -18,6 +19,7 @@ ScoreSeriesReport score_series(const Context& context, const std::filesystem::pa
     require(extension_of(output) == ".npy" || extension_of(output).empty(),
             "wlcss score: ", output.string(),
             ": the output is a NumPy file, so its name should end in .npy");
+    require_not_an_input(output, {templates_path, streams_path});
     const wlcss::IntegerSeries templates = read_integer_series(templates_path, options.series);
     const wlcss::IntegerSeries streams = read_integer_series(streams_path, options.series);
     const std::span<const wlcss::Parameters> sets = options.sets;

@@ -2,10 +2,10 @@
 {"wlcss.set_lanes", "wlcss-train", {2, 1, 4}, {16, 8}},
 {"wlcss.stream_lanes", "wlcss-stream", {1, 2}, {16, 8}},
 // Samples in a tile.
-{"wlcss.columns", "wlcss-train", {32, 16, 24}, {4, 2, 8}},
+{"wlcss.columns", "wlcss-train", {24, 16, 32}, {8, 4, 16}},
 // Whether to score in floats where that is exact.
 {"wlcss.floats", "wlcss-train", {1, 0}, {0, 1}},
 {"wlcss.group", "wlcss-train", {128, 64, 256}, {1}},
 // Work-items for each compute unit: in a launch, and when streams are cut into pieces.
-{"wlcss.items_per_unit", "wlcss-ragged", {3072, 1536, 6144}, {16, 64}},
+{"wlcss.items_per_unit", "wlcss-ragged", {6144, 1536, 3072}, {16, 64}},
 {"wlcss.pieces_per_unit", "wlcss-stream", {512, 256, 1024}, {8, 32}},

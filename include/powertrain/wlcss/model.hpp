@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <powertrain/wlcss/score.hpp>
+
+namespace powertrain::wlcss {
+
+inline constexpr std::size_t max_levels = 65536;
+
+/// Maps each channel's values from `low` to `high` onto the levels 0 to `levels - 1`:
+/// `floor((value - low) / (high - low) * (levels - 1) + 0.5)`, clamped. If `low == high`, 0.
+struct Quantiser {
+    std::size_t levels = 64;
+    /// One for each channel.
+    std::vector<double> low{};
+    std::vector<double> high{};
+
+    bool operator==(const Quantiser&) const = default;
+};
+
+/// Spans the range of each channel of `series`.
+POWERTRAIN_API Quantiser fit_quantiser(const RealSeries& series, std::size_t levels = 64);
+
+/// Refuses NaN and infinity.
+POWERTRAIN_API IntegerSeries quantise(const Quantiser& quantiser, const RealSeries& series);
+
+/// One class of a model. The *similarity* of a series of S samples to a template of T is
+/// `score / (reward * max(T, S))`, which is at most 1.
+struct Gesture {
+    std::string label{};
+    Parameters parameters{};
+    /// The similarity below which classify can reject a series.
+    double threshold = 0;
+    IntegerSeries templates{};
+    /// For each template, the least trace value that spot reports.
+    std::vector<std::int32_t> spot_thresholds{};
+
+    bool operator==(const Gesture&) const = default;
+};
+
+/// How a model did on its training examples, each with its own template left out. The parameters
+/// were chosen on these too, so new data will do a little worse.
+struct Validation {
+    std::size_t examples = 0;
+    double accuracy = 0;
+    /// The mean over the classes.
+    double f1 = 0;
+
+    bool operator==(const Validation&) const = default;
+};
+
+/// Plain data, which train makes, or you can. <powertrain/io/wlcss.hpp> saves it as JSON.
+struct Model {
+    Quantiser quantiser{};
+    /// With a table, samples are symbols, and the quantiser leaves them as they are.
+    DistanceTable table{};
+    std::vector<Gesture> classes{};
+    Validation validation{};
+
+    [[nodiscard]] std::size_t channels() const noexcept { return quantiser.low.size(); }
+
+    bool operator==(const Model&) const = default;
+};
+
+/// Throws InvalidArgument if the parts do not fit together, or if any input could overflow a score.
+POWERTRAIN_API void check_model(const Model& model);
+
+/// The classes' labels, in order.
+POWERTRAIN_API std::vector<std::string> labels_of(const Model& model);
+
+} // namespace powertrain::wlcss

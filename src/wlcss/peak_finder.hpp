@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <powertrain/wlcss/spot.hpp>
+
+namespace powertrain::wlcss {
+
+/// Follows the traces of all a model's templates along one stream, on the device, and reports
+/// each one's peaks.
+class PeakFinder {
+public:
+    PeakFinder(const Context& context, const Model& model, const SpotOptions& options);
+
+    /// The most samples that one call to advance should bring.
+    [[nodiscard]] std::size_t block() const noexcept { return block_; }
+    /// The widest window.
+    [[nodiscard]] std::size_t window() const noexcept { return window_; }
+    /// Every peak that ends before this sample has been reported.
+    [[nodiscard]] std::uint64_t judged() const noexcept { return judged_; }
+
+    /// Both return peaks in order of end, then of template. finish makes ready for a new stream.
+    std::vector<Hit> advance(std::span<const std::int32_t> levels);
+    std::vector<Hit> finish();
+
+private:
+    struct Run {
+        Parameters parameters;
+        DeviceSeries templates;
+        Array columns;
+    };
+
+    void widen_traces(std::size_t samples);
+    std::vector<Hit> judge_until(std::uint64_t end);
+
+    Context context_;
+    std::size_t channels_;
+    DistanceTable table_;
+    std::function<void(const HostView&)> on_traces_;
+    std::vector<Run> runs_;
+    /// For each template, a hit that names it.
+    std::vector<Hit> sources_;
+    std::vector<std::size_t> windows_;
+    Array limits_;
+    std::size_t window_ = 0;
+    std::size_t block_ = 0;
+
+    /// (templates, the latest samples)
+    Array traces_;
+    Array starts_;
+    std::uint64_t samples_ = 0;
+    std::uint64_t judged_ = 0;
+};
+
+} // namespace powertrain::wlcss
