@@ -1,4 +1,5 @@
-// Enters one entry of a list into a mask. The including file defines MASK_SPACE and SET_BITS.
+// Enters a list's entries into a mask, WIDTH (4 or 8) at a time. The including file defines that,
+// MASK_SPACE and SET_BITS.
 // The host defines:
 //   ENTRY       the lists' element type, with ulong standing for the bits of a double
 //   ENTRY_KIND  INTEGER, FLOAT or DOUBLE
@@ -6,6 +7,7 @@
 //   ZONES       whether some id covers several cells
 // src/isochrone/id_index.hpp describes the index.
 
+#include "common/memory.cl"
 #include "isochrone/window.cl"
 
 #define INTEGER 0
@@ -13,6 +15,7 @@
 #define DOUBLE 2
 
 #define NO_ID (-9999)
+#define NO_ID_AS_DOUBLE 0xc0c3878000000000ul
 #define NO_PIVOT 0xffffffffu
 #define NO_PLACE 0xffffffffu
 #define ZONE_FLAG 0x80000000u
@@ -20,54 +23,92 @@
 
 typedef struct {
     __global const uint* places;
-    __global const long* keys;
     __global const uint* zones;
     long first_id;
     uint slots;
     uint column_bits;
 } IdIndex;
 
-// Whether the entry is a whole number, which then is `id`.
-INLINE bool read_id(ENTRY entry, long* id) {
-#if ENTRY_KIND == INTEGER
-    *id = entry;
-    return true;
+#define WIDE(name) CAT(name, WIDTH)
+typedef WIDE(ENTRY) Entries;
+typedef WIDE(long) Ids;
+typedef WIDE(uint) Places;
+
+#if ENTRY_KIND == DOUBLE
+#define PADDING 0x7ff8000000000000ul
 #elif ENTRY_KIND == FLOAT
-    if (!(fabs(entry) <= 0x1p24f)) {
-        return false;
-    }
-    *id = (int)entry;
-    return (float)(int)entry == entry;
+#define PADDING NAN
+#define IS_NAN(entries) isnan(entries)
 #else
-    const uint exponent = ((uint)(entry >> 52) & 0x7ff) - 1023;
-    if (exponent > 62) {
-        *id = 0;
-        return entry << 1 == 0;
-    }
-    const ulong digits = entry << 11 | 1ul << 63;
-    const long magnitude = digits >> (63 - exponent);
-    *id = (long)entry < 0 ? -magnitude : magnitude;
-    return digits << (exponent + 1) == 0;
+#define PADDING ((ENTRY)NO_ID)
+#define IS_NAN(entries) 0
+#endif
+
+// Reducing by halves compiles to far less than all() does on a CPU.
+#define BOTH_HALVES(v) ((v).lo & (v).hi)
+#if WIDTH == 4
+#define ALL_BITS(v) BOTH_HALVES(BOTH_HALVES(v))
+#else
+#define ALL_BITS(v) BOTH_HALVES(BOTH_HALVES(BOTH_HALVES(v)))
+#endif
+
+// Over half of a typical list is padding, which this finds before any decoding.
+INLINE bool all_padding(Entries entries) {
+#if ENTRY_KIND == DOUBLE
+    const Ids blank = ((entries & PADDING) == PADDING) | (entries == NO_ID_AS_DOUBLE);
+    return ALL_BITS(blank) != 0;
+#else
+    const Places blank = WIDE(as_uint)(WIDE(convert_int)((entries == NO_ID) | IS_NAN(entries)));
+    return ALL_BITS(blank) != 0;
 #endif
 }
 
-INLINE uint place_of(IdIndex index, ENTRY entry) {
-    long id;
-    if (!read_id(entry, &id)) {
-        return NO_PLACE;
-    }
-#if HASHED
-    if (id == NO_ID) {
-        return NO_PLACE;
-    }
-    uint slot = (uint)((ulong)id * 0x9e3779b97f4a7c15ul >> 32) >> clz(index.slots - 1);
-    while (index.keys[slot] != id && index.keys[slot] != NO_ID) {
-        slot = (slot + 1) & (index.slots - 1);
-    }
-    return index.places[slot];
+// NO_ID stands for each entry that is not a whole number.
+INLINE Ids read_ids(Entries entries) {
+#if ENTRY_KIND == INTEGER
+    return WIDE(convert_long)(entries);
+#elif ENTRY_KIND == FLOAT
+    const WIDE(int) whole = WIDE(convert_int)(fabs(entries) <= 0x1p24f ? entries : 0.0f);
+    return WIDE(convert_long)(WIDE(convert_float)(whole) == entries ? whole : NO_ID);
 #else
-    const ulong slot = (ulong)id - (ulong)index.first_id;
-    return slot < index.slots ? index.places[slot] : NO_PLACE;
+    const Entries exponent = (entries >> 52 & 0x7ff) - 1023;
+    const Entries digits = entries << 11 | 1ul << 63;
+    const Ids magnitude = WIDE(as_long)(digits >> (63 - exponent));
+    const Ids whole = (exponent < 63) & (digits << (exponent + 1) == 0);
+    const Ids otherwise = entries << 1 == 0 ? (Ids)0 : (Ids)NO_ID;
+    return whole ? (WIDE(as_long)(entries) < 0 ? -magnitude : magnitude) : otherwise;
+#endif
+}
+
+INLINE uint probe(IdIndex index, long id) {
+    uint slot = (uint)((ulong)id * 0x9e3779b97f4a7c15ul >> 32) >> clz(index.slots - 1);
+    for (;; slot = (slot + 1) & (index.slots - 1)) {
+        const uint4 held = LOAD_ALIGNED(uint4, index.places + 4ul * slot);
+        if (held.z == NO_PLACE || (long)upsample(held.y, held.x) == id) {
+            return held.z;
+        }
+    }
+}
+
+#define EACH_OF_4(function, v)                                                                     \
+    function((v).s0), function((v).s1), function((v).s2), function((v).s3)
+#if WIDTH == 4
+#define EACH(function, v) EACH_OF_4(function, v)
+#else
+#define EACH(function, v) EACH_OF_4(function, (v).lo), EACH_OF_4(function, (v).hi)
+#endif
+
+INLINE Places places_of(IdIndex index, Entries entries) {
+    const Ids ids = read_ids(entries);
+#if HASHED
+#define PLACE_OF(id) probe(index, id)
+    return (Places)(EACH(PLACE_OF, ids));
+#else
+    // The last slot is empty.
+    const WIDE(ulong) distances = WIDE(as_ulong)(ids) - (ulong)index.first_id;
+    const Places slots = WIDE(convert_uint)(min(distances, (ulong)index.slots - 1));
+#define PLACE_OF(slot) index.places[slot]
+    return (Places)(EACH(PLACE_OF, slots));
 #endif
 }
 
@@ -144,7 +185,6 @@ INLINE void enter_place(IdIndex index, uint place, Window window, MASK_SPACE uin
 #define LIST_PARAMETERS                                                                            \
     __global const ENTRY *lists, ulong lists_offset, long row_stride, uint list_width,             \
         uint first_pivot, __global const uint2 *owners, uint first_owner, uint owner_count,        \
-        __global const uint *places, __global const long *keys, __global const uint *zones,        \
-        long first_id, uint slots, uint column_bits, __global uint *masks, ulong masks_offset,     \
-        uint first_row, uint rows, uint width, uint size, uint adding, __global uint *tallies,     \
-        uint counting
+        __global const uint *places, __global const uint *zones, long first_id, uint slots,        \
+        uint column_bits, __global uint *masks, ulong masks_offset, uint first_row, uint rows,     \
+        uint width, uint size, uint adding, __global uint *tallies, uint counting

@@ -1,51 +1,41 @@
 // Lists to masks for rows without gaps. A team of GROUP_X work-items reads one list in aligned
 // quads of entries and gathers its mask in local memory. Each has LOADS quads under way at once.
 
+#define WIDTH 4
 #define MASK_SPACE __local
 #define SET_BITS(word, bits) atomic_or(word, bits)
-#include "common/memory.cl"
 #include "isochrone/list_entry.cl"
-
-typedef CAT(ENTRY, 4) Quad;
-
-#if ENTRY_KIND == DOUBLE
-#define PADDING 0x7ff8000000000000ul
-#else
-#define PADDING ((ENTRY)NO_ID)
-#endif
 
 INLINE ENTRY entry_at(__global const ENTRY* list, int column, uint width) {
     return (uint)column < width ? list[column] : PADDING;
 }
 
-INLINE Quad quad_at(__global const ENTRY* list, int column, uint width) {
+INLINE Entries quad_at(__global const ENTRY* list, int column, uint width) {
     if (column >= 0 && column + 4 <= (int)width) {
-        return LOAD_ALIGNED(Quad, list + column);
+        return LOAD_ALIGNED(Entries, list + column);
     }
     if (column >= (int)width) {
-        return (Quad)PADDING;
+        return (Entries)PADDING;
     }
-    return (Quad)(entry_at(list, column, width), entry_at(list, column + 1, width),
-                  entry_at(list, column + 2, width), entry_at(list, column + 3, width));
+    return (Entries)(entry_at(list, column, width), entry_at(list, column + 1, width),
+                     entry_at(list, column + 2, width), entry_at(list, column + 3, width));
 }
 
 INLINE Dropped enter_list(IdIndex index, __global const ENTRY* list, uint width, Window window,
                           __local uint* mask) {
-    const int lead = MISALIGNMENT(list, sizeof(Quad)) / sizeof(ENTRY);
+    const int lead = MISALIGNMENT(list, sizeof(Entries)) / sizeof(ENTRY);
     Dropped dropped = {0, 0};
     for (int column = 4 * (int)get_local_id(0) - lead; column < (int)width;
          column += 4 * GROUP_X * LOADS) {
-        Quad quads[LOADS];
+        Entries quads[LOADS];
 #pragma unroll
         for (int load = 0; load < LOADS; ++load) {
             quads[load] = quad_at(list, column + 4 * GROUP_X * load, width);
         }
 #pragma unroll
         for (int load = 0; load < LOADS; ++load) {
-            const Quad quad = quads[load];
-            const uint4 found = (uint4)(place_of(index, quad.x), place_of(index, quad.y),
-                                        place_of(index, quad.z), place_of(index, quad.w));
-            if ((found.x & found.y & found.z & found.w) != NO_PLACE) {
+            if (!all_padding(quads[load])) {
+                const Places found = places_of(index, quads[load]);
                 enter_place(index, found.x, window, mask, &dropped);
                 enter_place(index, found.y, window, mask, &dropped);
                 enter_place(index, found.z, window, mask, &dropped);
@@ -58,7 +48,7 @@ INLINE Dropped enter_list(IdIndex index, __global const ENTRY* list, uint width,
 
 // `shared` has room for a mask and a tally for each team.
 KERNEL void masks_from_lists(LIST_PARAMETERS, __local uint* shared) {
-    const IdIndex index = {places, keys, zones, first_id, slots, column_bits};
+    const IdIndex index = {places, zones, first_id, slots, column_bits};
     const uint number = group_index(0) * GROUP_Y + get_local_id(1);
     const uint2 owner = owners[first_owner + min(number, owner_count - 1)];
     const int y = row_of(index, owner.y);

@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::uint32_t no_place = 0xffffffffU;
 constexpr std::uint32_t zone_flag = 0x80000000U;
+constexpr std::size_t hashed_words = 4;
 
 std::uint32_t append_zone(std::vector<std::uint32_t>& zones, std::span<const IdCell> cells,
                           const PlaceCode& code) {
@@ -28,14 +29,16 @@ std::uint32_t append_zone(std::vector<std::uint32_t>& zones, std::span<const IdC
     return zone_flag | offset;
 }
 
-std::size_t claim_slot(std::vector<std::int64_t>& keys, std::int64_t id) {
-    const std::uint64_t mixed = static_cast<std::uint64_t>(id) * 0x9e3779b97f4a7c15U;
-    std::size_t slot = mixed >> std::countl_zero(std::uint64_t{keys.size() - 1});
-    while (keys[slot] != no_id) {
-        slot = (slot + 1) % keys.size();
+/// Takes a free slot of the hash table for the id, and says where its place goes.
+std::size_t claim_slot(std::vector<std::uint32_t>& table, std::uint64_t id) {
+    const std::uint64_t last_slot = table.size() / hashed_words - 1;
+    std::size_t slot = id * 0x9e3779b97f4a7c15U >> std::countl_zero(last_slot);
+    while (table[slot * hashed_words + 2] != no_place) {
+        slot = (slot + 1) & last_slot;
     }
-    keys[slot] = id;
-    return slot;
+    table[slot * hashed_words] = static_cast<std::uint32_t>(id);
+    table[slot * hashed_words + 1] = static_cast<std::uint32_t>(id >> 32U);
+    return slot * hashed_words + 2;
 }
 
 } // namespace
@@ -55,21 +58,19 @@ IdIndex index_ids(const Context& context, std::span<const IdCell> sorted, const 
         std::min({16 * sorted.size() + 65536, context.device().max_allocation / 4, 4 * max_cells});
     index.hashed = range >= plain_limit;
 
-    std::vector<std::uint32_t> places(index.hashed ? std::bit_ceil(2 * sorted.size()) : range + 1,
-                                      no_place);
-    // Unused tables hold one element, so that no kernel argument is null.
-    std::vector<std::int64_t> keys(index.hashed ? places.size() : 1, no_id);
-    std::vector<std::uint32_t> zones(1);
+    const Shape shape =
+        index.hashed ? Shape{std::bit_ceil(2 * sorted.size()), hashed_words} : Shape{range + 2};
+    std::vector<std::uint32_t> places(shape.size(), no_place);
+    std::vector<std::uint32_t> zones(1); // Never empty, so that no kernel argument is null.
     for (auto first = sorted.begin(); first != sorted.end();) {
         const auto end = std::find_if(first, sorted.end(),
                                       [&](const IdCell& entry) { return entry.id != first->id; });
-        places[index.hashed ? claim_slot(keys, first->id) : distance(first->id)] =
+        places[index.hashed ? claim_slot(places, first->id) : distance(first->id)] =
             end - first == 1 ? code.place(first->cell) : append_zone(zones, {first, end}, code);
         first = end;
     }
     index.has_zones = zones.size() > 1;
-    index.places = context.upload(places, {places.size()});
-    index.keys = context.upload(keys, {keys.size()});
+    index.places = context.upload(places, shape);
     index.zones = context.upload(zones, {zones.size()});
     return index;
 }

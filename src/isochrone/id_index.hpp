@@ -28,12 +28,11 @@ private:
 };
 
 /// Finds a cell id's place, for cl/isochrone/list_entry.cl. Ids that lie close together have the
-/// slot id - first_id; others are hashed, with linear probing over `keys`.
+/// slot id - first_id, with an empty one after the last; others are hashed, with linear probing.
 struct IdIndex {
-    /// By slot: a place, all ones for none, or the top bit and an offset into `zones`.
+    /// By slot: a place, all ones for none, or the top bit and an offset into `zones`. If hashed,
+    /// a slot has four words: the id's low and high one, that place, and one unused.
     Array places;
-    /// By slot, if hashed: the id, or no_id.
-    Array keys;
     /// For each id that covers several cells: their count, their top row, left column, bottom row
     /// and right column, then their places in rising order.
     Array zones;

@@ -14,6 +14,10 @@ namespace {
 /// List entries and mask words in one launch, so that no display's watchdog ends it.
 constexpr std::size_t entries_per_launch = std::size_t{1} << 30U;
 
+/// Short lists get smaller teams, down to one that still reads whole cache lines.
+constexpr std::size_t entries_per_member = 16;
+constexpr std::size_t least_team = 8;
+
 /// Positions in GridState::owners.
 struct OwnerRange {
     std::size_t begin;
@@ -38,7 +42,10 @@ struct ListKernel {
 ListKernel choose_list_kernel(const Context& context, const IdIndex& index, const Array& lists,
                               std::size_t size) {
     runtime::Defines defines = entry_defines(index, lists.dtype());
-    const std::size_t team = runtime::tuned(context, "isochrone.team");
+    std::size_t team = runtime::tuned(context, "isochrone.team");
+    while (team > least_team && lists.extent(1) < team * entries_per_member) {
+        team /= 2;
+    }
     const std::size_t group = runtime::tuned(context, "isochrone.masks_group");
     const std::size_t team_bytes = (words_in_mask(size) + 3) * sizeof(std::uint32_t);
     // Drivers keep a little local memory for themselves.
@@ -70,8 +77,8 @@ void enter_lists(const Context& context, const GridState& grid, const Array& lis
         const auto launch = [&](const Range& items, const auto& last_argument) {
             kernel(items, WithOffset{lists}, std::int64_t{lists.stride(0)},
                    uint32_t(lists.extent(1)), uint32_t(first_pivot), grid.owners, uint32_t(first),
-                   uint32_t(count), index.places, index.keys, index.zones, index.first_id,
-                   uint32_t(index.places.size()), PlaceCode(grid.width).column_bits(),
+                   uint32_t(count), index.places, index.zones, index.first_id,
+                   uint32_t(index.places.extent(0)), PlaceCode(grid.width).column_bits(),
                    WithOffset{target.masks}, target.first_row, target.rows, uint32_t(grid.width),
                    target.size, uint32_t(adding), target.tallies, target.counting, last_argument);
         };

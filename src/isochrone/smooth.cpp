@@ -16,6 +16,9 @@ namespace {
 /// Window cells times planes in one launch, so that no display's watchdog ends it.
 constexpr std::size_t taps_per_launch = std::size_t{1} << 33U;
 
+/// Planes of packed bands that one work-item sums; more would not fit its registers.
+constexpr std::size_t most_quads = 4;
+
 /// Next to weights that add up to this, those that underflow a float do not matter.
 constexpr float faint_weight = 0x1p-60F;
 
@@ -59,8 +62,8 @@ public:
           band_count_(bands.extent(0)), skip_(options.missing == Missing::skip ? 1 : 0),
           cells_(runtime::tuned(context, "isochrone.cells")) {
         const std::size_t planes = ceil_div(band_count_, skip_ != 0 ? 2 : 4);
-        quads_ = std::min<std::size_t>(planes, 2);
-        passes_ = ceil_div(planes, quads_);
+        passes_ = ceil_div(planes, most_quads);
+        quads_ = ceil_div(planes, passes_);
         // The legacy edge needs no more: a margin is narrower than r only at the raster's own edge.
         const std::size_t radius = size_ / 2;
         top_margin_ = std::min(options.first_row, radius);
@@ -72,7 +75,8 @@ public:
     }
 
     [[nodiscard]] std::size_t rows_per_launch() const {
-        return std::max<std::size_t>(taps_per_launch / (columns_ * passes_ * size_ * size_), 1);
+        return std::max<std::size_t>(
+            taps_per_launch / (columns_ * passes_ * quads_ * size_ * size_), 1);
     }
 
     /// For the call's masks and results from row `first_row` of them on.
@@ -88,10 +92,7 @@ public:
         const bool faint = corner_factor * corner_factor < 2 * faint_weight;
         launch("smooth", {columns_, ceil_div(rows, cells_), passes_},
                gaussian_factors(context_, size_, options_.sigma), faint ? faint_weight : 0.0F);
-        if (faint) {
-            launch("smooth_faint", {columns_, rows, band_count_},
-                   static_cast<float>(falloff_of(options_.sigma)));
-        }
+        launch("smooth_exactly", {columns_, rows}, static_cast<float>(falloff_of(options_.sigma)));
     }
 
 private:

@@ -54,12 +54,12 @@ void check_polygons(const Context& context) {
 std::vector<Check> isochrone_checks() {
     return {
         list_check("isochrone i32 lists",
-                   {.height = 7, .width = 9, .most_radius = 4, .list_width = 37}, 5,
+                   {.height = 5, .width = 7, .most_radius = 4, .list_width = 517}, 5,
                    {.sigma = 2, .edge = Edge::legacy}),
         list_check("isochrone f64 lists, sparse ids, wide window",
                    {.height = 2,
                     .width = 37,
-                    .bands = 3,
+                    .bands = 7,
                     .most_radius = 22,
                     .list_width = 70,
                     .list_dtype = DType::f64,

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <atomic>
-#include <chrono>
 #include <mutex>
 
 #include "pipeline/isochrone/smooth_tile.hpp"
 #include "support/parallel.hpp"
 #include "support/pending_path.hpp"
 #include "support/require.hpp"
+#include "support/stopwatch.hpp"
 
 namespace powertrain::io {
 namespace {
@@ -76,7 +76,7 @@ private:
                 telling = false;
             };
         }
-        const auto start = std::chrono::steady_clock::now();
+        const Stopwatch watch;
         IsochroneTileOutcome outcome{tile};
         try {
             std::error_code reported_on_writing;
@@ -91,8 +91,7 @@ private:
             outcome.status = Status::failed;
             outcome.error = error.what();
         }
-        outcome.seconds =
-            std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+        outcome.seconds = watch.milliseconds() / 1000;
         return outcome;
     }
 
