@@ -15,7 +15,7 @@ using TileOutcome = io::IsochroneTileOutcome;
 template <class Options> struct TileRequest {
     std::filesystem::path raster;
     std::filesystem::path catchments;
-    std::filesystem::path out;
+    std::filesystem::path output;
     Options options;
 };
 
@@ -54,12 +54,12 @@ void add_smoothing_options(Command command, io::IsochroneOptions& options) {
 void add_isochrone_smooth(Command command) {
     auto request = std::make_shared<TileRequest<io::IsochroneOptions>>();
     add_tile_inputs(command, *request);
-    command.path("OUT", request->out, "A table by pivot (.csv, .npy) or a raster (.tif)");
+    command.path("OUT", request->output, "A table by pivot (.csv, .npy) or a raster (.tif)");
     add_smoothing_options(command, request->options);
     command.footer("Example: powertrain isochrone smooth img_7.tif indexing_arr_7.npz table.csv");
     command.on_run([request] {
         request->options.progress = progress_bar("smoothing");
-        io::smooth_isochrones(Context(), request->raster, request->catchments, request->out,
+        io::smooth_isochrones(Context(), request->raster, request->catchments, request->output,
                               request->options);
     });
 }
@@ -67,12 +67,12 @@ void add_isochrone_smooth(Command command) {
 void add_isochrone_masks(Command command) {
     auto request = std::make_shared<TileRequest<io::IsochroneMaskOptions>>();
     add_tile_inputs(command, *request);
-    command.path("MASKS", request->out, "The GeoTIFF to write");
+    command.path("MASKS", request->output, "The GeoTIFF to write");
     add_catchment_options(command, request->options);
     command.footer("Example: powertrain isochrone masks img_7.tif indexing_arr_7.npz masks_7.tif");
     command.on_run([request] {
         request->options.progress = progress_bar("masks");
-        io::store_isochrone_masks(Context(), request->raster, request->catchments, request->out,
+        io::store_isochrone_masks(Context(), request->raster, request->catchments, request->output,
                                   request->options);
     });
 }
@@ -80,7 +80,8 @@ void add_isochrone_masks(Command command) {
 std::string describe_outcome(const TileOutcome& outcome) {
     switch (outcome.status) {
     case TileOutcome::Status::done:
-        return concat("wrote ", outcome.tile.out.string(), " in ", fixed(outcome.seconds, 1), " s");
+        return concat("wrote ", outcome.tile.output.string(), " in ", fixed(outcome.seconds, 1),
+                      " s");
     case TileOutcome::Status::skipped: return "skipped, already finished";
     default: return "failed";
     }
@@ -96,7 +97,7 @@ void run_isochrone_batch(TileRequest<io::IsochroneBatchOptions> request) {
         std::fflush(stdout);
     };
     const std::vector<TileOutcome> outcomes = io::smooth_isochrone_tiles(
-        Context(), request.raster, request.catchments, request.out, request.options);
+        Context(), request.raster, request.catchments, request.output, request.options);
     std::size_t skipped = 0;
     std::vector<std::string> failures;
     for (const TileOutcome& outcome : outcomes) {
@@ -119,7 +120,7 @@ void add_isochrone_batch(Command command) {
     auto request = std::make_shared<TileRequest<io::IsochroneBatchOptions>>();
     command.path("RASTERS", request->raster, "A path in which {} stands for the tile's name");
     command.path("CATCHMENTS", request->catchments, "The same for lists, masks or polygons");
-    command.path("OUTS", request->out, "The same for the results, as also for --preview");
+    command.path("OUTS", request->output, "The same for the results, as also for --preview");
     add_smoothing_options(command, request->options.tile);
     command.flag("--overwrite", request->options.overwrite, "Redo finished tiles too");
     command.value("--jobs", "N", request->options.jobs, "Tiles in work at once")

@@ -53,12 +53,12 @@ struct IsochroneReport {
     isochrone::Dropped dropped{};
 };
 
-/// Smooths one tile. `out` is .npy or .csv for the table of isochrone::to_table, or .tif for B
+/// Smooths one tile. `output` is .npy or .csv for the table of isochrone::to_table, or .tif for B
 /// bands on the raster's grid with NaN where there is no pivot. It appears whole or not at all.
 POWERTRAIN_API IsochroneReport smooth_isochrones(const Context& context,
                                                  const std::filesystem::path& raster,
                                                  const std::filesystem::path& catchments,
-                                                 const std::filesystem::path& out,
+                                                 const std::filesystem::path& output,
                                                  const IsochroneOptions& options = {});
 
 /// The members mean what they do in IsochroneOptions.
@@ -75,7 +75,7 @@ struct IsochroneMaskOptions {
 POWERTRAIN_API IsochroneReport store_isochrone_masks(const Context& context,
                                                      const std::filesystem::path& raster,
                                                      const std::filesystem::path& catchments,
-                                                     const std::filesystem::path& out,
+                                                     const std::filesystem::path& output,
                                                      const IsochroneMaskOptions& options = {});
 
 struct IsochroneTile {
@@ -83,7 +83,7 @@ struct IsochroneTile {
     std::string name;
     std::filesystem::path raster;
     std::filesystem::path catchments;
-    std::filesystem::path out;
+    std::filesystem::path output;
     /// Empty without a pattern for it.
     std::filesystem::path preview;
 };
@@ -93,7 +93,8 @@ struct IsochroneTile {
 /// Throws if there is none.
 POWERTRAIN_API std::vector<IsochroneTile>
 find_isochrone_tiles(const std::filesystem::path& rasters, const std::filesystem::path& catchments,
-                     const std::filesystem::path& outs, const std::filesystem::path& previews = {});
+                     const std::filesystem::path& outputs,
+                     const std::filesystem::path& previews = {});
 
 /// Whether the tile's outputs exist and are no older than its inputs.
 POWERTRAIN_API bool is_finished(const IsochroneTile& tile);
@@ -126,7 +127,8 @@ struct IsochroneBatchOptions {
 /// tile stops no other: look for failures in the outcomes, which are in the tiles' order.
 POWERTRAIN_API std::vector<IsochroneTileOutcome>
 smooth_isochrone_tiles(const Context& context, const std::filesystem::path& rasters,
-                       const std::filesystem::path& catchments, const std::filesystem::path& outs,
+                       const std::filesystem::path& catchments,
+                       const std::filesystem::path& outputs,
                        const IsochroneBatchOptions& options = {});
 
 } // namespace powertrain::io

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include <unistd.h>
+
 #include <gdal.h>
 #include <ogr_api.h>
 #include <ogr_srs_api.h>
 
+#include "support/file_errors.hpp"
 #include "support/text.hpp"
 
 namespace powertrain::io::gdal {
@@ -48,6 +51,8 @@ PolygonReader::PolygonReader(const std::filesystem::path& path, const std::strin
                               nullptr, nullptr));
     if (dataset_) {
         trap.forget(); // Drivers that were tried first may have complained.
+    } else if (::access(path.c_str(), R_OK) != 0 && !path_.starts_with("/vsi")) {
+        throw_system_error(path, "read");
     }
     trap.check(dataset_ != nullptr, "is not lists (.npy, .npz) or masks (.tif), and cannot be "
                                     "opened as polygons");

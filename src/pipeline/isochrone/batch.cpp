@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 /// A run that was killed just after it moved a file into place left its workspace behind.
 void clear_workspaces(const IsochroneTile& tile) {
-    for (const fs::path& output : {tile.out, tile.preview}) {
+    for (const fs::path& output : {tile.output, tile.preview}) {
         try {
             if (!output.empty()) {
                 const PendingPath taken_over(output);
@@ -80,10 +80,10 @@ private:
         IsochroneTileOutcome outcome{tile};
         try {
             std::error_code reported_on_writing;
-            fs::create_directories(tile.out.parent_path(), reported_on_writing);
+            fs::create_directories(tile.output.parent_path(), reported_on_writing);
             fs::create_directories(tile.preview.parent_path(), reported_on_writing);
             outcome.report =
-                smooth_isochrones(context_, tile.raster, tile.catchments, tile.out, options);
+                smooth_isochrones(context_, tile.raster, tile.catchments, tile.output, options);
         } catch (const std::exception& error) {
             if (telling) {
                 throw;
@@ -109,14 +109,14 @@ private:
 
 std::vector<IsochroneTileOutcome>
 smooth_isochrone_tiles(const Context& context, const fs::path& rasters, const fs::path& catchments,
-                       const fs::path& outs, const IsochroneBatchOptions& options) {
-    isochrone::check_request(outs, options.tile);
+                       const fs::path& outputs, const IsochroneBatchOptions& options) {
+    isochrone::check_request(outputs, options.tile);
     // One thread inflates a tile's lists, so more cores help only by taking more tiles.
     const std::size_t jobs =
         options.jobs.value_or(std::clamp<std::size_t>(host_threads() / 4, 1, 4));
     require(jobs > 0, "isochrone: the number of jobs must be at least 1");
     const std::vector<IsochroneTile> tiles =
-        find_isochrone_tiles(rasters, catchments, outs, options.tile.preview);
+        find_isochrone_tiles(rasters, catchments, outputs, options.tile.preview);
     TileBatch batch(context, options, tiles);
     parallel_for(std::min(jobs, tiles.size()), [&](std::size_t /*job*/) { batch.work(); });
     return batch.outcomes();

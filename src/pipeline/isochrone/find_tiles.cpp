@@ -82,10 +82,10 @@ fs::path comparable_path(const fs::path& path) {
 } // namespace
 
 std::vector<IsochroneTile> find_isochrone_tiles(const fs::path& rasters, const fs::path& catchments,
-                                                const fs::path& outs, const fs::path& previews) {
+                                                const fs::path& outputs, const fs::path& previews) {
     const TilePattern raster(rasters);
     const TilePattern catchment(catchments);
-    const TilePattern out(outs);
+    const TilePattern output(outputs);
     const std::optional<TilePattern> preview =
         previews.empty() ? std::nullopt : std::optional(TilePattern(previews));
     std::set<std::pair<std::string, std::string>> names;
@@ -95,26 +95,26 @@ std::vector<IsochroneTile> find_isochrone_tiles(const fs::path& rasters, const f
         }
     }
     std::vector<IsochroneTile> tiles;
-    std::set<fs::path> outputs;
+    std::set<fs::path> written;
     std::set<fs::path> inputs_in_use;
     for (const auto& [key, name] : names) {
         const IsochroneTile& tile = tiles.emplace_back(
-            IsochroneTile{name, raster.path(name), catchment.path(name), out.path(name),
+            IsochroneTile{name, raster.path(name), catchment.path(name), output.path(name),
                           preview ? preview->path(name) : fs::path()});
-        outputs.insert(comparable_path(tile.out));
+        written.insert(comparable_path(tile.output));
         if (std::error_code ignored;
             fs::exists(tile.raster, ignored) && fs::exists(tile.catchments, ignored)) {
             inputs_in_use.insert({comparable_path(tile.raster), comparable_path(tile.catchments)});
         }
     }
     for (const fs::path& input : inputs_in_use) {
-        require(!outputs.contains(input), "isochrone: the pattern '", outs.string(),
+        require(!written.contains(input), "isochrone: the pattern '", outputs.string(),
                 "' would overwrite the input ", input.string());
     }
     // "img_{}.tif" also matches img_7_smooth.tif, which is an earlier run's output and no tile.
     std::erase_if(tiles, [&](const IsochroneTile& tile) {
-        return outputs.contains(comparable_path(tile.raster)) ||
-               outputs.contains(comparable_path(tile.catchments));
+        return written.contains(comparable_path(tile.raster)) ||
+               written.contains(comparable_path(tile.catchments));
     });
     require(!tiles.empty(), "isochrone: no file matches '", rasters.string(), "' or '",
             catchments.string(), "'");
@@ -130,7 +130,7 @@ bool is_finished(const IsochroneTile& tile) {
         return fs::is_regular_file(output, error) && fs::file_size(output, error) > 0 &&
                fs::last_write_time(output, error) >= changed;
     };
-    return is_fresh(tile.out) && (tile.preview.empty() || is_fresh(tile.preview));
+    return is_fresh(tile.output) && (tile.preview.empty() || is_fresh(tile.preview));
 }
 
 } // namespace powertrain::io

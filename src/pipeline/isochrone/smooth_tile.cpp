@@ -73,17 +73,17 @@ io::RasterMetadata map_metadata(const Tile& tile, const std::vector<std::string>
 
 } // namespace
 
-void check_request(const std::filesystem::path& out, const io::IsochroneOptions& options) {
+void check_request(const std::filesystem::path& output, const io::IsochroneOptions& options) {
     require_window_size(options.size.value_or(default_size));
     require_sigma(options.sigma);
-    require(names_tiff(out) || extension_of(out) == ".npy" || extension_of(out) == ".csv",
-            out.string(), ": the output must end in .csv, .npy or .tif");
+    require(names_tiff(output) || extension_of(output) == ".npy" || extension_of(output) == ".csv",
+            output.string(), ": the output must end in .csv, .npy or .tif");
     require(options.preview.empty() || extension_of(options.preview) == ".png",
             options.preview.string(), ": the preview must end in .png");
     require(options.preview_band.empty() || !options.preview.empty(),
             "isochrone: a band to preview is given, but no file for the preview");
-    if (names_tiff(out) && !features::gdal) {
-        features::throw_missing("gdal", out.string());
+    if (names_tiff(output) && !features::gdal) {
+        features::throw_missing("gdal", output.string());
     }
 }
 
@@ -93,10 +93,10 @@ namespace powertrain::io {
 
 IsochroneReport smooth_isochrones(const Context& context, const std::filesystem::path& raster,
                                   const std::filesystem::path& catchments,
-                                  const std::filesystem::path& out,
+                                  const std::filesystem::path& output,
                                   const IsochroneOptions& options) {
     using namespace isochrone;
-    check_request(out, options);
+    check_request(output, options);
     const Tile tile = read_tile(context, raster, options.nodata);
     const std::vector<std::string> names = given_names(tile, options);
     const std::size_t shown_band = find_band(column_names(names), options.preview_band);
@@ -107,11 +107,11 @@ IsochroneReport smooth_isochrones(const Context& context, const std::filesystem:
 
     // Opening the outputs now finds a path that cannot be written before the long part.
     std::optional<TableWriter> table;
-    if (names_tiff(out)) {
-        const OutputFile trial(out);
+    if (names_tiff(output)) {
+        const OutputFile trial(output);
     } else {
-        blaming(raster, [&] { require_table_rows(tile.grid, extension_of(out) == ".npy"); });
-        table.emplace(out, tile.grid, results.by_band(), column_names(names));
+        blaming(raster, [&] { require_table_rows(tile.grid, extension_of(output) == ".npy"); });
+        table.emplace(output, tile.grid, results.by_band(), column_names(names));
     }
     if (!options.preview.empty()) {
         const OutputFile trial(options.preview);
@@ -133,7 +133,7 @@ IsochroneReport smooth_isochrones(const Context& context, const std::filesystem:
     if (table) {
         table->commit();
     } else {
-        write_raster(out, results.by_cell(), map_metadata(tile, names));
+        write_raster(output, results.by_cell(), map_metadata(tile, names));
     }
     return report;
 }

@@ -8,17 +8,17 @@ namespace powertrain::io {
 IsochroneReport store_isochrone_masks([[maybe_unused]] const Context& context,
                                       [[maybe_unused]] const std::filesystem::path& raster,
                                       [[maybe_unused]] const std::filesystem::path& catchments,
-                                      const std::filesystem::path& out,
+                                      const std::filesystem::path& output,
                                       const IsochroneMaskOptions& options) {
     using namespace isochrone;
     require_window_size(options.size.value_or(default_size));
-    require(names_tiff(out), out.string(), ": masks are stored as .tif");
+    require(names_tiff(output), output.string(), ": masks are stored as .tif");
     if constexpr (features::gdal) {
         const Tile tile = read_tile(context, raster, options.nodata);
         MaskStrips strips(context, tile, catchments, options);
-        return write_stored_masks(tile, strips, out);
+        return write_stored_masks(tile, strips, output);
     } else {
-        features::throw_missing("gdal", out.string());
+        features::throw_missing("gdal", output.string());
     }
 }
 

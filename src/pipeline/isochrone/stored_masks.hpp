@@ -7,6 +7,6 @@
 namespace powertrain::isochrone {
 
 io::IsochroneReport write_stored_masks(const Tile& tile, MaskStrips& strips,
-                                       const std::filesystem::path& out);
+                                       const std::filesystem::path& output);
 
 } // namespace powertrain::isochrone

@@ -120,14 +120,15 @@ std::unique_ptr<CatchmentSource> open_stored_masks(const Tile& tile,
 }
 
 io::IsochroneReport write_stored_masks(const Tile& tile, MaskStrips& strips,
-                                       const std::filesystem::path& out) {
+                                       const std::filesystem::path& output) {
     const Shape shape{tile.grid.height(), tile.grid.width(), words_in_mask(strips.size())};
     const io::RasterMetadata metadata{.crs = tile.metadata.crs,
                                       .geotransform = tile.metadata.geotransform,
                                       .tags = {{version_tag, concat(masks_version)},
                                                {size_tag, concat(strips.size())},
                                                {ids_tag, ids_text(tile)}}};
-    io::gdal::GeoTiffWriter writer(out, DType::u32, shape, metadata, {.tile_size = mask_tile_size});
+    io::gdal::GeoTiffWriter writer(output, DType::u32, shape, metadata,
+                                   {.tile_size = mask_tile_size});
     const HostArray tile_row(DType::u32, {mask_tile_size, shape[1], shape[2]});
     const io::IsochroneReport report = strips.run([&](const Array& masks, std::size_t first_row) {
         const Array words = masks.reshape({masks.extent(0), shape[1], shape[2]});
