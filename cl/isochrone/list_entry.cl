@@ -46,10 +46,16 @@ typedef WIDE(uint) Places;
 
 // Reducing by halves compiles to far less than all() does on a CPU.
 #define BOTH_HALVES(v) ((v).lo & (v).hi)
+#define EACH_OF_4(function, v)                                                                     \
+    function((v).s0), function((v).s1), function((v).s2), function((v).s3)
 #if WIDTH == 4
 #define ALL_BITS(v) BOTH_HALVES(BOTH_HALVES(v))
+#define EACH(function, v) EACH_OF_4(function, v)
+#define ROTATE(v) (v).s1230
 #else
 #define ALL_BITS(v) BOTH_HALVES(BOTH_HALVES(BOTH_HALVES(v)))
+#define EACH(function, v) EACH_OF_4(function, (v).lo), EACH_OF_4(function, (v).hi)
+#define ROTATE(v) (v).s12345670
 #endif
 
 // Over half of a typical list is padding, which this finds before any decoding.
@@ -89,14 +95,6 @@ INLINE uint probe(IdIndex index, long id) {
         }
     }
 }
-
-#define EACH_OF_4(function, v)                                                                     \
-    function((v).s0), function((v).s1), function((v).s2), function((v).s3)
-#if WIDTH == 4
-#define EACH(function, v) EACH_OF_4(function, v)
-#else
-#define EACH(function, v) EACH_OF_4(function, (v).lo), EACH_OF_4(function, (v).hi)
-#endif
 
 INLINE Places places_of(IdIndex index, Entries entries) {
     const Ids ids = read_ids(entries);
@@ -177,6 +175,19 @@ INLINE void enter_place(IdIndex index, uint place, Window window, MASK_SPACE uin
     } else if (!mark(index, place, window, mask)) {
         dropped->cells += 1;
         widen_reach(dropped, window, row_of(index, place), column_of(index, place));
+    }
+}
+
+INLINE void enter_each(IdIndex index, Places places, Window window, MASK_SPACE uint* mask,
+                       Dropped* dropped) {
+#if ZONES // Copies of enter_zone would take seconds to build.
+#pragma unroll 1
+#else
+#pragma unroll
+#endif
+    for (int i = 0; i < WIDTH; ++i) {
+        enter_place(index, places.s0, window, mask, dropped);
+        places = ROTATE(places);
     }
 }
 

@@ -29,8 +29,7 @@ INLINE void enter_places(IdIndex index, Places places, Window window, __global u
     }
     const Places others = places | inside;
     if (ALL_BITS(others) != NO_PLACE) {
-#define ENTER_PLACE(place) enter_place(index, place, window, mask, dropped)
-        EACH(ENTER_PLACE, others);
+        enter_each(index, others, window, mask, dropped);
     }
 }
 

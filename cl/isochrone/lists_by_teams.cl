@@ -35,11 +35,7 @@ INLINE Dropped enter_list(IdIndex index, __global const ENTRY* list, uint width,
 #pragma unroll
         for (int load = 0; load < LOADS; ++load) {
             if (!all_padding(quads[load])) {
-                const Places found = places_of(index, quads[load]);
-                enter_place(index, found.x, window, mask, &dropped);
-                enter_place(index, found.y, window, mask, &dropped);
-                enter_place(index, found.z, window, mask, &dropped);
-                enter_place(index, found.w, window, mask, &dropped);
+                enter_each(index, places_of(index, quads[load]), window, mask, &dropped);
             }
         }
     }

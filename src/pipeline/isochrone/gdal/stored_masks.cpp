@@ -144,8 +144,8 @@ io::IsochroneReport write_stored_masks(const Tile& tile, MaskStrips& strips,
             row = end;
         }
     });
-    // SET    writer.set_tag(dropped_tag, concat(report.dropped.cells));
-    // SET    writer.set_tag(needed_tag, concat(report.dropped.size_needed));
+    writer.set_tag(dropped_tag, concat(report.dropped.cells));
+    writer.set_tag(needed_tag, concat(report.dropped.size_needed));
     writer.commit();
     return report;
 }
