@@ -15,7 +15,6 @@
 #define DOUBLE 2
 
 #define NO_ID (-9999)
-#define NO_ID_AS_DOUBLE 0xc0c3878000000000ul
 #define NO_PIVOT 0xffffffffu
 #define NO_PLACE 0xffffffffu
 #define ZONE_FLAG 0x80000000u
@@ -35,13 +34,9 @@ typedef WIDE(long) Ids;
 typedef WIDE(uint) Places;
 
 #if ENTRY_KIND == DOUBLE
-#define PADDING 0x7ff8000000000000ul
-#elif ENTRY_KIND == FLOAT
-#define PADDING NAN
-#define IS_NAN(entries) isnan(entries)
+#define PADDING 0xc0c3878000000000ul // The bits of -9999.
 #else
 #define PADDING ((ENTRY)NO_ID)
-#define IS_NAN(entries) 0
 #endif
 
 // Reducing by halves compiles to far less than all() does on a CPU.
@@ -58,14 +53,16 @@ typedef WIDE(uint) Places;
 #define ROTATE(v) (v).s12345670
 #endif
 
-// Over half of a typical list is padding, which this finds before any decoding.
+// Over half of a typical list is NaN or -9999, which this finds before any decoding.
 INLINE bool all_padding(Entries entries) {
-#if ENTRY_KIND == DOUBLE
-    const Ids blank = ((entries & PADDING) == PADDING) | (entries == NO_ID_AS_DOUBLE);
-    return ALL_BITS(blank) != 0;
+#if ENTRY_KIND == INTEGER
+    return ALL_BITS(~(entries ^ PADDING)) == -1;
+#elif ENTRY_KIND == FLOAT
+    const WIDE(int) bits = WIDE(as_int)(entries);
+    return (~ALL_BITS(bits) & 0x7f800000) == 0 || ALL_BITS(~(bits ^ as_int(PADDING))) == -1;
 #else
-    const Places blank = WIDE(as_uint)(WIDE(convert_int)((entries == NO_ID) | IS_NAN(entries)));
-    return ALL_BITS(blank) != 0;
+    return (~ALL_BITS(entries) & 0x7ff0000000000000ul) == 0 ||
+           ALL_BITS(~(entries ^ PADDING)) == ~0ul;
 #endif
 }
 

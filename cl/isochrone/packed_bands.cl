@@ -40,9 +40,9 @@ KERNEL void pack_bands(__global const float* bands, ulong bands_offset, long ban
 // are for `rows` x `columns` of them from (first_row, first_column) on.
 #define SMOOTH_PARAMETERS                                                                          \
     __global const float4 *restrict packed, int height, int width,                                 \
-        __global const uint *restrict masks, ulong masks_offset, int first_row, int first_column,  \
-        int rows, int columns, uint size, uint legacy, uint skip, __global float *restrict out,    \
-        ulong out_offset, long out_band_stride, uint band_count
+        __global const uint *restrict masks, ulong masks_offset, long mask_pitch, int first_row,   \
+        int first_column, int rows, int columns, uint size, uint legacy, uint skip,                \
+        __global float *restrict out, ulong out_offset, long out_band_stride, uint band_count
 
 INLINE int gaussian_centre(int position, int radius, uint legacy) {
     return legacy ? max(position, radius) : position;

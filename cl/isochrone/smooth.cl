@@ -17,7 +17,7 @@ typedef struct {
 } Words;
 
 // `row` counts from the top of the first cell's window.
-INLINE Words load_words(__global const uint* mask, ulong mask_pitch, int cells, uint row, uint size,
+INLINE Words load_words(__global const uint* mask, long mask_pitch, int cells, uint row, uint size,
                         uint usable) {
     Words words;
 #pragma unroll
@@ -91,8 +91,8 @@ KERNEL void smooth(SMOOTH_PARAMETERS, __global const float* restrict gaussian, f
     const int radius = size / 2;
     const Window window = window_around(first_row + mask_row, first_column + mask_column, size);
     const ulong cell = (ulong)mask_row * columns + mask_column;
-    const uint mask_words = size * words_in_row(size);
-    const ulong mask_pitch = (ulong)columns * mask_words;
+    __global const uint* first_mask = masks + masks_offset + mask_row * mask_pitch +
+                                      (ulong)mask_column * size * words_in_row(size);
     const uint plane = get_global_id(2) * QUADS;
     const ulong plane_cells = (ulong)height * width;
     const int centre_x = gaussian_centre(window.left + radius, radius, legacy);
@@ -101,7 +101,7 @@ KERNEL void smooth(SMOOTH_PARAMETERS, __global const float* restrict gaussian, f
 
     Sums sums = {{{(float4)(0.0f)}}, {0.0f}};
     for (uint word = 0; word < words_in_row(size); ++word) {
-        __global const uint* mask = masks + masks_offset + cell * mask_words + word;
+        __global const uint* mask = first_mask + word;
         const uint usable = usable_bits(window, word, width);
         const int left = window.left + 32 * word;
         __global const float4* quads = packed + plane * plane_cells + left;

@@ -37,7 +37,8 @@ KERNEL void smooth_exactly(SMOOTH_PARAMETERS, float falloff) {
     const Window window = window_around(first_row + mask_row, first_column + mask_column, size);
     const int2 centre = (int2)(gaussian_centre(first_column + mask_column, size / 2, legacy),
                                gaussian_centre(first_row + mask_row, size / 2, legacy));
-    __global const uint* mask = masks + masks_offset + cell * size * row_words;
+    __global const uint* mask =
+        masks + masks_offset + mask_row * mask_pitch + (ulong)mask_column * size * row_words;
 
     for (uint band = 0; band < band_count; ++band) {
         __global float* result = out + out_offset + band * out_band_stride + cell;

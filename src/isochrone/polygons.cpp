@@ -72,9 +72,9 @@ public:
     }
 
 private:
-    /// Rounding to 2^-16 of a cell puts a point that is meant to be on a border exactly there.
+    /// Rounding to 2^-20 of a cell puts a point that is meant to be on a border exactly there.
     static float snapped(double coordinate) {
-        return static_cast<float>(std::rint(coordinate * 0x1p16) * 0x1p-16);
+        return static_cast<float>(std::rint(coordinate * 0x1p20) * 0x1p-20);
     }
 
     void add_points(const Catchment& catchment, Point origin, std::size_t rank) {

@@ -84,9 +84,9 @@ public:
         const std::uint32_t rows = masks.extent(0);
         const auto launch = [&](const char* name, const Range& items, const auto&... rest) {
             kernel(name)(items, packed_, height_, width_, WithOffset{masks},
-                         top_margin_ + first_row, left_margin_, rows, columns_, size_,
-                         std::uint32_t{options_.edge == Edge::legacy}, skip_, WithOffset{out},
-                         std::int64_t{out.stride(0)}, band_count_, rest...);
+                         std::int64_t{masks.stride(0)}, top_margin_ + first_row, left_margin_, rows,
+                         columns_, size_, std::uint32_t{options_.edge == Edge::legacy}, skip_,
+                         WithOffset{out}, std::int64_t{out.stride(0)}, band_count_, rest...);
         };
         const double corner_factor = gaussian_factor((size_ - 1) / 2.0, size_, options_.sigma);
         const bool faint = corner_factor * corner_factor < 2 * faint_weight;
@@ -164,7 +164,7 @@ void smooth_into(const Context& context, const Array& bands, const Array& masks,
     require(!runtime::may_overlap(masks, out), "isochrone: the output overlaps the masks");
 
     const Smoother smoother(context, bands, masks, options);
-    const Array dense_masks = contiguous(context, masks);
+    const Array dense_masks = masks.is_contiguous(1) ? masks : contiguous(context, masks);
     const Array result = out.is_contiguous(1) ? out : context.empty(DType::f32, out.shape());
     for (std::size_t row = 0; row < masks.extent(0); row += smoother.rows_per_launch()) {
         const std::size_t end = std::min(row + smoother.rows_per_launch(), masks.extent(0));
