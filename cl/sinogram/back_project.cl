@@ -1,100 +1,153 @@
-// Back-projection. Where a pixel falls on the detector is the same in every slice, so a work-item
-// works it out once for PLANES x LANES slices. A plane holds LANES slices side by side in each
-// column, which makes one load serve them all. Neighbouring pixels read the same few columns, so
-// the cache does what a tile in local memory would, without barriers.
+// Back-projection. A work-group owns a tile of pixels in PLANES x LANES slices, and takes the
+// angles a BATCH at a time. For each it copies the WINDOW of columns that the tile can see to local
+// memory, with the slices side by side: where a pixel falls on the detector is then worked out once
+// for all of them, and one load serves LANES.
+//
+// A work-item keeps PIXELS_X x PIXELS_Y pixels in registers, and has STRIPS such blocks.
 
-#include "common/memory.cl"
 #include "sinogram/lanes.cl"
 
+#define TILE_X (GROUP_X * PIXELS_X)
+#define TILE_Y (GROUP_Y * PIXELS_Y * STRIPS)
 #define ACROSS(name) CAT(name, PIXELS_X)
 
-// A small tile stays in registers.
-#if PIXELS_Y <= 4
-#define FOR_TILE_ROWS(j) UNROLLED(j, PIXELS_Y)
-#else
-#define FOR_TILE_ROWS(j) _Pragma("nounroll") for (int j = 0; j < PIXELS_Y; ++j)
-#endif
+// A window ends in two zeros, which the pixels that miss the detector read.
+#define SEEN (WINDOW - 2)
 
-// For each pixel of a tile's row: the lower of its two columns, and the weights of both.
+typedef struct __attribute__((aligned(16))) {
+    float cosine;
+    float sine;
+    float miss;       // The position that leads to the zeros.
+    int first_column; // Of the window.
+} View;
+
 typedef struct {
-    uint column[PIXELS_X];
+    floats windows[BATCH][PLANES][WINDOW];
+    View views[BATCH];
+} Batch;
+
+typedef struct {
+    floats pixel[PIXELS_Y][PIXELS_X][PLANES];
+} Block;
+
+// `rays` holds the cosine, the sine and the weight of each angle. `centre` is the tile's.
+INLINE void load_batch(__local Batch* batch, __global const float* rows, long2 steps,
+                       __global const float4* rays, int count, float axis, float2 centre, int width,
+                       int slices) {
+    for (uint index = index_in_group(); index < (uint)count * WINDOW; index += GROUP_SIZE) {
+        const uint angle = index / WINDOW;
+        const uint place = index % WINDOW;
+        const float4 ray = rays[angle];
+        const int first =
+            convert_int_rtn(axis + centre.x * ray.x - centre.y * ray.y - 0.5f * (SEEN - 2));
+        const int column = first + (int)place;
+        const bool exists = place < SEEN && column >= 0 && column < width;
+        __global const float* source = rows + angle * steps.y + column;
+        UNROLLED(plane, PLANES) {
+            float values[LANES];
+            UNROLLED(lane, LANES) {
+                values[lane] =
+                    exists ? source[min(plane * LANES + lane, slices - 1) * steps.x] : 0.0f;
+            }
+            batch->windows[angle][plane][place] = ray.z * LOAD_LANES(values);
+        }
+        if (place == 0) {
+            batch->views[angle] = (View){ray.x, ray.y, (float)(first + SEEN), first};
+        }
+    }
+}
+
+// Adds one angle to a row of a block, whose pixels fall on these positions of the detector.
+INLINE void add_view(floats sums[PIXELS_X][PLANES], __local const floats windows[PLANES][WINDOW],
+                     View view, ACROSS(float) position, float last) {
+    // As unsigned integers, negative floats lie above all others.
+    position = ACROSS(as_uint)(position) <= as_uint(last) ? position : (ACROSS(float))view.miss;
+    const ACROSS(int) column = ACROSS(convert_int)(position);
+    const ACROSS(float) share = position - ACROSS(convert_float)(column);
+    int columns[PIXELS_X];
     float lower[PIXELS_X];
     float upper[PIXELS_X];
-} Taps;
-
-INLINE Taps taps_at(ACROSS(float) position, float weight, float last) {
-    const ACROSS(int) inside = (position >= 0.0f) & (position <= last);
-    const ACROSS(float) within = inside ? position : (ACROSS(float))0.0f;
-    const ACROSS(float) whole = inside ? (ACROSS(float))weight : (ACROSS(float))0.0f;
-    const ACROSS(int) column = ACROSS(convert_int)(within);
-    const ACROSS(float) upper = (within - ACROSS(convert_float)(column)) * whole;
-    Taps taps;
-    ACROSS(vstore)(ACROSS(as_uint)(column), 0, taps.column);
-    ACROSS(vstore)(whole - upper, 0, taps.lower);
-    ACROSS(vstore)(upper, 0, taps.upper);
-    return taps;
+    ACROSS(vstore)(column, 0, columns);
+    ACROSS(vstore)(1.0f - share, 0, lower);
+    ACROSS(vstore)(share, 0, upper);
+    UNROLLED(i, PIXELS_X) {
+        UNROLLED(plane, PLANES) {
+            __local const floats* pair = windows[plane] + (columns[i] - view.first_column);
+            sums[i][plane] += lower[i] * pair[0];
+            sums[i][plane] += upper[i] * pair[1];
+        }
+    }
 }
 
-// Moves the sums of one pixel from or to the slices, which begin at `pixel`.
-INLINE void exchange(floats sums[PLANES], __global float* pixel, long slice_step, int slices,
-                     bool store) {
-    UNROLLED(plane, PLANES) {
+// Stores a block to the slices, or loads it from them. Without slices, a load gives zeros.
+INLINE void exchange(Block* block, __global float* out, long2 steps, int2 corner, int size,
+                     int slices, bool store) {
+    UNROLLED(index, PIXELS_Y * PIXELS_X * PLANES) {
+        const int plane = index % PLANES;
+        const int i = index / PLANES % PIXELS_X;
+        const int j = index / PLANES / PIXELS_X;
+        const int2 at = corner + (int2)(i * GROUP_X, j * GROUP_Y);
         float values[LANES];
-        STORE_LANES(values, store ? sums[plane] : (floats)0.0f);
+        STORE_LANES(values, store ? block->pixel[j][i][plane] : (floats)0.0f);
         UNROLLED(lane, LANES) {
             const int slice = plane * LANES + lane;
-            if (slice < slices && store) {
-                pixel[slice * slice_step] = values[lane];
-            } else if (slice < slices) {
-                values[lane] = pixel[slice * slice_step];
-            }
-        }
-        sums[plane] = LOAD_LANES(values);
-    }
-}
-
-// Adds the angles [span.x, span.y) to `out`. Each row of `planes` has a zero after its last column.
-// `rays` holds the cosine, the sine and the weight of each angle.
-KERNEL void back_project(STACK(const float, planes), STACK(float, out), __global const float4* rays,
-                         int2 span, float axis, int width, int size, int slices) {
-    const int first_x = (int)group_index(0) * GROUP_X * PIXELS_X + (int)get_local_id(0);
-    const int first_y = (int)group_index(1) * GROUP_Y * PIXELS_Y + (int)get_local_id(1);
-    const int first_plane = (int)get_global_id(2) * PLANES;
-    const int own_slices = slices - first_plane * LANES;
-    const float middle = 0.5f * (float)(size - 1);
-
-    float offsets[PIXELS_X];
-    UNROLLED(i, PIXELS_X) {
-        offsets[i] = (float)(first_x + i * GROUP_X) - middle;
-    }
-    const ACROSS(float) across = ACROSS(vload)(0, offsets);
-
-    floats sums[PIXELS_Y][PIXELS_X][PLANES];
-#define EXCHANGE_TILE(wanted, store)                                                               \
-    FOR_TILE_ROWS(j) {                                                                             \
-        UNROLLED(i, PIXELS_X) {                                                                    \
-            const int x = first_x + i * GROUP_X;                                                   \
-            const int y = first_y + j * GROUP_Y;                                                   \
-            exchange(sums[j][i], ROW(out, first_plane* LANES, y) + x, out_steps.x,                 \
-                     (wanted) && x < size && y < size ? own_slices : 0, store);                    \
-        }                                                                                          \
-    }
-    EXCHANGE_TILE(span.x > 0, false)
-
-    for (int angle = span.x; angle < span.y; ++angle) {
-        const float4 ray = rays[angle];
-        FOR_TILE_ROWS(j) {
-            const float start = axis - ((float)(first_y + j * GROUP_Y) - middle) * ray.y;
-            const Taps taps = taps_at(start + across * ray.x, ray.z, (float)(width - 1));
-            UNROLLED(i, PIXELS_X) {
-                UNROLLED(plane, PLANES) {
-                    __global const float* columns =
-                        ROW(planes, first_plane + plane, angle) + (size_t)taps.column[i] * LANES;
-                    sums[j][i][plane] += taps.lower[i] * LOAD_ALIGNED(floats, columns);
-                    sums[j][i][plane] += taps.upper[i] * LOAD_ALIGNED(floats, columns + LANES);
+            if (slice < slices && at.x < size && at.y < size) {
+                __global float* pixel = out + slice * steps.x + at.y * steps.y + at.x;
+                if (store) {
+                    *pixel = values[lane];
+                } else {
+                    values[lane] = *pixel;
                 }
             }
         }
+        block->pixel[j][i][plane] = LOAD_LANES(values);
     }
-    EXCHANGE_TILE(true, true)
+}
+
+// Adds the angles [span.x, span.y) to `out`, which it overwrites if they are the first.
+KERNEL void back_project(STACK(const float, in), STACK(float, out), __global const float4* rays,
+                         int2 span, float axis, int width, int size, int slices) {
+    const int2 tile = (int2)(group_index(0) * TILE_X, group_index(1) * TILE_Y);
+    const int2 corner = tile + (int2)(get_local_id(0), get_local_id(1));
+    const int2 strip_step = (int2)(0, GROUP_Y * PIXELS_Y);
+    const int first_slice = (int)get_global_id(2) * PLANES * LANES;
+    const int own_slices = slices - first_slice;
+    const float middle = 0.5f * (float)(size - 1);
+    const float2 centre = convert_float2(tile) + 0.5f * (float2)(TILE_X - 1, TILE_Y - 1) - middle;
+    float offsets[PIXELS_X];
+    UNROLLED(i, PIXELS_X) {
+        offsets[i] = (float)(corner.x + i * GROUP_X) - middle;
+    }
+    const ACROSS(float) across = ACROSS(vload)(0, offsets);
+
+    Block blocks[STRIPS];
+    for (int strip = 0; strip < STRIPS; ++strip) {
+        exchange(&blocks[strip], ROW(out, first_slice, 0), out_steps, corner + strip * strip_step,
+                 size, span.x > 0 ? own_slices : 0, false);
+    }
+    __local Batch batch;
+    for (int first = span.x; first < span.y; first += BATCH) {
+        const int count = min(BATCH, span.y - first);
+        load_batch(&batch, ROW(in, first_slice, first), in_steps, rays + first, count, axis, centre,
+                   width, own_slices);
+        SYNCHRONISE();
+        for (int strip = 0; strip < STRIPS; ++strip) {
+            const float top = (float)(corner.y + strip * strip_step.y) - middle;
+            Block block = blocks[strip];
+            for (int angle = 0; angle < count; ++angle) {
+                const View view = batch.views[angle];
+                UNROLLED(j, PIXELS_Y) {
+                    const float start = axis - (top + (float)(j * GROUP_Y)) * view.sine;
+                    add_view(block.pixel[j], batch.windows[angle], view,
+                             start + across * view.cosine, (float)(width - 1));
+                }
+            }
+            blocks[strip] = block;
+        }
+        SYNCHRONISE();
+    }
+    for (int strip = 0; strip < STRIPS; ++strip) {
+        exchange(&blocks[strip], ROW(out, first_slice, 0), out_steps, corner + strip * strip_step,
+                 size, own_slices, true);
+    }
 }

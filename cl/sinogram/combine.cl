@@ -1,5 +1,6 @@
 // Combines each row with a row of operands. OPERATION names one of the three functions.
 
+#include "common/divide.cl"
 #include "sinogram/rows.cl"
 
 INLINE floats subtract(floats value, floats operand) {
@@ -11,7 +12,11 @@ INLINE floats multiply(floats value, floats operand) {
 }
 
 INLINE floats divide(floats value, floats operand) {
+#if LANES == 1
+    return rounded_quotient(value, operand);
+#else
     return value / operand;
+#endif
 }
 
 KERNEL void combine(STACK(const float, in), STACK(const float, operands), STACK(float, out),

@@ -111,10 +111,9 @@ INLINE void convolve(SHARED Complex* signal, int length, __global const float2* 
     pass_of_two(signal, by_four < length ? length : 0, roots, false);
 }
 
-// `out` holds 2^weave slices side by side in each column, as back_project reads them.
-KERNEL void filter(STACK(const float, in), STACK(float, out), int weave,
-                   __global const float2* roots, __global const float* response, int length,
-                   int slices, int angles, int width, SHARED Complex* workspace, ulong2 jobs) {
+KERNEL void filter(STACK(const float, in), STACK(float, out), __global const float2* roots,
+                   __global const float* response, int length, int slices, int angles, int width,
+                   SHARED Complex* workspace, ulong2 jobs) {
     SHARED Complex* signal = OWN_PART(workspace, length);
     const uint blocks = (slices + LANES - 1) / LANES;
     const int margin = (length - width) / 2;
@@ -143,10 +142,9 @@ KERNEL void filter(STACK(const float, in), STACK(float, out), int weave,
             STORE_LANES(im, AT(margin + x).im);
             UNROLLED(lane, LANES) {
                 const int slice = first_slice + lane;
-                const int place = (x << weave) + (slice & ((1 << weave) - 1));
                 if (slice < slices) {
-                    ROW(out, slice >> weave, partner)[place] = im[lane];
-                    ROW(out, slice >> weave, angle)[place] = re[lane];
+                    ROW(out, slice, partner)[x] = im[lane];
+                    ROW(out, slice, angle)[x] = re[lane];
                 }
             }
         }

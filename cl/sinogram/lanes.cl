@@ -21,6 +21,13 @@ typedef WITH_LANES(int) ints;
 
 #define UNROLLED(index, count) _Pragma("unroll") for (int index = 0; index < (count); ++index)
 
+// Some kernels work in place, hence both fences. A lone work-item, as on a CPU, needs none.
+#if GROUP_SIZE > 1
+#define SYNCHRONISE() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#else
+#define SYNCHRONISE()
+#endif
+
 // first, first + 1, and so on.
 INLINE ints counting_from(int first) {
     int numbers[LANES];

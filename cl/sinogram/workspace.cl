@@ -1,7 +1,7 @@
 // For kernels in which a work-group holds a whole row or column: in local memory where it fits
 // (IN_LOCAL), else in the group's own part of a global buffer. Groups take the jobs in turn.
 
-#include "common/launch.cl"
+#include "sinogram/lanes.cl"
 
 #if IN_LOCAL
 #define SHARED __local
@@ -9,13 +9,6 @@
 #else
 #define SHARED __global
 #define OWN_PART(workspace, count) ((workspace) + get_group_id(0) * (ulong)(count))
-#endif
-
-// Global in either case, since a kernel may work in place.
-#if GROUP_X > 1
-#define SYNCHRONISE() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
-#else
-#define SYNCHRONISE()
 #endif
 
 // `jobs` is the range [x, y).

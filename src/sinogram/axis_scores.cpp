@@ -23,7 +23,7 @@ void launch_axis_kernel(const Context& context, std::string_view name, const Ran
     const std::size_t lanes = runtime::tuned(context, "sino.lanes");
     const Kernel kernel =
         runtime::builtin_kernel(context, "sinogram/axis.cl", name, {{"LANES", lanes}},
-                                {runtime::tuned(context, "sino.group_x")});
+                                {runtime::tuned(context, "sino.line")});
     kernel({ceil_div(points.x, lanes), points.y}, arguments...);
 }
 

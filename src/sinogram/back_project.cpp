@@ -49,89 +49,89 @@ HostArray ray_table(const Projection& projection) {
     return table;
 }
 
-/// The slices that one work-item carries: `planes` vectors of `lanes`.
-struct Depth {
-    std::size_t lanes;
-    std::size_t planes;
+std::size_t slices_per_item(const Context& context) {
+    return runtime::tuned(context, "sino.fbp.lanes") * runtime::tuned(context, "sino.fbp.planes");
+}
 
-    [[nodiscard]] std::size_t slices() const { return lanes * planes; }
+struct TiledKernel {
+    Kernel kernel;
+    /// Pixels and slices for each work-item.
+    Range share;
 };
 
-/// The tuned depth, or less if there are too few slices to fill it.
-Depth depth_for(const Context& context, std::size_t slices) {
-    const std::size_t lanes = slices > 1 ? runtime::tuned(context, "sino.fbp.lanes") : 1;
-    const std::size_t planes = runtime::tuned(context, "sino.fbp.planes");
-    return {lanes, slices > lanes * (planes - 1) && lanes > 1 ? planes : 1};
+/// Work-items carry the tuned number of slices, or fewer if there are not so many.
+TiledKernel tiled_kernel(const Context& context, std::size_t slices) {
+    const auto tuned = [&](std::string_view row) { return runtime::tuned(context, row); };
+    const std::size_t lanes = slices > 1 ? tuned("sino.fbp.lanes") : 1;
+    const std::size_t planes = slices > lanes ? tuned("sino.fbp.planes") : 1;
+    const std::size_t pixels_x = tuned("sino.fbp.pixels_x");
+    const std::size_t pixels_y = tuned(lanes > 1 ? "sino.fbp.pixels_y" : "sino.fbp.lone_pixels_y");
+    const std::size_t strips = tuned("sino.fbp.strips");
+    const Range group = runtime::fit_group(context.device(),
+                                           {tuned("sino.fbp.group_x"), tuned("sino.fbp.group_y")});
+    // The tile's diagonal, three columns for interpolation and rounding, and two zeros.
+    const auto window = static_cast<std::size_t>(
+        std::ceil(std::hypot(pixels_x * group.x - 1, pixels_y * strips * group.y - 1)) + 5);
+    const std::size_t angle_bytes = (window * lanes * planes + 4) * sizeof(float);
+    const std::size_t local =
+        std::min(tuned("sino.fbp.local"), context.device().local_memory - 256);
+    return {runtime::builtin_kernel(context, "sinogram/back_project.cl", "back_project",
+                                    {{"LANES", lanes},
+                                     {"PLANES", planes},
+                                     {"PIXELS_X", pixels_x},
+                                     {"PIXELS_Y", pixels_y},
+                                     {"STRIPS", strips},
+                                     {"WINDOW", window},
+                                     {"BATCH", std::max<std::size_t>(local / angle_bytes, 1)}},
+                                    group),
+            {pixels_x, pixels_y * strips, lanes * planes}};
 }
 
-/// Zeros what the slices leave unfilled. Rows are an odd number of cache lines apart, so that the
-/// angles do not evict each other.
-Array plane_scratch(const Context& context, const Projection& projection, const Depth& depth,
-                    std::size_t slices) {
-    constexpr std::size_t line = 32;
-    const std::size_t used = projection.columns * depth.lanes;
-    const std::size_t pitch = (ceil_div(used + depth.lanes, line) | 1U) * line;
-    const std::size_t count = ceil_div(slices, depth.slices()) * depth.planes;
-    Array planes = context.empty(DType::f32, {count, projection.count, pitch});
-    fill(context, planes.slice(2, used, used + depth.lanes), 0);
-    if (slices % depth.slices() != 0) {
-        fill(context, planes.slice(0, slices / depth.lanes, count), 0);
-    }
-    return planes;
-}
-
-void add_all_angles(const Context& context, const Projection& projection, const Depth& depth,
-                    const Array& planes, const Array& out) {
-    runtime::TableKey key("sino.rays", projection.count, projection.period);
-    const Array rays = runtime::cached_array(context, key.with_list(projection.angles),
-                                             [&] { return ray_table(projection); });
-    const std::size_t pixels_x = runtime::tuned(context, "sino.fbp.pixels_x");
-    const std::size_t pixels_y = runtime::tuned(context, "sino.fbp.pixels_y");
-    const Kernel kernel = runtime::builtin_kernel(
-        context, "sinogram/back_project.cl", "back_project",
-        {{"LANES", depth.lanes},
-         {"PLANES", depth.planes},
-         {"PIXELS_X", pixels_x},
-         {"PIXELS_Y", pixels_y}},
-        {runtime::tuned(context, "sino.fbp.group_x"), runtime::tuned(context, "sino.fbp.group_y")});
+void add_all_angles(const Context& context, const Projection& projection, const Array& rays,
+                    const Array& in, const Array& out) {
+    const auto [kernel, share] = tiled_kernel(context, in.extent(0));
     const std::size_t size = out.extent(1);
-    const Range items{ceil_div(size, pixels_x * kernel.group().x) * kernel.group().x,
-                      ceil_div(size, pixels_y * kernel.group().y) * kernel.group().y,
-                      planes.extent(0) / depth.planes};
+    const Range items = runtime::whole_groups(kernel, {ceil_div(size, share.x * kernel.group().x),
+                                                       ceil_div(size, share.y * kernel.group().y),
+                                                       ceil_div(in.extent(0), share.z)});
     // A launch is short, and its angles stay in the cache.
     const std::size_t launches =
         ceil_div(projection.count, runtime::tuned(context, "sino.fbp.angles"));
+    // Adding 0 turns -0, which the kernel would take for negative, into 0.
+    const float axis = static_cast<float>(projection.axis) + 0.0F;
     for (std::size_t launch = 0; launch < launches; ++launch) {
         const std::array span{as_int(projection.count * launch / launches),
                               as_int(projection.count * (launch + 1) / launches)};
-        kernel(items, WithOffset{planes}, steps_of(planes), WithOffset{out}, steps_of(out), rays,
-               span, static_cast<float>(projection.axis), as_int(projection.columns), as_int(size),
-               as_int(out.extent(0)));
+        kernel(items, WithOffset{in}, steps_of(in), WithOffset{out}, steps_of(out), rays, span,
+               axis, as_int(projection.columns), as_int(size), as_int(in.extent(0)));
     }
 }
 
 } // namespace
 
-void back_project_slices(const Context& context, const Projection& projection,
-                         FillPlanes fill_planes, const Array& out) {
-    const std::size_t slice_pixels = out.extent(1) * out.extent(2);
-    const std::size_t sinogram_pixels = projection.count * (projection.columns + 64);
-    const std::size_t batch_pixels = std::min(runtime::tuned(context, "sino.fbp.batch") << 20U,
-                                              context.device().max_allocation / sizeof(float));
-    const std::size_t fitting = context.device().max_allocation / sizeof(float) / sinogram_pixels;
-    for (std::size_t begin = 0; begin < out.extent(0);) {
-        const std::size_t left = out.extent(0) - begin;
-        Depth depth = depth_for(context, left);
-        depth = depth.slices() <= fitting ? depth : depth_for(context, 1);
-        const std::size_t wanted = batch_pixels / std::max(slice_pixels, sinogram_pixels);
-        const std::size_t blocks =
-            std::max<std::size_t>(std::min(wanted, left) / depth.slices(), 1);
-        const std::size_t end = begin + std::min(left, blocks * depth.slices());
+std::size_t slices_per_batch(const Context& context, const Projection& projection,
+                             std::size_t size) {
+    const std::size_t sinogram = projection.count * projection.columns;
+    const std::size_t wanted =
+        (runtime::tuned(context, "sino.fbp.batch") << 20U) / std::max(size * size, sinogram);
+    const std::size_t step = slices_per_item(context);
+    const std::size_t fitting = context.device().max_allocation / sizeof(float) / sinogram;
+    return std::clamp<std::size_t>(fitting, 1, std::max(wanted - wanted % step, step));
+}
 
-        const Array planes = plane_scratch(context, projection, depth, end - begin);
-        fill_planes(begin, end, planes, depth.lanes);
-        add_all_angles(context, projection, depth, planes, out.slice(0, begin, end));
-        begin = end;
+void back_project_stack(const Context& context, const Projection& projection, const Array& in,
+                        const Array& out) {
+    runtime::TableKey key("sino.rays", projection.count, projection.period);
+    const Array rays = runtime::cached_array(context, key.with_list(projection.angles),
+                                             [&] { return ray_table(projection); });
+    const std::size_t batch = slices_per_batch(context, projection, out.extent(1));
+    const std::size_t step = slices_per_item(context);
+    for (std::size_t begin = 0, count = 0; begin < in.extent(0); begin += count) {
+        // Slices that do not fill a work-item go by themselves, to a leaner kernel.
+        count = std::min(batch, in.extent(0) - begin);
+        count -= count > step ? count % step : 0;
+        add_all_angles(context, projection, rays, in.slice(0, begin, begin + count),
+                       out.slice(0, begin, begin + count));
     }
 }
 

@@ -5,8 +5,6 @@
 
 #include <powertrain/context.hpp>
 
-#include "support/function_ref.hpp"
-
 namespace powertrain::sino {
 
 struct Projection {
@@ -19,12 +17,12 @@ struct Projection {
     double axis;
 };
 
-/// Puts the filtered slices [begin, end) in `planes`, as filter_rows does.
-using FillPlanes =
-    FunctionRef<void(std::size_t begin, std::size_t end, const Array& planes, std::size_t weave)>;
+/// How many slices of this size fill the device. back_project_stack launches no more at a time.
+std::size_t slices_per_batch(const Context& context, const Projection& projection,
+                             std::size_t size);
 
-/// Back-projects into the stack `out`, a few slices at a time.
-void back_project_slices(const Context& context, const Projection& projection,
-                         FillPlanes fill_planes, const Array& out);
+/// Back-projects a stack of filtered sinograms into a stack of slices.
+void back_project_stack(const Context& context, const Projection& projection, const Array& in,
+                        const Array& out);
 
 } // namespace powertrain::sino

@@ -6,10 +6,9 @@
 #include <powertrain/sinogram/weight.hpp>
 
 #include "sinogram/back_project.hpp"
-#include "sinogram/filter.hpp"
 #include "sinogram/overlap.hpp"
 #include "sinogram/stack.hpp"
-#include "support/arithmetic.hpp"
+#include "support/require.hpp"
 
 namespace powertrain::sino {
 namespace {
@@ -45,25 +44,19 @@ Projection widened(const Projection& detector) {
     return wide;
 }
 
-Array faded_and_widened(const Context& context, const Array& in, const Projection& detector) {
+/// The rows that are back-projected, in scratch memory.
+Array filtered_rows(const Context& context, const Array& in, const Projection& detector,
+                    const FbpOptions& options) {
+    if (!options.halftomo) {
+        return filter(context, in, {options.filter});
+    }
     Array wide = context.zeros(DType::f32, {in.extent(0), in.extent(1), widened(detector).columns});
     const bool left = Overlap(detector.columns, detector.axis).left;
     const std::size_t first = left ? wide.extent(2) - detector.columns : 0;
     weight_into(context, in, wide.slice(2, first, first + detector.columns),
                 {.axis = detector.axis, .fade = Fade::smooth});
+    filter_into(context, wide, wide, {options.filter});
     return wide;
-}
-
-/// Puts the slices side by side, as filter_rows would.
-void weave_slices(const Context& context, const Array& in, const Array& planes, std::size_t weave) {
-    const Array lanes =
-        planes.reshape({planes.extent(0), planes.extent(1), planes.extent(2) / weave, weave})
-            .slice(2, 0, in.extent(2));
-    for (std::size_t first = 0; first < in.extent(0); first += weave) {
-        const std::size_t count = std::min(weave, in.extent(0) - first);
-        copy_into(context, in.slice(0, first, first + count).swap_axes(0, 1).swap_axes(1, 2),
-                  lanes.select(0, first / weave).slice(2, 0, count));
-    }
 }
 
 } // namespace
@@ -88,13 +81,8 @@ void back_project_into(const Context& context, const Array& sinograms, const Arr
     const Projection projection =
         checked_projection("sino back_project", sinograms.shape(), options);
     const Array in = input_stack(context, sinograms);
-    const auto fill_planes = [&](std::size_t begin, std::size_t end, const Array& planes,
-                                 std::size_t weave) {
-        weave_slices(context, in.slice(0, begin, end), planes, weave);
-    };
-    write_stack(context, out, [&](const Array& target) {
-        back_project_slices(context, projection, fill_planes, target);
-    });
+    write_stack(context, out,
+                [&](const Array& target) { back_project_stack(context, projection, in, target); });
 }
 
 Shape fbp_shape(const Shape& sinograms, const FbpOptions& options) {
@@ -122,15 +110,15 @@ void fbp_into(const Context& context, const Array& sinograms, const Array& out,
     require_f32("sino fbp", "the input", sinograms);
     const Projection detector = checked_projection("sino fbp", sinograms.shape(), options);
     const Array in = input_stack(context, sinograms);
-    const auto fill_planes = [&](std::size_t begin, std::size_t end, const Array& planes,
-                                 std::size_t weave) {
-        const Array rows = in.slice(0, begin, end);
-        filter_rows(context, options.halftomo ? faded_and_widened(context, rows, detector) : rows,
-                    planes, weave, options.filter);
-    };
+    const Projection projection = options.halftomo ? widened(detector) : detector;
     write_stack(context, out, [&](const Array& target) {
-        back_project_slices(context, options.halftomo ? widened(detector) : detector, fill_planes,
-                            target);
+        const std::size_t batch = slices_per_batch(context, projection, target.extent(1));
+        for (std::size_t begin = 0; begin < in.extent(0); begin += batch) {
+            const std::size_t end = std::min(begin + batch, in.extent(0));
+            back_project_stack(context, projection,
+                               filtered_rows(context, in.slice(0, begin, end), detector, options),
+                               target.slice(0, begin, end));
+        }
     });
 }
 

@@ -1,4 +1,4 @@
-#include "sinogram/filter.hpp"
+#include <powertrain/sinogram/fbp.hpp>
 
 #include <bit>
 #include <cmath>
@@ -87,10 +87,7 @@ Array filter_response(const Context& context, std::size_t length, Filter filter)
     });
 }
 
-} // namespace
-
-void filter_rows(const Context& context, const Array& in, const Array& out, std::size_t weave,
-                 Filter filter) {
+void filter_rows(const Context& context, const Array& in, const Array& out, Filter filter) {
     const auto [slices, angles, columns] = sinogram_extents("sino filter", in.shape());
     require(columns >= 2, "sino filter: needs at least 2 columns, got ", columns);
     require_within("sino filter", "columns", columns, max_extent);
@@ -99,10 +96,12 @@ void filter_rows(const Context& context, const Array& in, const Array& out, std:
     const WorkspacePass pass(context, "sinogram/filter.cl", "filter", lanes,
                              length * lanes * sizeof(std::complex<float>));
     pass(ceil_div(slices, lanes) * ceil_div(angles, 2), WithOffset{in}, steps_of(in),
-         WithOffset{out}, steps_of(out), std::countr_zero(weave), fft_roots(context, length),
+         WithOffset{out}, steps_of(out), fft_roots(context, length),
          filter_response(context, length, filter), as_int(length), as_int(slices), as_int(angles),
          as_int(columns));
 }
+
+} // namespace
 
 Array filter(const Context& context, const Array& sinograms, const FilterOptions& options) {
     Array out = context.empty(DType::f32, sinograms.shape());
@@ -117,7 +116,7 @@ void filter_into(const Context& context, const Array& sinograms, const Array& ou
     require_output("sino filter", sinograms, out, sinograms.shape(), InPlace::allowed);
     const Array in = input_stack(context, sinograms);
     write_stack(context, out,
-                [&](const Array& target) { filter_rows(context, in, target, 1, options.filter); });
+                [&](const Array& target) { filter_rows(context, in, target, options.filter); });
 }
 
 } // namespace powertrain::sino

@@ -1,8 +1,5 @@
 #include <powertrain/sinogram/normalize.hpp>
 
-#include <algorithm>
-#include <bit>
-
 #include "runtime/array_checks.hpp"
 #include "runtime/tuning.hpp"
 #include "sinogram/row_pass.hpp"
@@ -24,14 +21,11 @@ std::array<float, 4> inverse_norms(std::size_t columns) {
 void remove_chebyshev_fit(const Context& context, const Array& in, const Array& out) {
     const std::size_t columns = in.extent(2);
     const std::size_t items = runtime::tuned(context, "sino.chebyshev.items");
-    const std::size_t group = runtime::tuned(context, "sino.chebyshev.group");
-    // Short rows share a work-group.
-    const std::size_t wanted = ceil_div(columns, items * runtime::tuned(context, "sino.lanes"));
-    const std::size_t line = std::min(runtime::tuned(context, "sino.chebyshev.line"),
-                                      std::max<std::size_t>(std::bit_ceil(wanted), 8));
+    const Range group = row_group(ceil_div(columns, items * runtime::tuned(context, "sino.lanes")),
+                                  runtime::tuned(context, "sino.chebyshev.line"),
+                                  runtime::tuned(context, "sino.chebyshev.group"));
     const Kernel kernel = runtime::builtin_kernel(context, "sinogram/chebyshev.cl", "chebyshev",
-                                                  row_defines(context, {}, items),
-                                                  {line, std::max<std::size_t>(group / line, 1)});
+                                                  row_defines(context, {}, items), group);
     kernel({kernel.group().x, in.extent(1), in.extent(0)}, WithOffset{in}, steps_of(in),
            WithOffset{out}, steps_of(out), inverse_norms(columns), as_int(columns),
            as_int(in.extent(1)));

@@ -1,5 +1,8 @@
 #include "sinogram/row_pass.hpp"
 
+#include <algorithm>
+#include <bit>
+
 #include "runtime/array_checks.hpp"
 #include "runtime/tuning.hpp"
 #include "support/arithmetic.hpp"
@@ -10,14 +13,30 @@ namespace {
 /// Chunks start on a multiple of this in the output. row_alignment sees no further.
 constexpr std::size_t line_bytes = 64;
 
+/// The columns from the start of the first chunk to the end of a row, at most.
+std::size_t covered_columns(const Array& out) {
+    return out.extent(2) + (line_bytes - runtime::row_alignment(out, 2)) / sizeof(float);
+}
+
+std::size_t columns_per_item(const Context& context) {
+    return runtime::tuned(context, "sino.lanes") * runtime::tuned(context, "sino.items");
+}
+
 Kernel row_kernel(const Context& context, std::string_view file, std::string_view name,
-                  const runtime::Defines& defines) {
+                  const runtime::Defines& defines, const Array& out) {
     return runtime::builtin_kernel(
         context, file, name, row_defines(context, defines, runtime::tuned(context, "sino.items")),
-        {runtime::tuned(context, "sino.group_x"), runtime::tuned(context, "sino.group_y")});
+        row_group(ceil_div(covered_columns(out), columns_per_item(context)),
+                  runtime::tuned(context, "sino.line"), runtime::tuned(context, "sino.group")));
 }
 
 } // namespace
+
+Range row_group(std::size_t items_in_row, std::size_t longest_line, std::size_t size) {
+    const std::size_t line =
+        std::min(longest_line, std::max<std::size_t>(std::bit_ceil(items_in_row), 8));
+    return {line, std::max<std::size_t>(size / line, 1)};
+}
 
 runtime::Defines row_defines(const Context& context, runtime::Defines defines, std::size_t items) {
     return defines.add({"LANES", runtime::tuned(context, "sino.lanes")})
@@ -27,12 +46,10 @@ runtime::Defines row_defines(const Context& context, runtime::Defines defines, s
 
 RowPass::RowPass(const Context& context, std::string_view file, std::string_view name,
                  runtime::Defines defines, const Array& out)
-    : kernel_(row_kernel(context, file, name, defines)) {
-    const std::size_t lead = (line_bytes - runtime::row_alignment(out, 2)) / sizeof(float);
-    const std::size_t group_columns = kernel_.group().x * runtime::tuned(context, "sino.lanes") *
-                                      runtime::tuned(context, "sino.items") *
-                                      runtime::tuned(context, "sino.chunks");
-    items_ = {ceil_div(out.extent(2) + lead, group_columns) * kernel_.group().x, out.extent(1),
+    : kernel_(row_kernel(context, file, name, defines, out)) {
+    const std::size_t group_columns =
+        kernel_.group().x * columns_per_item(context) * runtime::tuned(context, "sino.chunks");
+    items_ = {ceil_div(covered_columns(out), group_columns) * kernel_.group().x, out.extent(1),
               out.extent(0)};
 }
 

@@ -24,6 +24,9 @@ private:
     Range items_;
 };
 
+/// A work-group of about this size with a line for each row. Short rows get short lines.
+Range row_group(std::size_t items_in_row, std::size_t longest_line, std::size_t size);
+
 /// Adds what rows.cl needs for `items` runs of columns per work-item.
 runtime::Defines row_defines(const Context& context, runtime::Defines defines, std::size_t items);
 

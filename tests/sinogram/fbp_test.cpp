@@ -71,7 +71,7 @@ TEST_SUITE("sinogram") {
         stack.select(0, 1).values<float>()[40] = NAN;
         const Array all = on_device(stack);
         const HostArray together = sino::fbp(context(), all).download();
-        CHECK(std::isnan(together.select(0, 1).values<float>()[0]));
+        CHECK(std::isnan(together.select(0, 1).values<float>()[18 * 37 + 18]));
         for (const auto& [begin, end] : {std::pair{0, 1}, {2, 5}, {10, 11}, {2, 11}}) {
             CHECK(mismatch(sino::fbp(context(), all.slice(0, begin, end)).download(),
                            together.slice(0, begin, end)) == "");

@@ -35,7 +35,7 @@ struct ReconstructionRun {
         std::size_t spoilt = 0;
         SlabJob job{.slices = slices,
                     .slice_shape = {geometry.size, geometry.size},
-                    .scratch_per_slice = steps.scratch_per_slice(geometry),
+                    .scratch_per_slice = steps.scratch_per_slice(),
                     .scratch_near = scratch_near};
         job.compute = [&](const Array& sinograms, const Array& out) {
             steps.remove_stripes(sinograms);
@@ -44,8 +44,9 @@ struct ReconstructionRun {
         };
         job.store = [&](const Slab& slab, const HostView& out) {
             for (std::size_t index = 0; index < slab.count; ++index) {
-                // One such value spreads over its filtered row, and so reaches every pixel.
-                spoilt += std::isfinite(out.select(0, index).values<float>()[0]) ? 0 : 1;
+                // One such value spreads over its filtered row, and so reaches the centre.
+                const HostView middle_row = out.select(0, index).select(0, geometry.size / 2);
+                spoilt += std::isfinite(middle_row.values<float>()[geometry.size / 2]) ? 0 : 1;
                 if (slab.begin + index == middle && !options.preview.empty()) {
                     preview = grey_picture(out.select(0, index));
                 }

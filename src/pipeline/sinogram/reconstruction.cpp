@@ -61,9 +61,9 @@ double Reconstruction::find_axis(const Array& sinogram) const {
     const std::vector<std::size_t> rows = coverage_.even_rows(full_turn ? 360 : 180);
     const HostArray as_taken = sinogram.select(0, 0).download();
     if (source_.info().angles_assumed && !full_turn && ends_as_it_began(as_taken)) {
-        context_.warn(
-            concat(source_.name(), ": is taken to cover 180 degrees, but its last projection looks "
-                                   "like its first; if it covers a full turn, say --arc 360"));
+        context_.warn(concat(source_.name(),
+                             ": is taken to cover 180 degrees, but its last projection looks "
+                             "like its first; if it covers a full turn, say --arc 360"));
     }
     const HostArray in_order(DType::f32, {rows.size(), as_taken.extent(1)});
     for (std::size_t row = 0; row < rows.size(); ++row) {
@@ -108,10 +108,9 @@ Reconstruction::Geometry Reconstruction::chosen_geometry() const {
     return chosen;
 }
 
-std::size_t Reconstruction::scratch_per_slice(const Geometry& geometry) const {
-    // In sinograms: the filtered rows, for half-tomography twice as wide and copied once, and the
-    // keys and origins of the sort.
-    const std::size_t filtered = geometry.fbp.halftomo ? 4 : (options_.halftomo ? 2 : 1);
+std::size_t Reconstruction::scratch_per_slice() const {
+    // In sinograms: the filtered rows, the stitched or widened ones, the sort's keys and origins.
+    const std::size_t filtered = options_.halftomo ? 2 : 1;
     return (filtered + (options_.stripes ? 2 : 0)) * source_.sinograms_shape(1).size() *
            sizeof(float);
 }

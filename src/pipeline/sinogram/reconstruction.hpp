@@ -34,7 +34,7 @@ public:
     [[nodiscard]] Geometry geometry(double axis) const;
     /// For the axis in the options, else the one that is found; warns if it looks wrong.
     [[nodiscard]] Geometry chosen_geometry() const;
-    [[nodiscard]] std::size_t scratch_per_slice(const Geometry& geometry) const;
+    [[nodiscard]] std::size_t scratch_per_slice() const;
 
     /// Both work in place, and only if the options ask for them.
     void remove_stripes(const Array& sinograms) const;
