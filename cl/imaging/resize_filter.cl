@@ -2,41 +2,65 @@
 // one output row. It first blends source rows into local memory, with coalesced loads, and then
 // each work-item blends its own columns of that.
 //
-// SAMPLE  the source's element type
-// WIDTH   samples that a work-item blends at once in the first step
-// ROUNDS  the result is rounded half up, as if stored in 8 bits
+// SAMPLE, SAMPLE_BYTES  the source's element type
+// WIDTH                 samples that a work-item blends at once in the first step
+// LOADS_WORDS           the device wants small samples loaded as aligned words
+// ROUNDS                the result is rounded half up, as if stored in 8 bits
 
 #define LANES 1
 
-#include "common/memory.cl"
 #include "imaging/resize_finish.cl"
+#include "imaging/resize_words.cl"
 
 #define CHUNK_PIXELS (3072 / CHANNELS)
 
-// A table has one for each output column and row. Padding has no taps.
+// A table has one for each output column and row: the source pixels [begin, end), none for padding,
+// and where their weights are. Those of neighbouring columns lie side by side.
 typedef struct __attribute__((aligned(16))) {
     uint begin;
     uint end;
     uint weights;
-    uint unused;
+    uint weight_step;
 } Span;
 
-INLINE void blend_rows(__global const SAMPLE* samples, uint row_step, uint rows,
-                       __global const float* weights, uint count, __local float* blended) {
-    const uint whole = count / WIDTH * WIDTH;
-    for (uint start = get_local_id(0) * WIDTH; start < whole; start += GROUP_X * WIDTH) {
-        CAT(float, WIDTH) sum = 0.0f;
-        for (uint row = 0; row < rows; ++row) {
-            const CAT(SAMPLE, WIDTH) loaded =
-                CAT(vload, WIDTH)(0, samples + start + (ulong)row * row_step);
-            sum += CAT(convert_float, WIDTH)(loaded) * weights[row];
-        }
-        STORE_ALIGNED_LOCAL(CAT(float, WIDTH), blended + start, sum);
+typedef CAT(float, WIDTH) Stretch;
+
+INLINE Stretch load_stretch(__global const SAMPLE* samples) {
+#if LOADS_WORDS && SAMPLE_BYTES < 4 && defined(__ENDIAN_LITTLE__)
+    uint words[WIDTH * SAMPLE_BYTES / 4];
+    load_words(samples, WIDTH * SAMPLE_BYTES, words);
+    float values[WIDTH];
+    FOR_EACH(index, WIDTH) {
+        const int bit = index * SAMPLE_BITS;
+        values[index] = (words[bit / 32] >> bit % 32) & ((1 << SAMPLE_BITS) - 1);
     }
-    for (uint start = whole + get_local_id(0); start < count; start += GROUP_X) {
+    return CAT(vload, WIDTH)(0, values);
+#else
+    return CAT(convert_float, WIDTH)(CAT(vload, WIDTH)(0, samples));
+#endif
+}
+
+// Blends the first `count` samples of the rows. It reads on to the end of a stretch, and up to
+// three bytes more, unless that might leave the buffer.
+INLINE void blend_rows(__global const SAMPLE* samples, const Source* source, Span rows,
+                       __global const float* weights, uint count, __local float* blended) {
+    const uint taps = rows.end - rows.begin;
+    const uint stretches =
+        rows.end <= source->safe_rows ? (count + WIDTH - 1) / WIDTH : (max(count, 3U) - 3) / WIDTH;
+    for (uint start = get_local_id(0) * WIDTH; start < stretches * WIDTH;
+         start += GROUP_X * WIDTH) {
+        Stretch sum = 0.0f;
+        for (uint tap = 0; tap < taps; ++tap) {
+            sum = fma(load_stretch(samples + start + (ulong)tap * source->row_step),
+                      (Stretch)(weights[tap * rows.weight_step]), sum);
+        }
+        STORE_ALIGNED_LOCAL(Stretch, blended + start, sum);
+    }
+    for (uint start = stretches * WIDTH + get_local_id(0); start < count; start += GROUP_X) {
         float sum = 0.0f;
-        for (uint row = 0; row < rows; ++row) {
-            sum += samples[start + (ulong)row * row_step] * weights[row];
+        for (uint tap = 0; tap < taps; ++tap) {
+            sum = fma((float)samples[start + (ulong)tap * source->row_step],
+                      weights[tap * rows.weight_step], sum);
         }
         blended[start] = sum;
     }
@@ -70,13 +94,15 @@ KERNEL void resize_filter(__global const SAMPLE* restrict input, ulong input_off
     }
     for (uint chunk = begin; chunk < end; chunk += CHUNK_PIXELS) {
         const uint chunk_end = min(chunk + CHUNK_PIXELS, end);
-        blend_rows(input + chunk * CHANNELS, source.row_step, row.end - row.begin,
-                   weights + row.weights, (chunk_end - chunk) * CHANNELS, blended);
+        blend_rows(input + chunk * CHANNELS, &source, row, weights + row.weights,
+                   (chunk_end - chunk) * CHANNELS, blended);
         barrier(CLK_LOCAL_MEM_FENCE);
         for (uint tap = max(column.begin, chunk); tap < min(column.end, chunk_end); ++tap) {
-            const float weight = weights[column.weights + (tap - column.begin)];
+            const float weight =
+                weights[column.weights + (tap - column.begin) * column.weight_step];
             FOR_EACH(channel, CHANNELS) {
-                sums[channel] += blended[(tap - chunk) * CHANNELS + channel] * weight;
+                sums[channel] =
+                    fma(blended[(tap - chunk) * CHANNELS + channel], weight, sums[channel]);
             }
         }
         barrier(CLK_LOCAL_MEM_FENCE);

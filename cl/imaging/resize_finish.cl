@@ -28,14 +28,13 @@ typedef struct {
 typedef struct {
     long offset;
     uint row_step;
-    uint row_samples;
+    uint safe_rows;
     float divisor;
     float inverse_divisor;
     uint halves;
-    uint unused;
 } Source;
 
-#define SOURCE_WORDS 8
+#define SOURCE_WORDS 16
 
 // OpenCL's own division may be 2.5 ulp off, and is slow. One Newton step gives IEEE's result.
 INLINE Floats divide(Floats dividend, float divisor, float inverse) {

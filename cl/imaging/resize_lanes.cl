@@ -13,6 +13,15 @@
 #define STORE_LANES(value, address) LANED(vstore)(value, 0, address)
 #endif
 
+#if LANES == 1
+#define PAIRED(name) name##2
+#elif LANES == 4
+#define PAIRED(name) name##8
+#else
+#define PAIRED(name) name##16
+#endif
+
+typedef PAIRED(int) LanePairs;
 typedef LANED(float) Floats;
 typedef LANED(int) Ints;
 typedef LANED(uint) Uints;
@@ -21,6 +30,8 @@ typedef LANED(uint) Uints;
 #define TO_INTS LANED(convert_int)
 #define AS_FLOATS LANED(as_float)
 #define AS_INTS LANED(as_int)
+#define AS_UINTS LANED(as_uint)
+#define AS_LANE_PAIRS PAIRED(as_int)
 
 // Unrolled loops keep private arrays in registers.
 #define FOR_EACH(index, count) _Pragma("unroll") for (int index = 0; index < (count); ++index)

@@ -1,6 +1,5 @@
 #include "imaging/resize_launch.hpp"
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <limits>
@@ -54,6 +53,7 @@ ResizeOutput describe_output(const Array& out, std::size_t channels, const Resiz
 
 runtime::Defines common_resize_defines(const ResizeInput& input, const ResizeOptions& options) {
     return {{"SAMPLE", input.start.dtype()},
+            {"SAMPLE_BYTES", size_of(input.start.dtype())},
             {"CHANNELS", input.channels},
             {"OUT", options.dtype},
             {"OUT_BITS", is_floating(options.dtype) ? 0 : 8 * size_of(options.dtype)},
@@ -72,6 +72,7 @@ ResizeKernel wide_filter_kernel(const Context& context, const ResizeInput& input
                                 const ResizeOptions& options) {
     runtime::Defines defines = common_resize_defines(input, options);
     defines.add({"WIDTH", runtime::tuned(context, "resize.filter_width")})
+        .add({"LOADS_WORDS", runtime::tuned(context, "resize.lanes") == 1})
         .add({"ROUNDS", options.rounding == ResizeRounding::opencv});
     return {runtime::builtin_kernel(context, "imaging/resize_filter.cl", "resize_filter", defines,
                                     {runtime::tuned(context, "resize.filter_group")}),
@@ -80,24 +81,21 @@ ResizeKernel wide_filter_kernel(const Context& context, const ResizeInput& input
 
 ResizeKernel two_tap_kernel(const Context& context, const ResizeInput& input, Size size,
                             const ResizeOptions& options) {
-    // Several lanes load eight bytes at a time, which a row must hold.
-    const std::size_t sample_bytes = size_of(input.start.dtype());
-    const bool narrow = std::any_of(input.sources.begin(), input.sources.end(), [&](auto& source) {
-        return source.width * input.channels * sample_bytes < 8;
-    });
-    const std::size_t lanes = narrow ? 1 : runtime::tuned(context, "resize.lanes");
-    const std::size_t rows =
-        runtime::tuned(context, input.channels == 1 ? "resize.grey_rows" : "resize.rows");
+    const std::size_t lanes = runtime::tuned(context, "resize.lanes");
+    // Where there is little to load, arithmetic sets the pace, and more rows share its set-up.
+    const bool light = input.channels == 1 || input.sources[0].height < size.height;
+    const std::size_t rows = runtime::tuned(context, light ? "resize.light_rows" : "resize.rows");
+    const std::size_t passes = runtime::tuned(context, "resize.passes");
 
     runtime::Defines defines = common_resize_defines(input, options);
-    defines.add({"SAMPLE_BYTES", sample_bytes})
-        .add({"METHOD", static_cast<int>(method_of(options))})
+    defines.add({"METHOD", static_cast<int>(method_of(options))})
         .add({"LANES", lanes})
-        .add({"ROWS", rows});
+        .add({"ROWS", rows})
+        .add({"PASSES", passes});
     const Range group{runtime::tuned(context, "resize.group_x"),
                       runtime::tuned(context, "resize.group_y")};
     return {runtime::builtin_kernel(context, "imaging/resize.cl", "resize", defines, group),
-            ceil_div(size.width, lanes), ceil_div(size.height, rows)};
+            ceil_div(size.width, lanes), ceil_div(size.height, rows * passes)};
 }
 
 } // namespace
@@ -118,8 +116,7 @@ void launch_resize(const Context& context, const ResizeInput& input, const Array
     }
     const ResizeOutput output = describe_output(out, input.channels, options);
     const Size size{output.width, output.height};
-    const ResizeTables tables =
-        resize_tables(context, input.sources, input.channels, size, options);
+    const ResizeTables tables = resize_tables(context, input.sources, size, options);
     const auto [kernel, across, down] = has_wide_filter(method_of(options))
                                             ? wide_filter_kernel(context, input, size, options)
                                             : two_tap_kernel(context, input, size, options);

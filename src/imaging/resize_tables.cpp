@@ -21,14 +21,15 @@ using Word = std::uint32_t;
 struct TableHeader {
     std::int64_t offset;
     Word row_step;
-    Word row_samples;
+    /// Loads may run on past the end of these rows and stay within the picture.
+    Word safe_rows;
     float divisor;
     float inverse_divisor;
     Word halves;
-    Word unused;
 };
 
-constexpr std::size_t header_words = sizeof(TableHeader) / sizeof(Word);
+/// Keeps the entries aligned for the widest vector.
+constexpr std::size_t header_words = 16;
 
 /// One axis of a picture: `from` pixels become `to`, which start at `first` in the output.
 struct ResizeAxis {
@@ -38,7 +39,18 @@ struct ResizeAxis {
     /// Table entries; those outside the picture are padding.
     std::size_t entries;
     bool horizontal;
+    /// Taps from this index on are near the picture's end.
+    std::size_t safe;
 };
+
+std::size_t safe_rows(const ResizeSource& source) {
+    constexpr std::size_t longest_overrun = 32;
+    // Rows that are all one row, with a step of zero, are all near the end.
+    return source.row_step == 0
+               ? 0
+               : source.height -
+                     std::min(source.height, ceil_div(longest_overrun, source.row_step));
+}
 
 /// A work-item reads the entries of all its pixels, also those past the edge.
 std::size_t entries_for(std::size_t side) {
@@ -58,12 +70,20 @@ Word fixed_point_weight(float weight) {
     return static_cast<Word>(std::lrint(weight * 2048));
 }
 
+// As in resize.cl.
+constexpr Word has_second_tap = 1;
+constexpr Word is_padding = 2;
+constexpr Word near_the_end = 4;
+constexpr Word flag_bits = 3;
+
 /// The two words that resize.cl reads for one output index.
 std::array<Word, 2> two_taps(ResizeMethod method, const ResizeAxis& axis, double step,
                              std::size_t index) {
     const auto last = static_cast<std::int64_t>(axis.from - 1);
-    const auto encode = [last](std::int64_t tap, bool has_second) {
-        return static_cast<Word>(std::clamp<std::int64_t>(tap, 0, last)) << 2U | Word{has_second};
+    const auto encode = [&](std::int64_t tap, bool has_second) {
+        const auto first = static_cast<Word>(std::clamp<std::int64_t>(tap, 0, last));
+        return first << flag_bits | (has_second ? has_second_tap : 0) |
+               (first + Word{has_second} >= axis.safe ? near_the_end : 0);
     };
     if (method == ResizeMethod::nearest) {
         return {encode(static_cast<std::int64_t>(static_cast<double>(index) * step), false), 0};
@@ -84,7 +104,7 @@ std::array<Word, 2> two_taps(ResizeMethod method, const ResizeAxis& axis, double
 }
 
 void write_two_taps(ResizeMethod method, const ResizeAxis& axis, Word* entries) {
-    constexpr std::array<Word, 2> padding{2, 0};
+    constexpr std::array<Word, 2> padding{is_padding, 0};
     const double step = method == ResizeMethod::linear
                             ? static_cast<double>(axis.from) / static_cast<double>(axis.to)
                             : opencv_step(axis);
@@ -186,15 +206,24 @@ private:
     /// The `Span` entries of resize_filter.cl.
     template <class Filter>
     float write_spans(const Filter& filter, const ResizeAxis& axis, std::size_t position) {
+        const std::size_t block = weights_.size();
+        std::vector<float> weights;
         for (std::size_t entry = 0; entry < axis.entries; ++entry) {
-            Word* span = &words_[position + 4 * entry];
-            span[2] = static_cast<Word>(words_.size() + weights_.size());
+            const std::size_t index = entry - axis.first;
             const std::size_t edge = entry < axis.first ? 0 : axis.from;
-            const bool inside = entry >= axis.first && entry < axis.first + axis.to;
+            const bool inside = entry >= axis.first && index < axis.to;
+            weights.clear();
             const TapRange taps =
-                inside ? filter.append_weights(entry - axis.first, weights_) : TapRange{edge, edge};
+                inside ? filter.append_weights(index, weights) : TapRange{edge, edge};
+            weights_.resize(std::max(weights_.size(), block + weights.size() * axis.to));
+            for (std::size_t tap = 0; tap < weights.size(); ++tap) {
+                weights_[block + tap * axis.to + index] = weights[tap];
+            }
+            Word* span = &words_[position + 4 * entry];
             span[0] = static_cast<Word>(taps.begin);
             span[1] = static_cast<Word>(taps.end);
+            span[2] = static_cast<Word>(words_.size() + block + (inside ? index : 0));
+            span[3] = static_cast<Word>(axis.to);
         }
         return filter.total();
     }
@@ -220,7 +249,7 @@ ResizeMethod method_of(const ResizeOptions& options) {
 }
 
 ResizeTables resize_tables(const Context& context, std::span<const ResizeSource> sources,
-                           std::size_t channels, Size output, const ResizeOptions& options) {
+                           Size output, const ResizeOptions& options) {
     const ResizeMethod method = method_of(options);
     const std::size_t first_row = header_words + entries_for(output.width) * entry_words(method);
     const std::size_t picture_step = first_row + entries_for(output.height) * entry_words(method);
@@ -231,20 +260,22 @@ ResizeTables resize_tables(const Context& context, std::span<const ResizeSource>
         for (const ResizeSource& source : sources) {
             const Placement place = place_in(output, {source.width, source.height}, options);
             const Size inner = place.inner;
-            const ResizeAxis across{source.width, inner.width, place.left,
-                                    entries_for(output.width), true};
-            const ResizeAxis down{source.height, inner.height, place.top,
-                                  entries_for(output.height), false};
+            const ResizeAxis across{source.width, inner.width,
+                                    place.left,   entries_for(output.width),
+                                    true,         source.width};
+            const ResizeAxis down{source.height, inner.height,
+                                  place.top,     entries_for(output.height),
+                                  false,         safe_rows(source)};
             const float total_across = builder.write_axis(across, start + header_words);
             const float divisor = total_across * builder.write_axis(down, start + first_row);
-            builder.write_header({.offset = source.offset,
-                                  .row_step = static_cast<Word>(source.row_step),
-                                  .row_samples = static_cast<Word>(source.width * channels),
-                                  .divisor = divisor,
-                                  .inverse_divisor = 1 / divisor,
-                                  .halves = place.source == Size{2 * inner.width, 2 * inner.height},
-                                  .unused = 0},
-                                 start);
+            builder.write_header(
+                {.offset = source.offset,
+                 .row_step = static_cast<Word>(source.row_step),
+                 .safe_rows = static_cast<Word>(down.safe),
+                 .divisor = divisor,
+                 .inverse_divisor = 1 / divisor,
+                 .halves = place.source == Size{2 * inner.width, 2 * inner.height}},
+                start);
             start += picture_step;
         }
         HostArray table = builder.finish();
@@ -252,9 +283,8 @@ ResizeTables resize_tables(const Context& context, std::span<const ResizeSource>
                 "resize: the batch's pictures are too long for one call; split it");
         return table;
     };
-    runtime::TableKey key("resize.tables", method, channels, output.width, output.height,
-                          options.size.width, options.size.height, options.letterbox,
-                          options.upscale);
+    runtime::TableKey key("resize.tables", method, output.width, output.height, options.size.width,
+                          options.size.height, options.letterbox, options.upscale);
     return {runtime::cached_array(context, key.with_list(sources), make),
             static_cast<Word>(picture_step), static_cast<Word>(first_row)};
 }

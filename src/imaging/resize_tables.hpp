@@ -37,6 +37,6 @@ struct ResizeTables {
 
 /// From the Context's cache where it can.
 ResizeTables resize_tables(const Context& context, std::span<const ResizeSource> sources,
-                           std::size_t channels, Size output, const ResizeOptions& options);
+                           Size output, const ResizeOptions& options);
 
 } // namespace powertrain::imaging

@@ -7,7 +7,6 @@
 #include <powertrain/resize.hpp>
 
 #include "reference/resize.hpp"
-#include "support/arithmetic.hpp"
 
 namespace powertrain::test {
 namespace {
@@ -71,10 +70,8 @@ TEST_SUITE("resize") {
         for (const ResizeVariant& variant : resize_variants) {
             for (std::size_t round = 0; round < 24; ++round) {
                 const std::size_t longest = round % 4 == 0 ? 1300 : 40;
-                const std::size_t narrowest =
-                    ceil_div(8, variant.channels * size_of(variant.dtype));
                 const Shape shape{random.between(1, 3), random.between(1, 40),
-                                  random.between(narrowest, longest), variant.channels};
+                                  random.between(1, longest), variant.channels};
                 ResizeOptions options = variant.options;
                 options.size = {random.between(1, round % 3 == 0 ? 300 : 40),
                                 random.between(1, 40)};

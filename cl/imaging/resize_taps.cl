@@ -1,0 +1,123 @@
+// Fetching the two taps of LANES output pixels from a source row. It has two steps, so that a
+// work-item can have the loads of all its rows in flight at once, in few registers.
+
+#include "imaging/resize_lanes.cl"
+#include "imaging/resize_words.cl"
+
+#define PIXEL_BYTES (CHANNELS * SAMPLE_BYTES)
+
+#if PIXEL_BYTES <= 4 && (LANES > 1 || CHANNELS > 1) && defined(__ENDIAN_LITTLE__)
+
+// Small pixels: the eight bytes from the first tap on hold all channels of both taps.
+typedef struct {
+    Uints low;
+    Uints high;
+} Taps;
+
+#define TAP_BYTES (METHOD == NEAREST ? PIXEL_BYTES : 2 * PIXEL_BYTES)
+
+typedef struct __attribute__((packed)) {
+    ulong bits;
+} UnalignedWindow;
+
+INLINE Taps split_windows(const ulong windows[LANES]) {
+    const LanePairs words = AS_LANE_PAIRS(LOAD_LANES(windows));
+    const Taps taps = {AS_UINTS(words.even), AS_UINTS(words.odd)};
+    return taps;
+}
+
+// May read up to seven bytes past the taps.
+INLINE Taps fetch_taps(__global const SAMPLE* row, const int first[LANES],
+                       const int second[LANES]) {
+    (void)second;
+#if LANES == 1
+    uint words[2] = {0, 0};
+    load_words(row + (uint)first[0], TAP_BYTES, words);
+    const Taps taps = {words[0], words[1]};
+    return taps;
+#else
+    ulong windows[LANES];
+    FOR_EACH(lane, LANES) {
+        windows[lane] = ((__global const UnalignedWindow*)(row + (uint)first[lane]))->bits;
+    }
+    return split_windows(windows);
+#endif
+}
+
+INLINE Taps fetch_taps_exactly(__global const SAMPLE* row, const int first[LANES],
+                               const int second[LANES]) {
+    ulong windows[LANES];
+#pragma nounroll
+    for (int lane = 0; lane < LANES; ++lane) {
+        __global const uchar* left = (__global const uchar*)(row + first[lane]);
+        __global const uchar* right = (__global const uchar*)(row + second[lane]);
+        ulong window = 0;
+        FOR_EACH(byte, PIXEL_BYTES) {
+            window |= (ulong)left[byte] << 8 * byte | (ulong)right[byte]
+                                                          << 8 * (PIXEL_BYTES + byte);
+        }
+        windows[lane] = window;
+    }
+    return split_windows(windows);
+}
+
+INLINE Samples unpack(Uints pixels, int channel) {
+#if SAMPLE_BYTES == 4
+    (void)channel;
+    return AS_FLOATS(pixels);
+#else
+    return TO_SAMPLES(AS_INTS(pixels >> channel * SAMPLE_BITS) & ((1 << SAMPLE_BITS) - 1));
+#endif
+}
+
+INLINE Samples first_tap(const Taps* taps, int channel) {
+    return unpack(taps->low, channel);
+}
+
+// At an edge the first tap counts twice, except with OpenCV's weights, which ignore the second.
+INLINE Samples second_tap(const Taps* taps, int channel, Ints has_second) {
+#if PIXEL_BYTES == 4
+    const Uints next = taps->high;
+#else
+    const Uints next = taps->low >> 8 * PIXEL_BYTES | taps->high << (32 - 8 * PIXEL_BYTES);
+#endif
+    return unpack(METHOD == LINEAR_OPENCV ? next : has_second != 0 ? next : taps->low, channel);
+}
+
+#else
+
+typedef struct {
+    Samples first[CHANNELS];
+    Samples second[CHANNELS];
+} Taps;
+
+INLINE Samples gather(__global const SAMPLE* row, const int offsets[LANES]) {
+    SAMPLE lanes[LANES];
+    FOR_EACH(lane, LANES) {
+        lanes[lane] = row[(uint)offsets[lane]];
+    }
+    return TO_SAMPLES(LOAD_LANES(lanes));
+}
+
+INLINE Taps fetch_taps(__global const SAMPLE* row, const int first[LANES],
+                       const int second[LANES]) {
+    Taps taps;
+    FOR_EACH(channel, CHANNELS) {
+        taps.first[channel] = gather(row + channel, first);
+        taps.second[channel] = gather(row + channel, second);
+    }
+    return taps;
+}
+
+#define FETCHES_EXACTLY
+
+INLINE Samples first_tap(const Taps* taps, int channel) {
+    return taps->first[channel];
+}
+
+INLINE Samples second_tap(const Taps* taps, int channel, Ints has_second) {
+    (void)has_second;
+    return taps->second[channel];
+}
+
+#endif
