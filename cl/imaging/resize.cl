@@ -1,5 +1,6 @@
 // Nearest and linear resampling. A work-item makes LANES x ROWS output pixels at once, and does
-// that PASSES times, moving down. Rows at once hide a GPU's latency; passes spare a CPU the set-up.
+// that PASSES times, moving right. Rows at once hide a GPU's latency; passes spare a CPU the
+// set-up.
 //
 // SAMPLE, SAMPLE_BYTES  the source's element type
 // METHOD                NEAREST, LINEAR or LINEAR_OPENCV
@@ -117,15 +118,13 @@ INLINE void resample(__global const SAMPLE* picture, const Source* source, LaneP
 #define ALL_LANES all
 #endif
 
-// `entries` and `out` are those of the first of the rows, of which `count` are in the output.
-INLINE void make_rows(__global const SAMPLE* picture, const Source* source, LanePairs columns,
-                      __global const int* entries, const Output* output, __global Stored* out,
-                      uint x, int count) {
-    int2 rows[ROWS];
+// Makes the pixels from column `x` on of the rows that start at `out`, of which `count` exist.
+INLINE void make_pixels(__global const SAMPLE* picture, const Source* source, LanePairs columns,
+                        const int2 rows[ROWS], const Output* output, __global Stored* out, uint x,
+                        int count) {
     int common_flags = IS_PADDING;
     Floats values[ROWS][CHANNELS];
     FOR_EACH(row, ROWS) {
-        rows[row] = LOAD_ALIGNED(int2, entries + 2 * row);
         common_flags &= rows[row].x;
         FOR_EACH(channel, CHANNELS) {
             values[row][channel] = 0.0f;
@@ -135,7 +134,7 @@ INLINE void make_rows(__global const SAMPLE* picture, const Source* source, Lane
         resample(picture, source, columns, rows, values);
     }
     FOR_EACH(row, ROWS) {
-        if (row < count) {
+        if (row == 0 || row < count) {
             const Ints flags = columns.even | rows[row].x;
             FOR_EACH(channel, CHANNELS) {
                 values[row][channel] =
@@ -149,24 +148,24 @@ INLINE void make_rows(__global const SAMPLE* picture, const Source* source, Lane
 KERNEL void resize(__global const SAMPLE* restrict input, ulong input_offset, ulong input_step,
                    __global const int* restrict tables, uint table_step, uint first_row_word,
                    __global Stored* restrict out, ulong out_offset, Output output) {
-    const uint x = (uint)get_global_id(0) * LANES;
-    const uint top = (uint)get_global_id(1) * (ROWS * PASSES);
+    const uint left = (group_index(0) * PASSES * GROUP_X + (uint)get_local_id(0)) * LANES;
+    const uint top = (uint)get_global_id(1) * ROWS;
     const uint index = (uint)get_global_id(2);
-    if (x >= output.width || top >= output.height) {
+    if (left >= output.width || top >= output.height) {
         return;
     }
     __global const int* table = tables + index * table_step;
     const Source source = *(__global const Source*)table;
-    const LanePairs columns = LOAD_ALIGNED(LanePairs, table + SOURCE_WORDS + 2 * x);
+    int2 rows[ROWS];
+    FOR_EACH(row, ROWS) {
+        rows[row] = LOAD_ALIGNED(int2, table + first_row_word + 2 * top + 2 * row);
+    }
     input += input_offset + index * input_step + source.offset;
-    out += out_offset + index * output.picture_step;
+    out += out_offset + index * output.picture_step + top * output.row_step;
 
-    const uint passes =
-        PASSES == 1 ? 1 : min((uint)PASSES, (output.height - top + ROWS - 1) / ROWS);
 #pragma nounroll
-    for (uint pass = 0; pass < passes; ++pass) {
-        const uint y = top + pass * ROWS;
-        make_rows(input, &source, columns, table + first_row_word + 2 * y, &output,
-                  out + y * output.row_step, x, output.height - y);
+    for (uint pass = 0, x = left; pass < PASSES && x < output.width; ++pass, x += GROUP_X * LANES) {
+        const LanePairs columns = LOAD_ALIGNED(LanePairs, table + SOURCE_WORDS + 2 * x);
+        make_pixels(input, &source, columns, rows, &output, out, x, output.height - top);
     }
 }

@@ -71,19 +71,6 @@ INLINE Floats to_stored(Floats value) {
 }
 #endif
 
-// Stores LANES samples side by side, or at the end of a row the first `count` of them.
-INLINE void store_samples(Floats value, __global Stored* out, int count) {
-    if (LANES == 1 || count >= LANES) {
-        STORE_LANES(to_stored(value), out);
-        return;
-    }
-    Stored samples[LANES];
-    STORE_LANES(to_stored(value), samples);
-    for (int lane = 0; lane < count; ++lane) {
-        out[lane] = samples[lane];
-    }
-}
-
 // Turns a vector for each channel into vectors of whole pixels, in their order in memory.
 INLINE void interleave(Floats values[CHANNELS]) {
     float samples[LANES * CHANNELS];
@@ -96,6 +83,32 @@ INLINE void interleave(Floats values[CHANNELS]) {
     }
     FOR_EACH(part, CHANNELS) {
         values[part] = LOAD_LANES(samples + part * LANES);
+    }
+}
+
+INLINE void store_pixels(Floats values[CHANNELS], __global Stored* row, ulong plane_step, uint x) {
+    if (!PLANAR) {
+        interleave(values);
+    }
+    FOR_EACH(part, CHANNELS) {
+        STORE_LANES(to_stored(values[part]),
+                    PLANAR ? row + part * plane_step + x : row + x * CHANNELS + part * LANES);
+    }
+}
+
+// For the end of a row, where only `count` lanes are left.
+INLINE void store_some_pixels(const Floats values[CHANNELS], __global Stored* row, ulong plane_step,
+                              uint x, uint count) {
+    Stored samples[CHANNELS][LANES];
+    FOR_EACH(channel, CHANNELS) {
+        STORE_LANES(to_stored(values[channel]), samples[channel]);
+    }
+#pragma nounroll
+    for (uint sample = 0; sample < count * CHANNELS; ++sample) {
+        const uint lane = sample / CHANNELS;
+        const uint channel = sample % CHANNELS;
+        row[PLANAR ? channel * plane_step + x + lane : x * CHANNELS + sample] =
+            samples[channel][lane];
     }
 }
 
@@ -115,16 +128,9 @@ INLINE void finish(Floats values[CHANNELS], const Output* output, __global Store
                 divide(values[channel], output->std[channel], output->inverse_std[channel]);
         }
     }
-    const int pixels = output->width - x;
-    if (!PLANAR) {
-        interleave(values);
-    }
-    FOR_EACH(part, CHANNELS) {
-        if (PLANAR) {
-            store_samples(values[part], row + part * output->plane_step + x, pixels);
-        } else {
-            store_samples(values[part], row + x * CHANNELS + part * LANES,
-                          pixels * CHANNELS - part * LANES);
-        }
+    if (LANES == 1 || x + LANES <= output->width) {
+        store_pixels(values, row, output->plane_step, x);
+    } else {
+        store_some_pixels(values, row, output->plane_step, x, output->width - x);
     }
 }

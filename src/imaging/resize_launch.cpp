@@ -94,8 +94,10 @@ ResizeKernel two_tap_kernel(const Context& context, const ResizeInput& input, Si
         .add({"PASSES", passes});
     const Range group{runtime::tuned(context, "resize.group_x"),
                       runtime::tuned(context, "resize.group_y")};
-    return {runtime::builtin_kernel(context, "imaging/resize.cl", "resize", defines, group),
-            ceil_div(size.width, lanes), ceil_div(size.height, rows * passes)};
+    const Kernel kernel =
+        runtime::builtin_kernel(context, "imaging/resize.cl", "resize", defines, group);
+    const std::size_t groups = ceil_div(size.width, kernel.group().x * passes * lanes);
+    return {kernel, groups * kernel.group().x, ceil_div(size.height, rows)};
 }
 
 } // namespace
