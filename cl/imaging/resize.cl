@@ -55,7 +55,6 @@ INLINE Samples blend_across(Samples first, Samples second, Ints weights) {
 }
 
 INLINE Floats blend_down(Samples upper, Samples lower, int weights, uint halves) {
-    (void)halves;
     return blend_across(upper, lower, (Ints)(weights));
 }
 

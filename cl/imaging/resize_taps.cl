@@ -29,7 +29,6 @@ INLINE Taps split_windows(const ulong windows[LANES]) {
 // May read up to seven bytes past the taps.
 INLINE Taps fetch_taps(__global const SAMPLE* row, const int first[LANES],
                        const int second[LANES]) {
-    (void)second;
 #if LANES == 1
     uint words[2] = {0, 0};
     load_words(row + (uint)first[0], TAP_BYTES, words);
@@ -61,27 +60,24 @@ INLINE Taps fetch_taps_exactly(__global const SAMPLE* row, const int first[LANES
     return split_windows(windows);
 }
 
-INLINE Samples unpack(Uints pixels, int channel) {
+INLINE Samples unpack(const Taps* taps, int sample) {
+    const int bit = sample * SAMPLE_BITS;
+    const Uints word = bit < 32 ? taps->low : taps->high;
 #if SAMPLE_BYTES == 4
-    (void)channel;
-    return AS_FLOATS(pixels);
+    return AS_FLOATS(word);
 #else
-    return TO_SAMPLES(AS_INTS(pixels >> channel * SAMPLE_BITS) & ((1 << SAMPLE_BITS) - 1));
+    return TO_SAMPLES(AS_INTS(word >> bit % 32) & ((1 << SAMPLE_BITS) - 1));
 #endif
 }
 
 INLINE Samples first_tap(const Taps* taps, int channel) {
-    return unpack(taps->low, channel);
+    return unpack(taps, channel);
 }
 
 // At an edge the first tap counts twice, except with OpenCV's weights, which ignore the second.
 INLINE Samples second_tap(const Taps* taps, int channel, Ints has_second) {
-#if PIXEL_BYTES == 4
-    const Uints next = taps->high;
-#else
-    const Uints next = taps->low >> 8 * PIXEL_BYTES | taps->high << (32 - 8 * PIXEL_BYTES);
-#endif
-    return unpack(METHOD == LINEAR_OPENCV ? next : has_second != 0 ? next : taps->low, channel);
+    const Samples next = unpack(taps, CHANNELS + channel);
+    return METHOD == LINEAR_OPENCV ? next : has_second != 0 ? next : unpack(taps, channel);
 }
 
 #else
@@ -116,7 +112,6 @@ INLINE Samples first_tap(const Taps* taps, int channel) {
 }
 
 INLINE Samples second_tap(const Taps* taps, int channel, Ints has_second) {
-    (void)has_second;
     return taps->second[channel];
 }
 
