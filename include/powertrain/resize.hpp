@@ -132,15 +132,15 @@ POWERTRAIN_API Box box_to_source(const Placement& placement, const Box& box);
 POWERTRAIN_API Box box_to_output(const Placement& placement, const Box& box);
 
 /// The shape that `resize` gives for HW, HWC or NHWC input.
-POWERTRAIN_API Shape resize_shape(const Shape& input, const ResizeOptions& options);
+POWERTRAIN_API Shape resize_shape(const Shape& image, const ResizeOptions& options);
 
-/// Resamples, pads, normalises and converts in one launch. The input is HW, HWC or NHWC, of u8, u16
+/// Resamples, pads, normalises and converts in one launch. The image is HW, HWC or NHWC, of u8, u16
 /// or f32, with 1 to 4 channels and at most 2^24 pixels a side. Alpha is an ordinary channel.
-POWERTRAIN_API Array resize(const Context& context, const Array& input,
+POWERTRAIN_API Array resize(const Context& context, const Array& image,
                             const ResizeOptions& options);
 
-/// `out` has the shape from resize_shape and `options.dtype`, and does not overlap the input.
-POWERTRAIN_API void resize_into(const Context& context, const Array& input, const Array& out,
+/// `out` has the shape from resize_shape and `options.dtype`, and does not overlap the image.
+POWERTRAIN_API void resize_into(const Context& context, const Array& image, const Array& out,
                                 const ResizeOptions& options);
 
 /// Puts pictures of one type on the device side by side in one buffer, and returns a view of each.

@@ -7,23 +7,23 @@
 
 namespace powertrain {
 
-Array resize(const Context& context, const Array& input, const ResizeOptions& options) {
-    imaging::check_resize_options(options, input.dtype(),
-                                  imaging::picture_axes(input.shape()).channels);
-    Array out = context.empty(options.dtype, resize_shape(input.shape(), options));
-    resize_into(context, input, out, options);
+Array resize(const Context& context, const Array& image, const ResizeOptions& options) {
+    imaging::check_resize_options(options, image.dtype(),
+                                  imaging::picture_axes(image.shape()).channels);
+    Array out = context.empty(options.dtype, resize_shape(image.shape(), options));
+    resize_into(context, image, out, options);
     return out;
 }
 
-void resize_into(const Context& context, const Array& input, const Array& out,
+void resize_into(const Context& context, const Array& image, const Array& out,
                  const ResizeOptions& options) {
-    const imaging::PictureAxes axes = imaging::picture_axes(input.shape());
-    imaging::check_resize_options(options, input.dtype(), axes.channels);
-    require_layout("resize: the output", out, options.dtype, resize_shape(input.shape(), options));
-    require(!runtime::may_overlap(input, out), "resize: the output overlaps the input");
+    const imaging::PictureAxes axes = imaging::picture_axes(image.shape());
+    imaging::check_resize_options(options, image.dtype(), axes.channels);
+    require_layout("resize: the output", out, options.dtype, resize_shape(image.shape(), options));
+    require(!runtime::may_overlap(image, out), "resize: the output overlaps the input");
 
     const Array pictures =
-        imaging::has_dense_rows(input, axes.row_axis) ? input : contiguous(context, input);
+        imaging::has_dense_rows(image, axes.row_axis) ? image : contiguous(context, image);
     const imaging::ResizeSource source{0, static_cast<std::size_t>(pictures.stride(axes.row_axis)),
                                        axes.size.width, axes.size.height};
     const auto picture_step = static_cast<std::size_t>(axes.count > 1 ? pictures.stride(0) : 0);

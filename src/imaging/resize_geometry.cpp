@@ -157,14 +157,14 @@ Box box_to_output(const Placement& placement, const Box& box) {
             box.right * placement.scale_x + left, box.bottom * placement.scale_y + top};
 }
 
-Shape resize_shape(const Shape& input, const ResizeOptions& options) {
-    const imaging::PictureAxes axes = imaging::picture_axes(input);
+Shape resize_shape(const Shape& image, const ResizeOptions& options) {
+    const imaging::PictureAxes axes = imaging::picture_axes(image);
     const Size size = resize_placement(axes.size, options).output;
-    if (input.rank() == 2 && options.layout == Layout::hwc) {
+    if (image.rank() == 2 && options.layout == Layout::hwc) {
         return {size.height, size.width};
     }
     const Shape batch = imaging::batch_shape(axes.count, size, axes.channels, options.layout);
-    return input.rank() == 4 ? batch : Shape{batch[1], batch[2], batch[3]};
+    return image.rank() == 4 ? batch : Shape{batch[1], batch[2], batch[3]};
 }
 
 } // namespace powertrain

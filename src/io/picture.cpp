@@ -33,16 +33,14 @@ HostArray in_storable_type(const HostView& picture, bool holds_16_bits) {
     if (picture.dtype() == DType::u16) {
         return quantise<std::uint8_t>(floats, 1.0F / 257);
     }
-    float lowest = 0;
     float highest = 0;
     for (const float value : floats.values<float>()) {
         if (std::isfinite(value)) {
-            lowest = std::min(lowest, value);
             highest = std::max(highest, value);
         }
     }
-    // The margins allow for the rounding of a blend.
-    if (is_floating(picture.dtype()) && lowest > -0.001F && highest < 1.001F) {
+    // The margin allows for the rounding of a blend.
+    if (is_floating(picture.dtype()) && highest < 1.001F) {
         return quantise<std::uint8_t>(floats, 255);
     }
     return holds_16_bits && highest >= 255.5F ? quantise<std::uint16_t>(floats, 1)

@@ -142,26 +142,26 @@ HostArray in_output_type(const HostArray& floats, DType dtype) {
 
 } // namespace
 
-HostArray resize(const HostView& input, const ResizeOptions& options) {
-    if (!input.is_contiguous()) {
-        return resize(HostArray::copy_of(input), options);
+HostArray resize(const HostView& image, const ResizeOptions& options) {
+    if (!image.is_contiguous()) {
+        return resize(HostArray::copy_of(image), options);
     }
-    const HostArray out(DType::f32, resize_shape(input.shape(), options));
-    const std::size_t row_axis = input.rank() == 4 ? 1 : 0;
-    const std::size_t count = input.rank() == 4 ? input.extent(0) : 1;
-    const std::size_t channels = input.rank() == 2 ? 1 : input.extent(row_axis + 2);
+    const HostArray out(DType::f32, resize_shape(image.shape(), options));
+    const std::size_t row_axis = image.rank() == 4 ? 1 : 0;
+    const std::size_t count = image.rank() == 4 ? image.extent(0) : 1;
+    const std::size_t channels = image.rank() == 2 ? 1 : image.extent(row_axis + 2);
     const Placement place =
-        resize_placement({input.extent(row_axis + 1), input.extent(row_axis)}, options);
+        resize_placement({image.extent(row_axis + 1), image.extent(row_axis)}, options);
     const auto resize_all = [&](auto samples) {
         for (std::size_t index = 0; index < count; ++index) {
-            resize_picture(&samples[index * (input.size() / count)], channels, place, options,
+            resize_picture(&samples[index * (image.size() / count)], channels, place, options,
                            &out.values<float>()[index * (out.size() / count)]);
         }
     };
-    switch (input.dtype()) {
-    case DType::u8: resize_all(input.values<std::uint8_t>()); break;
-    case DType::u16: resize_all(input.values<std::uint16_t>()); break;
-    default: resize_all(input.values<float>());
+    switch (image.dtype()) {
+    case DType::u8: resize_all(image.values<std::uint8_t>()); break;
+    case DType::u16: resize_all(image.values<std::uint16_t>()); break;
+    default: resize_all(image.values<float>());
     }
     return in_output_type(out, options.dtype);
 }

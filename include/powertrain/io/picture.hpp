@@ -19,7 +19,7 @@ POWERTRAIN_API HostArray read_picture(const std::filesystem::path& path);
 ///
 /// u8 is stored as it is. So is u16 in a PNG; JPEG and WebP get it scaled to 8 bits. Other types
 /// are rounded and clamped to u8, or to u16 in a PNG if a value exceeds 255, except that floats
-/// which all lie within 0 to 1 are first multiplied by 255. JPEG drops alpha.
+/// of which none exceeds 1 are first multiplied by 255. JPEG drops alpha.
 POWERTRAIN_API void write_picture(const std::filesystem::path& path, const HostView& picture);
 
 } // namespace powertrain::io

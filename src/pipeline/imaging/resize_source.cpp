@@ -139,6 +139,13 @@ PixelFormat common_format(const Context& context, std::span<const std::filesyste
         common.channels = format.channels == common.channels ? common.channels : 3;
     }
 
+    if (common.dtype == DType::u16 && options.resize.rounding == ResizeRounding::opencv &&
+        options.resize.interpolation != Interpolation::nearest) {
+        refuse(paths[0].string(),
+               ": opencv rounding needs u8 input, not u16; --rgb8 cuts it to 8 bits, "
+               "and --rounding float keeps all 16");
+    }
+
     const auto warn_of = [&](std::string_view problem, const auto& affects) {
         const auto first = std::find_if(infos.begin(), infos.end(), affects);
         if (first != infos.end()) {
