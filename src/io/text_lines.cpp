@@ -4,14 +4,12 @@
 #include <cerrno>
 #include <cstdio>
 #include <memory>
-#include <system_error>
 #include <utility>
 
 #include <poll.h>
 #include <unistd.h>
 
-#include <powertrain/error.hpp>
-
+#include "support/file_errors.hpp"
 #include "support/text.hpp"
 
 namespace powertrain::io {
@@ -24,10 +22,6 @@ void append_utf8(std::string& text, char32_t point) {
     for (int byte = tail - 1; byte >= 0; --byte) {
         text += static_cast<char>(0x80U | ((point >> (6 * byte)) & 0x3fU));
     }
-}
-
-[[noreturn]] void fail_reading(const std::filesystem::path& path) {
-    throw FileError(input_name(path), "cannot read: " + std::generic_category().message(errno));
 }
 
 } // namespace
@@ -132,7 +126,7 @@ void read_blocks(const std::filesystem::path& path,
     if (path != "-") {
         file.reset(std::fopen(path.c_str(), "rbe"));
         if (!file) {
-            fail_reading(path);
+            throw_system_error(path, "open");
         }
     }
     pollfd input{file ? fileno(file.get()) : STDIN_FILENO, POLLIN, 0};
@@ -147,7 +141,7 @@ void read_blocks(const std::filesystem::path& path,
         } else if (errno == EAGAIN) {
             ::poll(&input, 1, -1);
         } else if (errno != EINTR) {
-            fail_reading(path);
+            throw_system_error(input_name(path), "read");
         }
     }
 }

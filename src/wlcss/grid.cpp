@@ -40,8 +40,9 @@ std::vector<Parameters> default_grid(const TrainingSet& training) {
     };
     std::vector<std::int32_t> rewards;
     std::vector<std::int32_t> accepted;
-    for (const std::int64_t steps : {8, 4, 2, 1}) {
-        rewards = ladder(distance / 64 + 1, distance + 1, steps);
+    // The accepted distance matters far more than the reward, so it gets the finer steps.
+    for (const std::int64_t steps : {8, 4, 2}) {
+        rewards = ladder(distance / 32 + 1, distance + 1, steps / 2);
         accepted = ladder(std::max<std::int64_t>(distance / 512, 1), (distance + 1) / 2, steps);
         accepted.insert(accepted.begin(), 0);
         if (affordable(rewards.size() * accepted.size())) {
@@ -49,7 +50,6 @@ std::vector<Parameters> default_grid(const TrainingSet& training) {
         }
     }
     if (!affordable(rewards.size() * accepted.size())) {
-        // The accepted distance matters far more than the reward.
         rewards = {ordinary.reward, 4 * ordinary.reward};
     }
     std::vector<Parameters> grid = make_grid(rewards, {&penalty, 1}, accepted);

@@ -1,10 +1,9 @@
 #include "pipeline/wlcss/outputs.hpp"
 
-#include <cerrno>
 #include <cstdio>
 #include <system_error>
 
-#include <powertrain/error.hpp>
+#include "support/file_errors.hpp"
 
 namespace powertrain::io {
 
@@ -29,8 +28,7 @@ void TextOutput::write(std::string_view text) {
         file_->write(text);
     } else if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() ||
                std::fflush(stdout) != 0) {
-        throw FileError("standard output",
-                        "cannot write: " + std::generic_category().message(errno));
+        throw_system_error("standard output", "write");
     }
 }
 
