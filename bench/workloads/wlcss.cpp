@@ -7,7 +7,6 @@
 #include "reference/compare.hpp"
 #include "reference/wlcss.hpp"
 #include "support/features.hpp"
-#include "support/parallel.hpp"
 #include "support/text.hpp"
 #include "wlcss/series_blocks.hpp"
 #include "workloads/workload.hpp"
@@ -77,16 +76,33 @@ std::string describe(const WlcssShape& shape) {
 /// Checks the first, a middle and the last parameter set; under one set, as many templates.
 void verify_slices(const WlcssInputs& inputs, const Array& out) {
     const bool by_set = inputs.sets.size() > 1;
-    const std::size_t axis = by_set ? 0 : inputs.trace ? 1 : 2;
-    const std::size_t last = out.extent(axis) - 1;
-    parallel_for(3, [&](std::size_t which) {
-        const std::size_t index = which * last / 2;
+    const std::size_t axis = by_set ? 0 : 2;
+    for (std::size_t which = 0; which < 3; ++which) {
+        const std::size_t index = which * (out.extent(axis) - 1) / 2;
         WlcssInputs part = inputs;
         part.sets = {inputs.sets[by_set ? index : 0]};
         part.templates = by_set ? inputs.templates : part_of(inputs.templates, index, 1);
         reference::require_match(concat(by_set ? "set " : "template ", index),
                                  out.slice(axis, index, index + 1).download(), part.expected());
-    });
+    }
+}
+
+/// Checks the beginning, the middle and the end of one long stream. The reference runs in over as
+/// many samples again, which is far more than it needs to forget where it began.
+void verify_stretches(const WlcssInputs& inputs, const Array& out) {
+    const std::span<const std::int32_t> stream = inputs.streams[0];
+    const std::size_t length = std::min<std::size_t>(stream.size(), 25'000);
+    for (std::size_t which = inputs.trace ? 0 : 2; which < 3; ++which) {
+        const std::size_t first = which * (stream.size() - length) / 2;
+        const std::size_t run_in = std::min(first, length);
+        WlcssInputs part{inputs.templates, {}, inputs.sets, inputs.options, inputs.trace};
+        part.streams.add(stream.subspan(first - run_in, run_in + length));
+        const HostArray expected = part.expected();
+        reference::require_match(
+            concat("from sample ", first),
+            (inputs.trace ? out.slice(2, first, first + length) : out).download(),
+            inputs.trace ? expected.slice(2, run_in, run_in + length) : HostView(expected));
+    }
 }
 
 /// The first `samples` of the streams, since some baselines would take minutes on a long one.
@@ -146,7 +162,9 @@ Job wlcss_job(const Setting& setting, const WlcssShape& shape, bool with_baselin
     job.updates = inputs->cells();
     job.run = [=] { into(context, templates, streams, inputs->sets, out, inputs->options); };
     job.reset = [=] { fill(context, out, -0x7eadbeef); };
-    job.verify = [=] { verify_slices(*inputs, out); };
+    job.verify = [=] {
+        (inputs->streams.size() == 1 ? verify_stretches : verify_slices)(*inputs, out);
+    };
     job.end_to_end = [=] {
         static_cast<void>(allocating(context, {context, inputs->templates},
                                      {context, inputs->streams}, inputs->sets, inputs->options)
@@ -201,10 +219,10 @@ std::vector<Workload> wlcss_sweep() {
     add("table", "wlcss-train", {1024, {10, 50}, {700, 100}, false, true}, 25);
     add("3channels", "wlcss-train", {1024, {10, 50, 50, 3}, {700, 100, 100, 3}}, 25);
     for (const std::size_t length : {17, 361, 1000}) {
-        const std::size_t samples = std::min<std::size_t>(2'000'000'000 / length, 20'000'000);
-        add(concat('t', length), "wlcss-stream", {1, {10, length}, {1, samples}, true}, 40);
+        add(concat('t', length), "wlcss-stream", {1, {10, length}, {1, 20'000'000}, true}, 40);
     }
-    add("score", "wlcss-stream", {1, {10, 50}, {1, 20'000'001}}, 20);
+    add("odd", "wlcss-stream", {1, {10, 50}, {1, 20'000'001}, true}, 40);
+    add("score", "wlcss-stream", {1, {10, 50}, {1, 20'000'000}}, 40);
     return sweep;
 }
 

@@ -27,11 +27,18 @@
     }
 #define UNROLLED_FOR(index, count) _Pragma("unroll") for (int index = 0; index < (count); ++index)
 
-// Scores are floats where the host has shown that to be exact. Those are kept positive by a bias,
-// so that they order like their bits and an integer maximum of three serves for both types.
+// A GPU's few lanes must stay in registers. Unrolling a CPU's many would only slow the build.
+#if LANES <= 4
+#define FOR_LANES UNROLLED_FOR
+#else
+#define FOR_LANES(index, count) _Pragma("unroll 1") for (int index = 0; index < (count); ++index)
+#endif
+
+// Scores are floats where the host has shown that to be exact. A bias keeps those between 2^23
+// and 2^24, where their bits count in step with them, so an integer maximum serves for both types.
 #if FLOAT_SCORES
 #define VALUE float
-#define ZERO_SCORE 0x1p23f
+#define ZERO_SCORE 0x1.8p23f
 #else
 #define VALUE int
 #define ZERO_SCORE 0

@@ -9,8 +9,9 @@
 #define SAMPLE VALUE
 #endif
 
-typedef PER_SEGMENT(SAMPLE) Samples;
-typedef PER_SEGMENT(VALUE) Distances;
+// A tile's samples fill vectors column by column: one column each, or across sets LANES columns.
+typedef LANES_OF(SAMPLE) Samples;
+#define SAMPLE_VECTORS ((COLUMNS + SET_LANES - 1) / SET_LANES)
 
 typedef struct {
     Values reward;
@@ -33,13 +34,12 @@ typedef struct {
 
 // A row's own inputs: the template's sample, and the cell to the left of the tile.
 typedef struct {
-    SAMPLE expected[CHANNELS];
+    int expected[CHANNELS];
     Cell left;
 } RowHead;
 
 typedef struct {
-    Samples seen[COLUMNS][CHANNELS];
-    int width;
+    SPLIT(Samples, SAMPLE) seen[CHANNELS][SAMPLE_VECTORS];
     // Lanes whose segment has ended are not running, and keep their column.
     LANES_OF(int) running;
     // The latest row, and the cell to its left.
@@ -48,11 +48,12 @@ typedef struct {
 } Tile;
 
 #if SYMBOL_TABLE
-INLINE Distances look_up(const Template* pattern, int expected, Samples seen) {
+INLINE Values look_up(const Template* pattern, int expected, Samples seen) {
     SPLIT(Samples, int) symbols = {seen};
-    SPLIT(Distances, VALUE) found;
-    UNROLLED_FOR(lane, SEGMENT_LANES) {
-        found.lane[lane] = (VALUE)pattern->table[expected * pattern->symbols + symbols.lane[lane]];
+    SPLIT(Values, VALUE) found;
+    __global const int* row = pattern->table + expected * pattern->symbols;
+    UNROLLED_FOR(lane, LANES) {
+        found.lane[lane] = (VALUE)row[(uint)symbols.lane[lane]];
     }
     return found.all;
 }
@@ -61,7 +62,7 @@ INLINE Distances look_up(const Template* pattern, int expected, Samples seen) {
 #define DISTANCE(pattern, expected, seen) ((void)(pattern), fabs((seen) - (expected)))
 #else
 #define DISTANCE(pattern, expected, seen)                                                          \
-    ((void)(pattern), CAT(as_, PER_SEGMENT(int))(abs((seen) - (expected))))
+    ((void)(pattern), CAT(as_, LANES_OF(int))(abs((seen) - (expected))))
 #endif
 
 INLINE Values highest(Values first, Values second, Values third) {
@@ -104,25 +105,31 @@ INLINE Cell top_cell(Words next_sample) {
 INLINE RowHead load_head(const Template* pattern, __global const Words* column, int y) {
     RowHead head;
     UNROLLED_FOR(channel, CHANNELS) {
-        head.expected[channel] = (SAMPLE)pattern->samples[y * CHANNELS + channel];
+        head.expected[channel] = pattern->samples[y * CHANNELS + channel];
     }
     head.left = load_cell(column + y * ROW_STEP);
     return head;
 }
 
-// Moves the tile down a row, and returns the cell that this row leaves in the column.
-INLINE Cell walk_row(Tile* tile, const RowHead* head, const Template* pattern,
+// Moves the first `width` columns down a row, and returns the cell that it leaves in the column.
+INLINE Cell walk_row(Tile* tile, int width, const RowHead* head, const Template* pattern,
                      Parameters parameters) {
+    SPLIT(Values, VALUE) distances[SAMPLE_VECTORS];
+    UNROLLED_FOR(index, SAMPLE_VECTORS) {
+        UNROLLED_FOR(channel, CHANNELS) {
+            const Values distance =
+                DISTANCE(pattern, (SAMPLE)head->expected[channel], tile->seen[channel][index].all);
+            distances[index].all = channel == 0 ? distance : distances[index].all + distance;
+        }
+    }
     Cell diagonal = tile->corner;
     Cell left = tile->corner = head->left;
     UNROLLED_FOR(x, COLUMNS) {
-        if (x < tile->width) {
-            Distances distance = DISTANCE(pattern, head->expected[0], tile->seen[x][0]);
-            UNROLLED_FOR(other, CHANNELS - 1) {
-                distance += DISTANCE(pattern, head->expected[other + 1], tile->seen[x][other + 1]);
-            }
+        if (x < width) {
             const Cell up = tile->row[x];
-            tile->row[x] = left = next_cell(diagonal, up, left, (Values)distance, parameters);
+            const Values distance = ACROSS_SETS ? (Values)distances[x / SET_LANES].lane[x % LANES]
+                                                : distances[x / SET_LANES].all;
+            tile->row[x] = left = next_cell(diagonal, up, left, distance, parameters);
             diagonal = up;
         }
     }
@@ -131,28 +138,52 @@ INLINE Cell walk_row(Tile* tile, const RowHead* head, const Template* pattern,
     return left;
 }
 
-// Moves `column` past the tile, whose first sample has the number `position`, and leaves the
-// template's last row in the tile.
-INLINE void walk_tile(Tile* tile, const Template* pattern, Parameters parameters, Words position,
-                      __global Words* column) {
+// Moves `column` past the first `width` samples of the tile, and leaves the template's last row in
+// the tile. Heads are loaded a turn ahead of their use. Two rows a turn let a GPU's compiler
+// rename registers instead of moving them.
+INLINE void walk_down(Tile* tile, int width, bool in_pairs, const Template* pattern,
+                      Parameters parameters, __global Words* column) {
+    const int last = pattern->length - 1;
+    int y = 0;
+    RowHead next = load_head(pattern, column, 0);
+    if (in_pairs) {
+        RowHead after = load_head(pattern, column, min(1, last));
+        for (; y < last; y += 2) {
+            const RowHead upper = next;
+            const RowHead lower = after;
+            next = load_head(pattern, column, min(y + 2, last));
+            after = load_head(pattern, column, min(y + 3, last));
+            store_cell(column + y * ROW_STEP, walk_row(tile, width, &upper, pattern, parameters));
+            store_cell(column + (y + 1) * ROW_STEP,
+                       walk_row(tile, width, &lower, pattern, parameters));
+        }
+    }
+#pragma unroll 1
+    for (; y <= last; ++y) {
+        const RowHead head = next;
+        next = load_head(pattern, column, min(y + 1, last));
+        store_cell(column + y * ROW_STEP, walk_row(tile, width, &head, pattern, parameters));
+    }
+}
+
+// Walks as many of `room` samples as suit a tile, and returns how many. Only the last few take a
+// tile whose width is unknown to the compiler, which is slower.
+#define NARROW (COLUMNS < 8 ? COLUMNS : 8)
+
+INLINE int walk_tile(Tile* tile, int room, Words position, const Template* pattern,
+                     Parameters parameters, __global Words* column) {
     tile->corner = top_cell(position);
     UNROLLED_FOR(x, COLUMNS) {
         tile->row[x] = top_cell(position + (uint)x + 1);
     }
-    // Two rows a turn let the compiler rename registers instead of moving them. Heads are loaded a
-    // row ahead of their use.
-    const int last = pattern->length - 1;
-    RowHead even = load_head(pattern, column, 0);
-    int y = 0;
-    for (; y < last; y += 2) {
-        const RowHead odd = load_head(pattern, column, y + 1);
-        const Cell upper = walk_row(tile, &even, pattern, parameters);
-        even = load_head(pattern, column, min(y + 2, last));
-        const Cell lower = walk_row(tile, &odd, pattern, parameters);
-        store_cell(column + y * ROW_STEP, upper);
-        store_cell(column + (y + 1) * ROW_STEP, lower);
+    if (room >= COLUMNS) {
+        walk_down(tile, COLUMNS, LANES <= 4, pattern, parameters, column);
+        return COLUMNS;
     }
-    if (y == last) {
-        store_cell(column + y * ROW_STEP, walk_row(tile, &even, pattern, parameters));
+    if (COLUMNS > NARROW && room >= NARROW) {
+        walk_down(tile, NARROW, false, pattern, parameters, column);
+        return NARROW;
     }
+    walk_down(tile, (int)((uint)room % NARROW), false, pattern, parameters, column);
+    return room;
 }

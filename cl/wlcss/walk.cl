@@ -1,4 +1,5 @@
 // Walks tasks along their segments, tile by tile, and writes their scores or traces.
+#include "common/memory.cl"
 #include "wlcss/tile.cl"
 
 // What one launch does; as in src/wlcss/walk_plan.hpp.
@@ -26,7 +27,7 @@ typedef struct {
 // Lanes beyond the last set repeat it.
 INLINE Parameters load_parameters(__global const int* sets, uint first, Extents extents) {
     SPLIT(Values, VALUE) reward, penalty, accepted;
-    UNROLLED_FOR(lane, LANES) {
+    FOR_LANES(lane, LANES) {
         __global const int* set = sets + 3 * (ulong)min(first + lane % SET_LANES, extents.sets - 1);
         reward.lane[lane] = (VALUE)set[0];
         penalty.lane[lane] = (VALUE)set[1];
@@ -45,7 +46,7 @@ typedef struct {
 INLINE Reach reach_of(__global const Segment* segments, uint first, Extents extents,
                       Launch launch) {
     Reach reach;
-    UNROLLED_FOR(lane, SEGMENT_LANES) {
+    FOR_LANES(lane, SEGMENT_LANES) {
         const Segment segment = segments[min(first + lane, extents.segments - 1)];
         const bool idle =
             first + lane >= extents.segments || (launch.from < 0 && segment.opens_series);
@@ -55,18 +56,17 @@ INLINE Reach reach_of(__global const Segment* segments, uint first, Extents exte
     return reach;
 }
 
-// The samples from `at` up to the next end of a lane; 0 once all have ended.
-INLINE int common_run(const Reach* reach, int at) {
+// Where the next lane ends after `at`; INT_MAX once all have ended.
+INLINE int next_end(const Reach* reach, int at) {
     int stop = INT_MAX;
-    UNROLLED_FOR(lane, SEGMENT_LANES) {
+    FOR_LANES(lane, SEGMENT_LANES) {
         stop = reach->end[lane] > at ? min(stop, reach->end[lane]) : stop;
     }
-    return stop == INT_MAX ? 0 : stop - at;
+    return stop;
 }
 
-INLINE int score_in_lane(Values scores, int lane) {
-    SPLIT(Values, VALUE) split = {scores};
-    return (int)(split.lane[lane] - ZERO_SCORE);
+INLINE LANES_OF(int) unbiased(Values scores) {
+    return CAT(as_, LANES_OF(int))(scores) - as_int(ZERO_SCORE);
 }
 
 // What a task needs from tile to tile.
@@ -79,74 +79,93 @@ typedef struct {
     uint position;
     // The results of this template under the first set, and how many sets remain from there.
     __global int* out;
-    __global uint* starts;
+    __global int* starts;
     Strides strides;
     int sets;
 } Walker;
 
+// Where each work-item follows its own samples, narrow accesses would keep a GPU's cache busy.
+#define USE_QUADS (LANES <= 4 && COLUMNS % 4 == 0 && !ACROSS_SETS)
+
+INLINE void store_run(__global int* place, const int values[COLUMNS], int count) {
+    if (USE_QUADS && count == COLUMNS && MISALIGNMENT(place, 16) == 0) {
+        UNROLLED_FOR(quad, COLUMNS / 4) {
+            STORE_ALIGNED(int4, place + 4 * quad, vload4(quad, values));
+        }
+        return;
+    }
+    UNROLLED_FOR(x, COLUMNS) {
+        if (x < count) {
+            place[x] = values[x];
+        }
+    }
+}
+
 INLINE void write_trace(const Walker* walker, int at, int width, const Cell row[COLUMNS]) {
-    UNROLLED_FOR(lane, LANES) {
+    SPLIT(LANES_OF(int), int) outputs[2][COLUMNS];
+    UNROLLED_FOR(x, COLUMNS) {
+        outputs[0][x].all = unbiased(row[x].score);
+        outputs[1][x].all = CAT(as_, LANES_OF(int))(row[x].start);
+    }
+    FOR_LANES(lane, LANES) {
         const int set = lane % SET_LANES;
         if (set < walker->sets && at < walker->reach.end[lane % SEGMENT_LANES]) {
             const long first =
                 set * walker->strides.set + walker->reach.begin[lane % SEGMENT_LANES] + at;
-            UNROLLED_FOR(x, COLUMNS) {
-                if (x < width) {
-                    walker->out[first + x] = score_in_lane(row[x].score, lane);
-#if STARTS
-                    SPLIT(Words, uint) starts = {row[x].start};
-                    walker->starts[first + x] = starts.lane[lane];
-#endif
+            UNROLLED_FOR(output, 1 + STARTS) {
+                int values[COLUMNS];
+                UNROLLED_FOR(x, COLUMNS) {
+                    values[x] = outputs[output][x].lane[lane];
                 }
+                store_run((output == 0 ? walker->out : walker->starts) + first, values, width);
             }
         }
     }
 }
 
-INLINE void advance(const Walker* walker, int at, int width) {
+#define LOADED_VALUES (SAMPLE_VECTORS * SET_LANES * CHANNELS)
+
+// Fills the whole tile, whatever lies beyond a segment's end. Returns its first sample's number.
+INLINE Words load_tile(const Walker* walker, int at, Tile* tile) {
     SPLIT(PER_SEGMENT(int), int) running;
     SPLIT(PER_SEGMENT(uint), uint) position;
-    __global const int* source[SEGMENT_LANES];
-    UNROLLED_FOR(lane, SEGMENT_LANES) {
-        // A lane that has ended reads the first samples, which are sure to exist.
+    FOR_LANES(lane, SEGMENT_LANES) {
         const bool runs = SEGMENT_LANES == 1 || at < walker->reach.end[lane];
         const long sample = runs ? walker->reach.begin[lane] + at : 0;
         running.lane[lane] = runs ? -1 : 0;
         position.lane[lane] = walker->position + (uint)sample;
-        source[lane] = walker->streams + sample * CHANNELS;
-    }
-    Tile tile;
-    tile.width = width;
-    tile.running = (LANES_OF(int))running.all;
-    UNROLLED_FOR(x, COLUMNS) {
-        UNROLLED_FOR(channel, CHANNELS) {
-            SPLIT(Samples, SAMPLE) samples;
-            UNROLLED_FOR(lane, SEGMENT_LANES) {
-                samples.lane[lane] = x < width ? (SAMPLE)source[lane][x * CHANNELS + channel] : 0;
+        __global const int* source = walker->streams + sample * CHANNELS;
+        int values[LOADED_VALUES];
+        if (USE_QUADS && MISALIGNMENT(source, 16) == 0) {
+            UNROLLED_FOR(quad, LOADED_VALUES / 4) {
+                vstore4(LOAD_ALIGNED(int4, source + 4 * quad), quad, values);
             }
-            tile.seen[x][channel] = samples.all;
+        } else {
+            UNROLLED_FOR(index, LOADED_VALUES) {
+                values[index] = source[index];
+            }
+        }
+        UNROLLED_FOR(index, LOADED_VALUES) {
+            const int x = index / CHANNELS;
+            tile->seen[index % CHANNELS][x / SET_LANES].lane[lane + x % SET_LANES] =
+                (SAMPLE)values[index];
         }
     }
-    walk_tile(&tile, &walker->pattern, walker->parameters, (Words)position.all, walker->column);
-    if (TRACE && at >= 0) {
-        write_trace(walker, at, width, tile.row);
-    }
+    tile->running = (LANES_OF(int))running.all;
+    return (Words)position.all;
 }
 
-// Only the last few samples take a tile whose width is unknown to the compiler, which is slower.
-#define NARROW (COLUMNS < 8 ? COLUMNS : 8)
-
 INLINE void advance_to_ends(const Walker* walker, int at) {
-    for (int run; (run = common_run(&walker->reach, at)) > 0;) {
-        for (; run >= COLUMNS; run -= COLUMNS, at += COLUMNS) {
-            advance(walker, at, COLUMNS);
-        }
-        for (; COLUMNS > NARROW && run >= NARROW; run -= NARROW, at += NARROW) {
-            advance(walker, at, NARROW);
-        }
-        if (run > 0) {
-            advance(walker, at, run % NARROW);
-            at += run;
+    for (int stop; (stop = next_end(&walker->reach, at)) != INT_MAX;) {
+        while (at < stop) {
+            Tile tile;
+            const Words position = load_tile(walker, at, &tile);
+            const int width = walk_tile(&tile, stop - at, position, &walker->pattern,
+                                        walker->parameters, walker->column);
+            if (TRACE && at >= 0) {
+                write_trace(walker, at, width, tile.row);
+            }
+            at += width;
         }
     }
 }
@@ -155,6 +174,7 @@ INLINE void begin_column(const Walker* walker, __global const Words* entry, Laun
     if (launch.begins == from_column) {
         return;
     }
+#pragma unroll 1
     for (int y = 0; y < walker->pattern.length; ++y) {
         const int row = y * ROW_STEP;
         store_cell(walker->column + row,
@@ -166,15 +186,14 @@ INLINE void begin_column(const Walker* walker, __global const Words* entry, Laun
 INLINE void write_scores(const Walker* walker, __global const Segment* segments, int count,
                          Launch launch) {
     const int bottom = (walker->pattern.length - 1) * ROW_STEP;
-    const Values scores = load_cell(walker->column + bottom).score;
-    UNROLLED_FOR(lane, LANES) {
+    SPLIT(LANES_OF(int), int) scores = {unbiased(load_cell(walker->column + bottom).score)};
+    FOR_LANES(lane, LANES) {
         const int set = lane % SET_LANES;
         const Segment segment = segments[min(lane % SEGMENT_LANES, count - 1)];
         if (set < walker->sets && lane % SEGMENT_LANES < count && segment.closes_series &&
             segment.length > launch.from && segment.length <= launch.to) {
             walker->out[set * walker->strides.set +
-                        segment.series * walker->strides.stream_or_sample] =
-                score_in_lane(scores, lane);
+                        segment.series * walker->strides.stream_or_sample] = scores.lane[lane];
         }
     }
 }
@@ -185,7 +204,7 @@ KERNEL void walk(__global const int* template_samples, __global const Segment* t
                  __global const int* sets, __global const int* table, Extents extents,
                  Launch launch, __global Words* columns, __global const Words* entries,
                  __global const uint* stale, __global int* out, ulong out_offset,
-                 __global uint* starts, Strides strides) {
+                 __global int* starts, Strides strides) {
     const ulong slot = get_global_id(0);
     for (ulong index = launch.first_task + slot; index < launch.end_task;
          index += get_global_size(0)) {

@@ -29,8 +29,7 @@ public:
                 wlcss_distance(pattern.subspan((at / width_ - 1) * channels, channels),
                                stream.subspan((at % width_ - 1) * channels, channels), model.table);
             matches_[at] = distance <= set.accepted;
-            cells_[at] =
-                cells_[source(at)] + (matches_[at] ? set.reward : -set.penalty * distance);
+            cells_[at] = cells_[source(at)] + (matches_[at] ? set.reward : -set.penalty * distance);
         }
     }
 
@@ -74,16 +73,19 @@ void add_peaks(const wlcss::Model& model, wlcss::Hit hit, Levels stream,
     const double threshold = options.threshold
                                  ? *options.threshold * (static_cast<double>(length) * reward)
                                  : gesture.spot_thresholds[hit.template_index];
-    const bool per_class = std::any_of(model.classes.begin(), model.classes.end(), [&](auto& other) {
-        return other.parameters != gesture.parameters;
-    });
+    const bool per_class =
+        std::any_of(model.classes.begin(), model.classes.end(),
+                    [&](auto& other) { return other.parameters != gesture.parameters; });
     for (hit.end = (length - 1) / 2; hit.end < trace.size(); ++hit.end) {
         const std::size_t first = hit.end - std::min<std::size_t>(hit.end, window);
-        const Levels near = trace.subspan(first, std::min(hit.end + window + 1, trace.size()) - first);
+        const Levels near =
+            trace.subspan(first, std::min(hit.end + window + 1, trace.size()) - first);
         hit.score = trace[hit.end];
-        if (hit.score >= threshold && &*std::max_element(near.begin(), near.end()) == &trace[hit.end]) {
+        if (hit.score >= threshold &&
+            &*std::max_element(near.begin(), near.end()) == &trace[hit.end]) {
             hit.start = matrix.start_of(hit.end);
-            const auto longer = static_cast<double>(std::max<std::size_t>(length, hit.end - hit.start + 1));
+            const auto longer =
+                static_cast<double>(std::max<std::size_t>(length, hit.end - hit.start + 1));
             const double similarity = hit.score / (longer * reward);
             peaks.push_back({hit, per_class ? (similarity - gesture.threshold) /
                                                   std::max(1 - gesture.threshold, 1e-6)
@@ -94,8 +96,8 @@ void add_peaks(const wlcss::Model& model, wlcss::Hit hit, Levels stream,
 
 double gesture_shape(std::size_t kind, double along) {
     const double angle = std::numbers::pi * along;
-    const std::array shapes{std::sin(angle), -std::sin(angle) * std::sin(angle), std::sin(2 * angle),
-                            std::sin(5 * angle) * std::sin(angle)};
+    const std::array shapes{std::sin(angle), -std::sin(angle) * std::sin(angle),
+                            std::sin(2 * angle), std::sin(5 * angle) * std::sin(angle)};
     return shapes[kind % shapes.size()];
 }
 
@@ -111,8 +113,10 @@ HostArray gesture_similarities(const wlcss::Model& model, const wlcss::RealSerie
             for (std::size_t index = 0; index < gesture.templates.size(); ++index) {
                 const double score = wlcss_pair(gesture.templates[index], streams[stream],
                                                 model.channels(), gesture.parameters, model.table);
-                const auto longer = std::max(gesture.templates.length(index), streams.length(stream));
-                best = std::max(best, score / gesture.parameters.reward / static_cast<double>(longer));
+                const auto longer =
+                    std::max(gesture.templates.length(index), streams.length(stream));
+                best =
+                    std::max(best, score / gesture.parameters.reward / static_cast<double>(longer));
             }
             *next++ = best;
         }
@@ -129,12 +133,14 @@ std::vector<wlcss::Hit> spot_gestures(const wlcss::Model& model, std::span<const
     std::size_t reach = 0;
     for (std::size_t gesture = 0; gesture < model.classes.size(); ++gesture) {
         for (std::size_t index = 0; index < model.classes[gesture].templates.size(); ++index) {
-            add_peaks(model, {.gesture = gesture, .template_index = index}, stream[0], options, peaks);
+            add_peaks(model, {.gesture = gesture, .template_index = index}, stream[0], options,
+                      peaks);
             reach = std::max(reach, model.classes[gesture].templates.length(index));
         }
     }
-    std::stable_sort(peaks.begin(), peaks.end(),
-                     [](const RankedPeak& a, const RankedPeak& b) { return a.hit.end < b.hit.end; });
+    std::stable_sort(peaks.begin(), peaks.end(), [](const RankedPeak& a, const RankedPeak& b) {
+        return a.hit.end < b.hit.end;
+    });
     std::vector<wlcss::Hit> hits;
     for (const RankedPeak& peak : peaks) {
         const auto beats_it = [&](const RankedPeak& rival) {
@@ -161,7 +167,8 @@ wlcss::Dataset made_up_gestures(Random& random, const MadeUpGestures& kind) {
         for (std::size_t at = 0; at < length * kind.channels; ++at) {
             const std::size_t sample = at / kind.channels;
             const double along = static_cast<double>(sample) / static_cast<double>(length);
-            values.push_back(height * gesture_shape(index + at % kind.channels, std::pow(along, pace)) +
+            values.push_back(height *
+                                 gesture_shape(index + at % kind.channels, std::pow(along, pace)) +
                              random.uniform(-kind.noise, kind.noise));
         }
         data.series.add(values);
@@ -189,7 +196,8 @@ Recording join_with_rests(Random& random, const wlcss::Dataset& data, double noi
         const std::size_t length = series.length(index);
         recording.truth.push_back({start, start + length - 1, index});
         values.insert(values.end(), series[index].begin(), series[index].end());
-        for (std::size_t at = 0, end = random.between(length / 2, 2 * length) * channels; at < end; ++at) {
+        for (std::size_t at = 0, end = random.between(length / 2, 2 * length) * channels; at < end;
+             ++at) {
             values.push_back(rest[at % channels] + random.uniform(-noise, noise));
         }
     }

@@ -28,22 +28,24 @@ Check score_check(const char* name, const ScoreCase& shape) {
                 sets.back().reward = static_cast<std::int32_t>(shape.largest_parameter);
                 // Without a penalty a piece never forgets its start, so its seams must be mended.
                 sets.front().penalty = 0;
-                const wlcss::DistanceTable table =
-                    shape.table ? random_table(random, shape.streams.levels) : wlcss::DistanceTable{};
+                const wlcss::DistanceTable table = shape.table
+                                                       ? random_table(random, shape.streams.levels)
+                                                       : wlcss::DistanceTable{};
                 reference::require_match(
                     "the scores",
                     (shape.trace ? wlcss::trace : wlcss::score)(context, {context, templates},
                                                                 {context, streams}, sets, {table})
                         .download(),
-                    (shape.trace ? reference::wlcss_trace : reference::wlcss_score)(
-                        templates, streams, sets, table));
+                    (shape.trace ? reference::wlcss_trace
+                                 : reference::wlcss_score)(templates, streams, sets, table));
             }};
 }
 
 /// Both kinds of fitness must be perfect for a set that tells these classes apart, and not for
 /// one that accepts any distance.
 void check_wlcss_fitness(const Context& context) {
-    const wlcss::Dataset data{{{0, 9, 0}, {0, 9, 9, 0}, {9, 0, 9}, {9, 0, 0, 9}}, {"a", "a", "b", "b"}};
+    const wlcss::Dataset data{{{0, 9, 0}, {0, 9, 9, 0}, {9, 0, 9}, {9, 0, 0, 9}},
+                              {"a", "a", "b", "b"}};
     const std::vector<wlcss::Parameters> sets{{4, 1, 63}, {4, 1, 0}};
     for (const bool per_class : {false, true}) {
         const HostArray fitness = wlcss::fitness(context, data, sets, {.per_class = per_class});
@@ -64,7 +66,8 @@ void check_wlcss_spotting(const Context& context) {
     const std::span<const double> values = signal.values<double>();
     wlcss::Spotter spotter(context, model);
     std::vector<wlcss::Hit> hits = spotter.push(values.first(13));
-    for (const std::vector<wlcss::Hit>& more : {spotter.push(values.subspan(13)), spotter.finish()}) {
+    for (const std::vector<wlcss::Hit>& more :
+         {spotter.push(values.subspan(13)), spotter.finish()}) {
         hits.insert(hits.end(), more.begin(), more.end());
     }
     require(!hits.empty() && hits == reference::spot_gestures(model, values), "the hits differ");

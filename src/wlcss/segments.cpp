@@ -38,7 +38,10 @@ DeviceSeries::DeviceSeries(const Context& context, const IntegerSeries& series) 
     const std::span<const std::int32_t> values = series.values();
     layout->segments = whole_series(series);
     layout->device_segments = context.upload(segment_bytes(layout->segments));
-    layout->samples = context.upload(values, {values.size()});
+    const std::vector<std::int32_t> spare(widest_tile * series.channels(), values.front());
+    layout->samples = context.empty(DType::i32, {values.size() + spare.size()});
+    layout->samples.slice(0, 0, values.size()).upload({values, {values.size()}});
+    layout->samples.slice(0, values.size(), layout->samples.size()).upload({spare, {spare.size()}});
     layout->total = series.offset(series.size());
     layout_ = std::move(layout);
 }

@@ -17,6 +17,9 @@ struct Segment {
     std::int32_t closes_series;
 };
 
+/// So many spare samples follow the last series, so that a kernel can always load a whole tile.
+inline constexpr std::size_t widest_tile = 64;
+
 /// What a DeviceSeries holds.
 struct SeriesLayout : SeriesSummary {
     Array samples;

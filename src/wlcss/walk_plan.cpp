@@ -11,14 +11,14 @@ namespace {
 
 /// Whether floats, with the kernel's bias, hold every value exactly.
 bool check_and_fit_floats(const Walk& walk) {
-    constexpr std::int64_t bias = 1 << 23;
-    return checked_bound(walk.templates, walk.streams, walk.sets, walk.table) < bias &&
-           walk.templates.highest < bias && walk.templates.lowest > -bias;
+    constexpr std::int64_t limit = 1 << 22;
+    return checked_bound(walk.templates, walk.streams, walk.sets, walk.table) < limit &&
+           walk.templates.highest < limit && walk.templates.lowest > -limit;
 }
 
 /// Channels and starts take registers, so they narrow the tile.
 std::size_t tile_columns(const Context& context, const Walk& walk, std::size_t lanes) {
-    const std::size_t widest = runtime::tuned(context, "wlcss.columns");
+    const std::size_t widest = std::min(runtime::tuned(context, "wlcss.columns"), widest_tile / 2);
     const std::size_t held = walk.streams.channels + lanes * (walk.carry != nullptr ? 2 : 1);
     return std::clamp<std::size_t>(widest * (1 + std::max<std::size_t>(lanes, 2)) / held, 1,
                                    widest);
@@ -40,7 +40,7 @@ WalkPlan plan_tasks(const Context& context, const Walk& walk) {
     plan.segment_lanes = across_sets ? 1 : plan.lanes;
     plan.set_blocks = across_sets ? ceil_div(sets, set_lanes) : sets;
     plan.columns = tile_columns(context, walk, plan.lanes);
-    plan.run_in = round_up(2 * walk.templates.longest + 16, plan.columns);
+    plan.run_in = round_up(3 * walk.templates.longest + 32, plan.columns);
     plan.defines = {{"LANES", plan.lanes},
                     {"ACROSS_SETS", across_sets},
                     {"COLUMNS", plan.columns},

@@ -15,8 +15,9 @@ void demo_wlcss(const Demo& demo) {
     const reference::Recording recording = reference::join_with_rests(random, unseen, 0.04);
 
     wlcss::Model model;
-    demo.time(concat("train on 24 gestures, ", wlcss::search_grid(examples).size(), " parameter sets"),
-              [&] { model = wlcss::train(demo.context, examples); });
+    demo.time(
+        concat("train on 24 gestures, ", wlcss::search_grid(examples).size(), " parameter sets"),
+        [&] { model = wlcss::train(demo.context, examples); });
     const auto model_file = demo.result("gesture-model.json", "the model");
     io::write_model(model_file, model);
 
@@ -31,7 +32,8 @@ void demo_wlcss(const Demo& demo) {
                                    demo.folder / "gesture-hits.csv", options);
     });
     static_cast<void>(demo.result("gesture-hits.svg",
-                                  concat("the signal, with ", report.evaluation.value_or(io::SpotEvaluation{}).correct,
+                                  concat("the signal, with ",
+                                         report.evaluation.value_or(io::SpotEvaluation{}).correct,
                                          " of its 12 gestures found")));
 }
 
