@@ -16,6 +16,11 @@
 namespace powertrain::io {
 namespace {
 
+/// GDAL reads .jfif too, but ignores its orientation.
+bool names_picture(const std::filesystem::path& path) {
+    return is_picture_path(path) || extension_of(path) == ".jfif";
+}
+
 std::size_t palette_channels(const RasterMetadata& metadata) {
     const auto opaque = [](const auto& colour) { return colour[3] == 255; };
     return std::all_of(metadata.palette.begin(), metadata.palette.end(), opaque) ? 3 : 4;
@@ -70,7 +75,7 @@ HostArray high_bytes(const HostArray& pixels) {
 }
 
 Raster read_as_stored(const std::filesystem::path& path, DType dtype) {
-    if (is_picture_path(path)) {
+    if (names_picture(path)) {
         return {read_picture(path)};
     }
     if (extension_of(path) == ".npy") {
@@ -99,7 +104,7 @@ DType resizable_type(DType stored, const ResizeOptions& options) {
 }
 
 SourceInfo inspect_source(const std::filesystem::path& path, const ResizeOptions& options) {
-    if (is_picture_path(path)) {
+    if (names_picture(path)) {
         const PictureHeader header =
             parse_picture_header(path.string(), read_file(path, max_picture_file_bytes));
         return {header.upright(), {header.dtype, header.channels}};
