@@ -2,7 +2,7 @@ project('powertrain', 'cpp',
   version: '1.0.0',
   meson_version: '>=1.0',
   default_options: [
-    'cpp_std=c++20', 'warning_level=3', 'optimization=2', 'debug=false', 'unity_size=12',
+    'cpp_std=c++20', 'warning_level=3', 'optimization=2', 'debug=false', 'unity_size=32',
     'pkgconfig.relocatable=true',
   ],
 )
@@ -13,6 +13,10 @@ major_version = meson.project_version().split('.')[0]
 
 # Host results must not depend on whether the CPU has a fused multiply-add.
 add_project_arguments('-Wshadow', '-ffp-contract=off', language: 'cpp')
+if get_option('unity') != 'off'
+  # g++ takes the sources that a unity build includes for headers.
+  add_project_arguments(cxx.get_supported_arguments('-Wno-subobject-linkage'), language: 'cpp')
+endif
 
 # GLOB-BEGIN
 listed = {}

@@ -1,5 +1,5 @@
 # Linked against the shared library, as a user's program is.
 foreach source : listed.get('examples', [])
   name = 'example-' + fs.stem(source)
-  test(name, executable(name, source, dependencies: powertrain_dep, build_by_default: false), timeout: 300)
+  test(name, executable(name, source, dependencies: powertrain_dep, build_by_default: false), env: plain, suite: 'quick', timeout: 300)
 endforeach

@@ -14,8 +14,15 @@ clang_format() {
     git ls-files -z '*.cpp' '*.hpp' '*.cl' '*.cu' '*.cuh' | xargs -0 clang-format-14 --dry-run --Werror
 }
 
+# One translation unit for each target: the standard headers take most of the time, and this also
+# shows that no two file-local names clash.
 clang_tidy() {
-    python3 tools/tidy.py build
+    rm -rf build/lint
+    meson setup build/lint -Dunity=on -Dunity_size=1000 >/dev/null &&
+        ninja -C build/lint --quiet cl/embedded_kernels.cpp || return
+    find build/lint -name '*-unity0.cpp' -printf '%s %p\n' | sort -rn | cut -d ' ' -f 2- |
+        xargs -d '\n' -P "$(nproc)" -n 1 clang-tidy-14 -p build/lint --quiet \
+            --config-file=.clang-tidy 2>&1 | sed '/warnings generated/d'
 }
 
 check clang_format

@@ -43,7 +43,7 @@ template <class To, class From> bool holds_exactly(From value) {
         return std::in_range<To>(value);
     } else {
         using Limits = std::numeric_limits<To>;
-        const auto past_largest = static_cast<double>(Limits::max() / 2 + 1) * 2;
+        constexpr double past_largest = 2.0 * static_cast<double>(To{1} << (Limits::digits - 1));
         return value >= static_cast<double>(Limits::min()) && value < past_largest &&
                static_cast<From>(static_cast<To>(value)) == value;
     }

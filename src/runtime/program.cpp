@@ -59,7 +59,7 @@ cl::Program from_source(const Queue& queue, const cl::Device& device, const std:
 cl::Program build_and_dump(const Queue& queue, const cl::Device& device, const std::string& source,
                            const std::string& options, const std::filesystem::path& folder) {
     const bool ptx = targets_ptx(queue.device);
-    const cl::Program program =
+    cl::Program program =
         from_source(queue, device, source, ptx ? options + " -cl-nv-verbose" : options);
     std::string names;
     program.getInfo(CL_PROGRAM_KERNEL_NAMES, &names);

@@ -1,1 +1,45 @@
-# What `meson test` runs. The suite 'slow' needs `./run test --all`.
+# What `meson test` runs. The suite 'extended' needs `--setup all`, as in `./run test --all`.
+
+add_test_setup('quick', exclude_suites: 'extended', is_default: true)
+add_test_setup('all')
+
+python = find_program('python3')
+on_intel = find_program('on_intel.sh')
+selftest = [programs[0], 'selftest']
+
+# PoCL has a cache of its own, and handing us a binary would make it compile each kernel twice.
+plain = {'POWERTRAIN_CACHE_DIR': 'off', 'MALLOC_PERTURB_': '0', 'PYTHONDONTWRITEBYTECODE': '1'}
+cached = plain + {'POWERTRAIN_CACHE_DIR': meson.current_build_dir() / 'cache'}
+small_gpu = cached + {
+  'POWERTRAIN_TUNING': 'gpu',
+  'POWERTRAIN_LIMITS': 'group=4,local=16K,allocation=64M,launch=4096',
+}
+
+families = ['resize', 'raster', 'sinogram', 'wlcss', 'isochrone']
+quick = {}
+foreach family : families
+  quick += {family: [test_program, ['--test-suite=' + family], plain]}
+endforeach
+quick += {
+  'runtime and faults': [test_program, ['--test-suite-exclude=' + ','.join(families)], plain],
+  'docs': [python, files('docs_check.py'), plain],
+  'installed': [python, [files('consumer_check.py'), 'installed', meson.project_build_root()], plain],
+}
+
+extended = {
+  'python': [python, files('python_check.py'), plain],
+  'intel': [on_intel, test_program, cached],
+  'small device': [on_intel, test_program, small_gpu],
+  'offline compilers': [python, [files('offline_compile.py'), 'oclgrind', selftest], plain],
+  'sanitizers': [find_program('sanitized.sh'), meson.current_build_dir() / 'sanitized', plain],
+  'oclgrind cpu': [python, [files('oclgrind_check.py'), programs[0], 'cpu'], plain],
+  'oclgrind gpu': [python, [files('oclgrind_check.py'), programs[0], 'gpu'], plain],
+  'fuzzers': [python, [files('fuzz.py'), meson.project_build_root()], plain],
+  'subproject': [python, [files('consumer_check.py'), 'subproject'], plain],
+}
+
+foreach suite, checks : {'quick': quick, 'extended': extended}
+  foreach name, check : checks
+    test(name, check[0], args: check[1], env: check[2], suite: suite, depends: [programs, libpowertrain], timeout: 1200)
+  endforeach
+endforeach

@@ -1,4 +1,6 @@
+#ifndef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 120
+#endif
 #include <powertrain/interop/boost_compute.hpp>
 #include <powertrain/raster.hpp>
 
