@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/driver_quirks.hpp"
 #include "runtime/queue.hpp"
 #include "support/text.hpp"
 
@@ -19,7 +20,7 @@ bool is_idle(const std::shared_ptr<Buffer>& buffer) {
 } // namespace
 
 BufferPool::BufferPool(std::shared_ptr<Queue> queue)
-    : queue_(std::move(queue)), reuse_(queue_->device.platform != "Oclgrind") {}
+    : queue_(std::move(queue)), reuse_(!is_simulator(queue_->device)) {}
 
 std::shared_ptr<Buffer> BufferPool::take(std::size_t bytes) {
     const std::lock_guard lock(mutex_);

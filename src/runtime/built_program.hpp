@@ -29,9 +29,4 @@ struct BuiltProgram {
     std::map<std::string, std::shared_ptr<BuiltKernel>, std::less<>> kernels;
 };
 
-/// Whether the device's compiler takes inline PTX and the -cl-nv options.
-inline bool targets_ptx(const Device& device) {
-    return device.platform == "NVIDIA CUDA";
-}
-
 } // namespace powertrain::runtime

@@ -5,6 +5,7 @@
 
 #include "runtime/built_program.hpp"
 #include "runtime/context_state.hpp"
+#include "runtime/driver_quirks.hpp"
 #include "runtime/kernel_sources.hpp"
 #include "support/require.hpp"
 
@@ -26,14 +27,19 @@ std::string preamble(const Device& device, const Defines& defines, const Range& 
     return text;
 }
 
+std::string build_options(const Device& device) {
+    // -w: some drivers print a count of warnings on the caller's standard error.
+    // Oclgrind aborts on the hints that inlining a restrict pointer leaves.
+    return concat("-cl-std=CL1.2 -w", is_simulator(device) ? " -Drestrict=" : "");
+}
+
 Kernel build_to_fit(const Context& context, std::string_view file, std::string_view name,
                     const Defines& defines, Range group) {
     const Device& device = context.device();
     const std::string source = expanded_source(file);
     for (group = fit_group(device, group);; group = halved(group)) {
-        // -w: some drivers print a count of warnings on the caller's standard error.
         const Kernel kernel =
-            context.program(preamble(device, defines, group) + source, "-cl-std=CL1.2 -w")
+            context.program(preamble(device, defines, group) + source, build_options(device))
                 .kernel(name);
         const BuiltKernel& built = Access::built(kernel);
         const std::size_t items = group.x * group.y;

@@ -3,6 +3,7 @@
 #include "runtime/built_program.hpp"
 #include "runtime/context_state.hpp"
 #include "runtime/disk_cache.hpp"
+#include "runtime/driver_quirks.hpp"
 #include "support/fingerprint.hpp"
 #include "support/output_file.hpp"
 #include "support/require.hpp"

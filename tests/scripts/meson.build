@@ -27,7 +27,7 @@ quick += {
 }
 
 extended = {
-  'python': [python, files('python_check.py'), plain],
+  'python': [find_program('in_tools_python.sh'), meson.current_source_dir() / 'python_check.py', plain],
   'intel': [on_intel, test_program, cached],
   'small device': [on_intel, test_program, small_gpu],
   'offline compilers': [python, [files('offline_compile.py'), 'oclgrind', selftest], plain],
