@@ -16,7 +16,7 @@ KERNEL void blur(STACK(const float, in), STACK(float, out), __global const float
         __global const float* row = ROW(in, 0, mirrored(angle + tap * direction.y, angles));
         sum += taps[radius + tap] * load_mirrored(row, x + tap * direction.x, width);
     }
-    STORE_LANES(ROW(out, 0, angle) + x, sum);
+    FLOATS_AT(ROW(out, 0, angle) + x) = sum;
 }
 
 // out[row][s] is the sum of first[row][x] * second[row][s - x]. `second` has zeros on both sides.
@@ -29,9 +29,9 @@ KERNEL void mirror_products(STACK(const float, first), STACK(const float, second
     }
     floats sum = 0.0f;
     for (int x = max(0, s - width + 1); x < min(width, s + LANES); ++x) {
-        sum += ROW(first, 0, row)[x] * LOAD_LANES(ROW(second, 0, row) + (s - x));
+        sum += ROW(first, 0, row)[x] * FLOATS_AT(ROW(second, 0, row) + (s - x));
     }
-    STORE_LANES(ROW(out, 0, row) + s, sum);
+    FLOATS_AT(ROW(out, 0, row) + s) = sum;
 }
 
 // (step * index) % period, one index after another.
@@ -57,20 +57,18 @@ KERNEL void column_spectra(STACK(const float, in), STACK(float, spectra),
         phases[f] = 0;
     }
     for (int angle = 0; angle < angles; ++angle) {
-        const floats values = LOAD_LANES(ROW(in, 0, angle) + x);
+        const floats values = FLOATS_AT(ROW(in, 0, angle) + x);
         UNROLLED(f, FREQUENCIES) {
             sums[f] = plus(sums[f], scaled(conjugate(splat(turns[phases[f]])), values));
             phases[f] = next_phase(phases[f], min(lowest + first + f, angles), 2 * angles);
         }
     }
     UNROLLED(f, FREQUENCIES) {
-        float re[LANES];
-        float im[LANES];
-        STORE_LANES(re, sums[f].re);
-        STORE_LANES(im, sums[f].im);
+        Lanes re = {sums[f].re};
+        Lanes im = {sums[f].im};
         for (int lane = 0; lane < LANES && x + lane < width; ++lane) {
-            ROW(spectra, 0, x + lane)[first + f] = re[lane];
-            ROW(spectra, 1, x + lane)[first + f] = im[lane];
+            ROW(spectra, 0, x + lane)[first + f] = re.lane[lane];
+            ROW(spectra, 1, x + lane)[first + f] = im.lane[lane];
         }
     }
 }
@@ -134,9 +132,9 @@ KERNEL void seam_scores(STACK(const float, spectra), STACK(const float, facts),
     }
 #define SPECTRUM(x)                                                                                \
     (Complex) {                                                                                    \
-        LOAD_LANES(ROW(spectra, 0, x) + f), LOAD_LANES(ROW(spectra, 1, x) + f)                     \
+        FLOATS_AT(ROW(spectra, 0, x) + f), FLOATS_AT(ROW(spectra, 1, x) + f)                       \
     }
-#define FACT(row) LOAD_LANES(ROW(facts, 0, row) + f)
+#define FACT(row) FLOATS_AT(ROW(facts, 0, row) + f)
 #define TURN(x) turns[(uint)(x) * (uint)w % (uint)width]
     const Sums nothing = {splat(0.0f), splat(0.0f)};
     Picture picture = {nothing, {FACT(0), FACT(1)}, FACT(2)};
@@ -153,7 +151,7 @@ KERNEL void seam_scores(STACK(const float, spectra), STACK(const float, facts),
     for (int s = trials.x; s <= trials.y; ++s) {
         __global float* score = ROW(scores, get_global_id(1), (s - trials.x) * steps) + f;
         const floats whole = moduli(picture, inside, inside, TURN(s), inside, TURN(s));
-        STORE_LANES(score, LOAD_LANES(score) + weight * whole);
+        FLOATS_AT(score) = FLOATS_AT(score) + weight * whole;
 
         const bool grows = s < width - 1;
         const int moved = grows ? s + 1 : s + 1 - width;
@@ -165,7 +163,7 @@ KERNEL void seam_scores(STACK(const float, spectra), STACK(const float, facts),
             const floats between = moduli(picture, grows ? inside : next, grows ? inside : trimmed,
                                           TURN(s), grows ? trimmed : next, TURN(s + 1));
             score += scores_steps.y;
-            STORE_LANES(score, LOAD_LANES(score) + weight * between);
+            FLOATS_AT(score) = FLOATS_AT(score) + weight * between;
         }
         inside = next;
     }

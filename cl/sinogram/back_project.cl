@@ -3,12 +3,14 @@
 // memory, with the slices side by side: where a pixel falls on the detector is then worked out once
 // for all of them, and one load serves LANES.
 //
-// A work-item keeps PIXELS_X x PIXELS_Y pixels in registers, and has STRIPS such blocks.
+// A work-item keeps PIXELS_X x PIXELS_Y pixels in registers, and has BLOCKS_X x BLOCKS_Y such
+// blocks.
 
 #include "sinogram/lanes.cl"
 
-#define TILE_X (GROUP_X * PIXELS_X)
-#define TILE_Y (GROUP_Y * PIXELS_Y * STRIPS)
+#define TILE_X (GROUP_X * PIXELS_X * BLOCKS_X)
+#define TILE_Y (GROUP_Y * PIXELS_Y * BLOCKS_Y)
+#define BLOCKS (BLOCKS_X * BLOCKS_Y)
 #define ACROSS(name) CAT(name, PIXELS_X)
 
 // A window ends in two zeros, which the pixels that miss the detector read.
@@ -30,6 +32,12 @@ typedef struct {
     floats pixel[PIXELS_Y][PIXELS_X][PLANES];
 } Block;
 
+// A value for each pixel in a row of a block.
+typedef union {
+    ACROSS(float) all;
+    float pixel[PIXELS_X];
+} Across;
+
 // `rays` holds the cosine, the sine and the weight of each angle. `centre` is the tile's.
 INLINE void load_batch(__local Batch* batch, __global const float* rows, long2 steps,
                        __global const float4* rays, int count, float axis, float2 centre, int width,
@@ -39,17 +47,17 @@ INLINE void load_batch(__local Batch* batch, __global const float* rows, long2 s
         const uint place = index % WINDOW;
         const float4 ray = rays[angle];
         const int first =
-            convert_int_rtn(axis + centre.x * ray.x - centre.y * ray.y - 0.5f * (SEEN - 2));
+            (int)floor(axis + centre.x * ray.x - centre.y * ray.y - 0.5f * (SEEN - 2));
         const int column = first + (int)place;
         const bool exists = place < SEEN && column >= 0 && column < width;
         __global const float* source = rows + angle * steps.y + column;
         UNROLLED(plane, PLANES) {
-            float values[LANES];
+            Lanes values;
             UNROLLED(lane, LANES) {
-                values[lane] =
+                values.lane[lane] =
                     exists ? source[min(plane * LANES + lane, slices - 1) * steps.x] : 0.0f;
             }
-            batch->windows[angle][plane][place] = ray.z * LOAD_LANES(values);
+            batch->windows[angle][plane][place] = ray.z * values.all;
         }
         if (place == 0) {
             batch->views[angle] = (View){ray.x, ray.y, (float)(first + SEEN), first};
@@ -64,17 +72,14 @@ INLINE void add_view(floats sums[PIXELS_X][PLANES], __local const floats windows
     position = ACROSS(as_uint)(position) <= as_uint(last) ? position : (ACROSS(float))view.miss;
     const ACROSS(int) column = ACROSS(convert_int)(position);
     const ACROSS(float) share = position - ACROSS(convert_float)(column);
-    int columns[PIXELS_X];
-    float lower[PIXELS_X];
-    float upper[PIXELS_X];
-    ACROSS(vstore)(column, 0, columns);
-    ACROSS(vstore)(1.0f - share, 0, lower);
-    ACROSS(vstore)(share, 0, upper);
+    const Across places = {ACROSS(as_float)(column - view.first_column)};
+    const Across lower = {1.0f - share};
+    const Across upper = {share};
     UNROLLED(i, PIXELS_X) {
         UNROLLED(plane, PLANES) {
-            __local const floats* pair = windows[plane] + (columns[i] - view.first_column);
-            sums[i][plane] += lower[i] * pair[0];
-            sums[i][plane] += upper[i] * pair[1];
+            __local const floats* pair = windows[plane] + as_uint(places.pixel[i]);
+            sums[i][plane] += lower.pixel[i] * pair[0];
+            sums[i][plane] += upper.pixel[i] * pair[1];
         }
     }
 }
@@ -87,43 +92,59 @@ INLINE void exchange(Block* block, __global float* out, long2 steps, int2 corner
         const int i = index / PLANES % PIXELS_X;
         const int j = index / PLANES / PIXELS_X;
         const int2 at = corner + (int2)(i * GROUP_X, j * GROUP_Y);
-        float values[LANES];
-        STORE_LANES(values, store ? block->pixel[j][i][plane] : (floats)0.0f);
+        Lanes values = {store ? block->pixel[j][i][plane] : (floats)0.0f};
         UNROLLED(lane, LANES) {
             const int slice = plane * LANES + lane;
             if (slice < slices && at.x < size && at.y < size) {
                 __global float* pixel = out + slice * steps.x + at.y * steps.y + at.x;
                 if (store) {
-                    *pixel = values[lane];
+                    *pixel = values.lane[lane];
                 } else {
-                    values[lane] = *pixel;
+                    values.lane[lane] = *pixel;
                 }
             }
         }
-        block->pixel[j][i][plane] = LOAD_LANES(values);
+        block->pixel[j][i][plane] = values.all;
     }
+}
+
+// The first pixel of one of this work-item's blocks.
+INLINE int2 corner_of(int2 tile, int block) {
+    return tile + (int2)(get_local_id(0), get_local_id(1)) +
+           (int2)(block % BLOCKS_X * GROUP_X * PIXELS_X, block / BLOCKS_X * GROUP_Y * PIXELS_Y);
+}
+
+// `corner` is measured from the centre of the slice.
+INLINE Block with_batch(Block block, __local const Batch* batch, int count, float2 corner,
+                        float axis, int width) {
+    Across across;
+    UNROLLED(i, PIXELS_X) {
+        across.pixel[i] = corner.x + (float)(i * GROUP_X);
+    }
+    for (int angle = 0; angle < count; ++angle) {
+        const View view = batch->views[angle];
+        UNROLLED(j, PIXELS_Y) {
+            const float start = axis - (corner.y + (float)(j * GROUP_Y)) * view.sine;
+            add_view(block.pixel[j], batch->windows[angle], view, start + across.all * view.cosine,
+                     (float)(width - 1));
+        }
+    }
+    return block;
 }
 
 // Adds the angles [span.x, span.y) to `out`, which it overwrites if they are the first.
 KERNEL void back_project(STACK(const float, in), STACK(float, out), __global const float4* rays,
                          int2 span, float axis, int width, int size, int slices) {
     const int2 tile = (int2)(group_index(0) * TILE_X, group_index(1) * TILE_Y);
-    const int2 corner = tile + (int2)(get_local_id(0), get_local_id(1));
-    const int2 strip_step = (int2)(0, GROUP_Y * PIXELS_Y);
     const int first_slice = (int)get_global_id(2) * PLANES * LANES;
     const int own_slices = slices - first_slice;
     const float middle = 0.5f * (float)(size - 1);
     const float2 centre = convert_float2(tile) + 0.5f * (float2)(TILE_X - 1, TILE_Y - 1) - middle;
-    float offsets[PIXELS_X];
-    UNROLLED(i, PIXELS_X) {
-        offsets[i] = (float)(corner.x + i * GROUP_X) - middle;
-    }
-    const ACROSS(float) across = ACROSS(vload)(0, offsets);
 
-    Block blocks[STRIPS];
-    for (int strip = 0; strip < STRIPS; ++strip) {
-        exchange(&blocks[strip], ROW(out, first_slice, 0), out_steps, corner + strip * strip_step,
-                 size, span.x > 0 ? own_slices : 0, false);
+    Block blocks[BLOCKS];
+    for (int block = 0; block < BLOCKS; ++block) {
+        exchange(&blocks[block], ROW(out, first_slice, 0), out_steps, corner_of(tile, block), size,
+                 span.x > 0 ? own_slices : 0, false);
     }
     __local Batch batch;
     for (int first = span.x; first < span.y; first += BATCH) {
@@ -131,23 +152,15 @@ KERNEL void back_project(STACK(const float, in), STACK(float, out), __global con
         load_batch(&batch, ROW(in, first_slice, first), in_steps, rays + first, count, axis, centre,
                    width, own_slices);
         SYNCHRONISE();
-        for (int strip = 0; strip < STRIPS; ++strip) {
-            const float top = (float)(corner.y + strip * strip_step.y) - middle;
-            Block block = blocks[strip];
-            for (int angle = 0; angle < count; ++angle) {
-                const View view = batch.views[angle];
-                UNROLLED(j, PIXELS_Y) {
-                    const float start = axis - (top + (float)(j * GROUP_Y)) * view.sine;
-                    add_view(block.pixel[j], batch.windows[angle], view,
-                             start + across * view.cosine, (float)(width - 1));
-                }
-            }
-            blocks[strip] = block;
+        for (int block = 0; block < BLOCKS; ++block) {
+            blocks[block] =
+                with_batch(blocks[block], &batch, count,
+                           convert_float2(corner_of(tile, block)) - middle, axis, width);
         }
         SYNCHRONISE();
     }
-    for (int strip = 0; strip < STRIPS; ++strip) {
-        exchange(&blocks[strip], ROW(out, first_slice, 0), out_steps, corner + strip * strip_step,
-                 size, own_slices, true);
+    for (int block = 0; block < BLOCKS; ++block) {
+        exchange(&blocks[block], ROW(out, first_slice, 0), out_steps, corner_of(tile, block), size,
+                 own_slices, true);
     }
 }

@@ -19,7 +19,7 @@ INLINE Sum add(Sum sum, floats term) {
 }
 
 INLINE floats position_of(int x, int width, float per_column) {
-    return to_floats(2 * counting_from(x) + (1 - width)) * per_column;
+    return (2.0f * counting_from(x) + (float)(1 - width)) * per_column;
 }
 
 INLINE void add_products(Sum sums[3], Chunk values, int x, int width, float per_column) {
@@ -89,6 +89,7 @@ KERNEL void chebyshev(STACK(const float, in), STACK(float, out), float4 inverse_
 
     store_chunk(target, first, end, without_fit(kept, fit, first, width, inverse_norms.x));
     for (int x = first + CHUNK_COLUMNS; x < end; x += CHUNK_COLUMNS) {
+        PREFETCH_NEXT_ROW(in, source + x);
         const Chunk values = load_chunk(source, x, (int2)(0, end));
         store_chunk(target, x, end, without_fit(values, fit, x, width, inverse_norms.x));
     }

@@ -29,6 +29,7 @@ KERNEL void combine(STACK(const float, in), STACK(const float, operands), STACK(
     __global const float* operand_row = ROW(operands, get_global_id(2), row);
     __global float* target = ROW(out, get_global_id(2), row);
     FOR_CHUNKS(x, target, width) {
+        PREFETCH_NEXT_ROW(in, source + x);
         Chunk values = load_chunk(source, x, (int2)(0, width));
         const Chunk operand = load_chunk(operand_row, x, (int2)(0, width));
         UNROLLED(i, ITEMS) {

@@ -11,6 +11,21 @@ INLINE floats floored(floats value) {
     return value < SMALLEST ? (floats)SMALLEST : value;
 }
 
+// -ln of a normal, positive value, to about 1 ulp, for half the price of log. Others give NaN.
+INLINE floats negative_log(floats value) {
+#pragma OPENCL FP_CONTRACT ON
+    // value = 2^exponent * (1 + f) with |f| <= 1/3; the polynomial fits (ln(1 + f) - f) / f².
+    const ints exponent = (as_ints(value) - as_int(2.0f / 3.0f)) >> 23;
+    const floats f = as_floats(as_ints(value) - (exponent << 23)) - 1.0f;
+    const float coefficients[] = {-0.153532863f, 0.140052006f, -0.164232612f, 0.200104684f,
+                                  -0.250073701f, 0.333332151f, -0.499999434f};
+    floats rest = 0.139867067f;
+    UNROLLED(power, 7) {
+        rest = rest * f + coefficients[power];
+    }
+    return to_floats(exponent) * -M_LN2_F - (rest * f * f + f) + (value - value);
+}
+
 // The mean over the outer axis. The sum is compensated, since there may be thousands of frames.
 KERNEL void mean_frame(STACK(const SOURCE, frames), STACK(float, out), uint count, int width,
                        uint rows) {
@@ -49,13 +64,14 @@ KERNEL void correct(STACK(const SOURCE, in), STACK(const float, means), STACK(fl
     __global const SOURCE* source = ROW(in, row, angle);
     __global float* target = ROW(out, row, angle);
     FOR_CHUNKS(x, target, width) {
+        PREFETCH_NEXT_ROW(in, source + x);
         Chunk values = load_source_chunk(source, x, (int2)(0, width));
         const Chunk flat = load_chunk(ROW(means, 0, row), x, (int2)(0, width));
         const Chunk dark = load_chunk(ROW(means, 1, row), x, (int2)(0, width));
         UNROLLED(i, ITEMS) {
             const floats transmission =
                 (values.item[i] - dark.item[i]) / floored(flat.item[i] - dark.item[i]);
-            values.item[i] = minus_log ? -log(floored(transmission)) : transmission;
+            values.item[i] = minus_log ? negative_log(floored(transmission)) : transmission;
         }
         store_chunk(target, x, width, values);
     }

@@ -123,28 +123,26 @@ KERNEL void filter(STACK(const float, in), STACK(float, out), __global const flo
         const int partner = min(angle + 1, angles - 1);
         FOR_SHARE(index, length) {
             const int x = clamp(index - margin, 0, width - 1);
-            float re[LANES];
-            float im[LANES];
+            Lanes re;
+            Lanes im;
             UNROLLED(lane, LANES) {
                 const int slice = min(first_slice + lane, slices - 1);
-                re[lane] = ROW(in, slice, angle)[x];
-                im[lane] = ROW(in, slice, partner)[x];
+                re.lane[lane] = ROW(in, slice, angle)[x];
+                im.lane[lane] = ROW(in, slice, partner)[x];
             }
-            AT(index) = (Complex){LOAD_LANES(re), LOAD_LANES(im)};
+            AT(index) = (Complex){re.all, im.all};
         }
         SYNCHRONISE();
         convolve(signal, length, roots, response);
         SYNCHRONISE();
         FOR_SHARE(x, width) {
-            float re[LANES];
-            float im[LANES];
-            STORE_LANES(re, AT(margin + x).re);
-            STORE_LANES(im, AT(margin + x).im);
+            Lanes re = {AT(margin + x).re};
+            Lanes im = {AT(margin + x).im};
             UNROLLED(lane, LANES) {
                 const int slice = first_slice + lane;
                 if (slice < slices) {
-                    ROW(out, slice, partner)[x] = im[lane];
-                    ROW(out, slice, angle)[x] = re[lane];
+                    ROW(out, slice, partner)[x] = im.lane[lane];
+                    ROW(out, slice, angle)[x] = re.lane[lane];
                 }
             }
         }

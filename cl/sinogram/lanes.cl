@@ -4,16 +4,30 @@
 
 #if LANES == 1
 #define WITH_LANES(name) name
-#define LOAD_LANES(address) (*(address))
-#define STORE_LANES(address, values) (*(address) = (values))
 #else
 #define WITH_LANES(name) CAT(name, LANES)
-#define LOAD_LANES(address) WITH_LANES(vload)(0, address)
-#define STORE_LANES(address, values) WITH_LANES(vstore)(values, 0, address)
 #endif
 
 typedef WITH_LANES(float) floats;
 typedef WITH_LANES(int) ints;
+
+// For work on one lane at a time.
+typedef union {
+    floats all;
+    float lane[LANES];
+} Lanes;
+
+// The lanes from an address on, which need not be aligned. PoCL splits vloadn into pairs.
+#define FLOATS_AT(address) ((__global PackedFloats*)(address))->all
+#define INTS_AT(address) ((__global PackedInts*)(address))->all
+
+typedef struct __attribute__((packed, aligned(4))) {
+    floats all;
+} PackedFloats;
+
+typedef struct __attribute__((packed, aligned(4))) {
+    ints all;
+} PackedInts;
 
 #define to_floats WITH_LANES(convert_float)
 #define as_floats WITH_LANES(as_float)
@@ -29,12 +43,12 @@ typedef WITH_LANES(int) ints;
 #endif
 
 // first, first + 1, and so on.
-INLINE ints counting_from(int first) {
-    int numbers[LANES];
+INLINE floats counting_from(int first) {
+    Lanes numbers;
     UNROLLED(lane, LANES) {
-        numbers[lane] = first + lane;
+        numbers.lane[lane] = (float)lane;
     }
-    return LOAD_LANES(numbers);
+    return (float)first + numbers.all;
 }
 
 INLINE floats reversed(floats values) {
@@ -74,11 +88,11 @@ INLINE int mirrored(int index, int count) {
 
 INLINE floats load_mirrored(__global const float* row, int x, int width) {
     if (x >= 0 && x <= width - LANES) {
-        return LOAD_LANES(row + x);
+        return FLOATS_AT(row + x);
     }
-    float values[LANES];
+    Lanes values;
     for (int lane = 0; lane < LANES; ++lane) {
-        values[lane] = row[mirrored(x + lane, width)];
+        values.lane[lane] = row[mirrored(x + lane, width)];
     }
-    return LOAD_LANES(values);
+    return values.all;
 }

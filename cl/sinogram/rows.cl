@@ -3,6 +3,7 @@
 // loads before it uses one. Nothing depends on the width or the alignment of the rows.
 
 #include "common/memory.cl"
+#include "common/prefetch.cl"
 #include "sinogram/lanes.cl"
 
 #ifndef SOURCE
@@ -25,25 +26,48 @@ INLINE int first_column(__global const float* target) {
 #define FOR_CHUNKS(x, target, width)                                                               \
     for (int x = first_column(target); x < (width); x += (int)get_num_groups(0) * CHUNK_COLUMNS)
 
-// Defines `name(row, x, span)`: the chunk at x, with zeros for the columns outside [span.x,
-// span.y).
+// A CPU takes the rows one after another, and cannot foresee where the next one starts.
+#define PREFETCH_NEXT_ROW(stack, address)                                                          \
+    UNROLLED(line, (CHUNK_COLUMNS * (int)sizeof(*stack) + LINE_BYTES - 1) / LINE_BYTES *           \
+                       (GROUP_X == 1)) {                                                           \
+        PREFETCH_LINE((address) + stack##_steps.y + line * (LINE_BYTES / sizeof(*stack)));         \
+    }
+
+// A span holds the columns from its x up to its y.
+INLINE bool holds(int2 span, int first, int count) {
+    return first >= span.x && first <= span.y - count;
+}
+
+// With vectors, a chunk that lies wholly inside or outside a span skips the tests of each item.
+#define CHUNK_REACH ((ITEMS - 1) * ITEM_STEP + LANES)
+#define ALL_INSIDE(span, first) (LANES > 1 && holds(span, first, CHUNK_REACH))
+#define ALL_OUTSIDE(span, first)                                                                   \
+    (LANES > 1 && ((first) >= (span).y || (first) <= (span).x - CHUNK_REACH))
+
+// Defines `name(row, x, span)`: the chunk at x, with zeros for the columns outside the span.
 #define DEFINE_CHUNK_LOAD(name, type)                                                              \
-    static floats name##_ragged(__global const type* row, int x, int2 span) {                      \
-        float values[LANES];                                                                       \
-        for (int lane = 0; lane < LANES; ++lane) {                                                 \
-            values[lane] = x + lane >= span.x && x + lane < span.y ? row[x + lane] : 0.0f;         \
+    typedef struct __attribute__((packed, aligned(sizeof(type)))) {                                \
+        WITH_LANES(type) all;                                                                      \
+    } name##_packed;                                                                               \
+    INLINE floats name##_item(__global const type* row, int x, int2 span, bool inside) {           \
+        if (inside || holds(span, x, LANES)) {                                                     \
+            return to_floats(((__global const name##_packed*)(row + x))->all);                     \
         }                                                                                          \
-        return LOAD_LANES(values);                                                                 \
+        Lanes values = {0.0f};                                                                     \
+        for (int lane = 0; LANES > 1 && lane < LANES; ++lane) {                                    \
+            values.lane[lane] = holds(span, x + lane, 1) ? row[x + lane] : 0.0f;                   \
+        }                                                                                          \
+        return values.all;                                                                         \
     }                                                                                              \
     INLINE Chunk name(__global const type* row, int x, int2 span) {                                \
-        Chunk chunk;                                                                               \
-        UNROLLED(i, ITEMS) {                                                                       \
-            const int at = x + i * ITEM_STEP;                                                      \
-            chunk.item[i] = 0.0f;                                                                  \
-            if (at >= span.x && at <= span.y - LANES) {                                            \
-                chunk.item[i] = to_floats(LOAD_LANES(row + at));                                   \
-            } else if (LANES > 1 && at > span.x - LANES && at < span.y) {                          \
-                chunk.item[i] = name##_ragged(row, at, span);                                      \
+        Chunk chunk = {{0.0f}};                                                                    \
+        if (ALL_INSIDE(span, x)) {                                                                 \
+            UNROLLED(i, ITEMS) {                                                                   \
+                chunk.item[i] = name##_item(row, x + i * ITEM_STEP, span, true);                   \
+            }                                                                                      \
+        } else if (!ALL_OUTSIDE(span, x)) {                                                        \
+            UNROLLED(i, ITEMS) {                                                                   \
+                chunk.item[i] = name##_item(row, x + i * ITEM_STEP, span, false);                  \
             }                                                                                      \
         }                                                                                          \
         return chunk;                                                                              \
@@ -52,23 +76,20 @@ INLINE int first_column(__global const float* target) {
 DEFINE_CHUNK_LOAD(load_chunk, float)
 DEFINE_CHUNK_LOAD(load_source_chunk, SOURCE)
 
-static void store_ragged(__global float* row, int x, int width, floats lanes) {
-    float values[LANES];
-    STORE_LANES(values, lanes);
-    for (int lane = 0; lane < LANES; ++lane) {
-        if (x + lane >= 0 && x + lane < width) {
-            row[x + lane] = values[lane];
-        }
-    }
-}
-
 INLINE void store_chunk(__global float* row, int x, int width, Chunk chunk) {
+    const int2 span = (int2)(0, width);
+    if (ALL_INSIDE(span, x)) {
+        UNROLLED(i, ITEMS) {
+            FLOATS_AT(row + x + i * ITEM_STEP) = chunk.item[i];
+        }
+        return;
+    }
     UNROLLED(i, ITEMS) {
-        const int at = x + i * ITEM_STEP;
-        if (at >= 0 && at <= width - LANES) {
-            STORE_LANES(row + at, chunk.item[i]);
-        } else if (LANES > 1) {
-            store_ragged(row, at, width, chunk.item[i]);
+        const Lanes values = {chunk.item[i]};
+        for (int lane = 0; lane < LANES; ++lane) {
+            if (holds(span, x + i * ITEM_STEP + lane, 1)) {
+                row[x + i * ITEM_STEP + lane] = values.lane[lane];
+            }
         }
     }
 }

@@ -58,6 +58,9 @@ KERNEL void stitch(STACK(const float, in), STACK(float, out), __global const flo
     __global const float* opposite_row = ROW(in, slice, past_the_end ? 0 : row + rows);
     __global float* target = ROW(out, slice, row);
     FOR_CHUNKS(x, target, columns.width) {
+        PREFETCH_NEXT_ROW(in, own_row + clamp(x - columns.own_shift, 0, columns.own_span.y));
+        PREFETCH_NEXT_ROW(in,
+                          opposite_row + clamp(columns.mirror_sum - x, 0, columns.opposite_span.y));
         Chunk own = load_chunk(own_row, x - columns.own_shift, columns.own_span);
         const Chunk share = load_chunk(shares, x, (int2)(0, columns.width));
         Chunk opposite = load_mirror_image(opposite_row, x, columns);

@@ -57,8 +57,8 @@ KERNEL void sort_columns(STACK(const float, in), STACK(int, keys), STACK(int, or
             }
         }
         FOR_SHARE(rank, angles) {
-            STORE_LANES(ROW(keys, slice, rank) + x, entries[rank].key);
-            STORE_LANES(ROW(origins, slice, rank) + x, entries[rank].angle);
+            INTS_AT(ROW(keys, slice, rank) + x) = entries[rank].key;
+            INTS_AT(ROW(origins, slice, rank) + x) = entries[rank].angle;
         }
         SYNCHRONISE();
     }
@@ -73,11 +73,11 @@ INLINE ints median_of(__global const int* window, int size) {
         ints candidate[CANDIDATES];
         ints below[CANDIDATES];
         UNROLLED(i, CANDIDATES) {
-            candidate[i] = LOAD_LANES(window + min(first + i, size - 1));
+            candidate[i] = INTS_AT(window + min(first + i, size - 1));
             below[i] = 0;
         }
         for (int other = 0; other < size; ++other) {
-            const ints key = LOAD_LANES(window + other);
+            const ints key = INTS_AT(window + other);
             UNROLLED(i, CANDIDATES) {
                 below[i] += key < candidate[i] ? (ints)1 : (ints)0;
             }
@@ -98,12 +98,11 @@ KERNEL void unsort_medians(STACK(const int, keys), STACK(const int, origins), ST
     if (x >= width) {
         return;
     }
-    float medians[LANES];
-    STORE_LANES(medians, as_floats(flip_negatives(median_of(ROW(keys, slice, rank) + x, size))));
+    Lanes medians = {as_floats(flip_negatives(median_of(ROW(keys, slice, rank) + x, size)))};
     UNROLLED(lane, LANES) {
         if (x + lane < width) {
             const int angle = ROW(origins, slice, rank)[size / 2 + x + lane];
-            ROW(out, slice, angle)[x + lane] = medians[lane];
+            ROW(out, slice, angle)[x + lane] = medians.lane[lane];
         }
     }
 }

@@ -66,12 +66,13 @@ TiledKernel tiled_kernel(const Context& context, std::size_t slices) {
     const std::size_t planes = slices > lanes ? tuned("sino.fbp.planes") : 1;
     const std::size_t pixels_x = tuned("sino.fbp.pixels_x");
     const std::size_t pixels_y = tuned(lanes > 1 ? "sino.fbp.pixels_y" : "sino.fbp.lone_pixels_y");
-    const std::size_t strips = tuned("sino.fbp.strips");
+    const Range blocks{tuned("sino.fbp.blocks_x"), tuned("sino.fbp.blocks_y")};
+    const Range share{pixels_x * blocks.x, pixels_y * blocks.y, lanes * planes};
     const Range group = runtime::fit_group(context.device(),
                                            {tuned("sino.fbp.group_x"), tuned("sino.fbp.group_y")});
     // The tile's diagonal, three columns for interpolation and rounding, and two zeros.
     const auto window = static_cast<std::size_t>(
-        std::ceil(std::hypot(pixels_x * group.x - 1, pixels_y * strips * group.y - 1)) + 5);
+        std::ceil(std::hypot(share.x * group.x - 1, share.y * group.y - 1)) + 5);
     const std::size_t angle_bytes = (window * lanes * planes + 4) * sizeof(float);
     const std::size_t local =
         std::min(tuned("sino.fbp.local"), context.device().local_memory - 256);
@@ -80,11 +81,12 @@ TiledKernel tiled_kernel(const Context& context, std::size_t slices) {
                                      {"PLANES", planes},
                                      {"PIXELS_X", pixels_x},
                                      {"PIXELS_Y", pixels_y},
-                                     {"STRIPS", strips},
+                                     {"BLOCKS_X", blocks.x},
+                                     {"BLOCKS_Y", blocks.y},
                                      {"WINDOW", window},
                                      {"BATCH", std::max<std::size_t>(local / angle_bytes, 1)}},
                                     group),
-            {pixels_x, pixels_y * strips, lanes * planes}};
+            share};
 }
 
 void add_all_angles(const Context& context, const Projection& projection, const Array& rays,

@@ -1,6 +1,6 @@
 // Passes along rows: columns in a vector, vectors in flight, and chunks for each work-group.
 {"sino.lanes", "sino-halftomo", {1}, {8, 4}},
-{"sino.items", "sino-halftomo", {8, 4, 16}, {2, 1, 4}},
+{"sino.items", "sino-halftomo", {8, 4, 16}, {4, 2}},
 {"sino.chunks", "sino-halftomo", {1, 2}, {4096}},
 // The most work-items that share a row, and the size of their group.
 {"sino.line", "sino-halftomo", {64, 32, 128}, {1}},
@@ -11,17 +11,18 @@
 // Work-items that share the transform of a row or the sort of a column.
 {"sino.workspace.group", "sino-stripes", {256, 128, 512}, {1}},
 // Back-projection: a work-item has lanes x planes slices of pixels_x x pixels_y pixels in
-// registers, and `strips` such blocks in all. With one slice it has room for more rows.
+// registers, and blocks_x x blocks_y of those. With one slice it has room for more rows.
 {"sino.fbp.lanes", "sino-fbp", {4}, {8, 4}},
 {"sino.fbp.planes", "sino-fbp", {2, 1}, {1}},
 {"sino.fbp.pixels_x", "sino-fbp", {4, 2}, {8}},
 {"sino.fbp.pixels_y", "sino-fbp", {2, 1}, {1}},
 {"sino.fbp.lone_pixels_y", "sino-fbp-one", {4}, {1}},
-{"sino.fbp.strips", "sino-fbp", {1}, {64, 32}},
+{"sino.fbp.blocks_x", "sino-fbp", {1}, {8, 4}},
+{"sino.fbp.blocks_y", "sino-fbp", {1}, {64, 32}},
 {"sino.fbp.group_x", "sino-fbp", {8, 16}, {1}},
 {"sino.fbp.group_y", "sino-fbp", {16, 8}, {1}},
 // Bytes of local memory for the windows of a batch of angles.
-{"sino.fbp.local", "sino-fbp", {16000, 32000}, {24000, 12000}},
+{"sino.fbp.local", "sino-fbp", {16000, 32000}, {48000, 24000}},
 // A launch takes this many angles, and about this many times 2^20 pixels of the slices.
 {"sino.fbp.angles", "sino-fbp", {512, 256}, {512, 256}},
 {"sino.fbp.batch", "sino-fbp", {32, 64}, {4}},
