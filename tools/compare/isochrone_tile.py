@@ -115,15 +115,16 @@ def compare(folder: Path, binary: Path) -> None:
     run("powertrain, first run", *smooth, folder / "table.npy")
     ours = run("powertrain, lists to CSV", *smooth, folder / "table.csv")
     table = np.load(folder / "table.npy")
-    start = time.perf_counter()
+    start, cpu_start = time.perf_counter(), time.process_time()
     lists = np.load(folder / "lists.npz")["array"]
     loaded = time.perf_counter()
     lists[np.isnan(lists)] = -9999
     replaced = time.perf_counter()
     pd.DataFrame(table).to_csv(folder / "pandas.csv", index=False)
-    end = time.perf_counter()
+    end, cpu = time.perf_counter(), time.process_time() - cpu_start
     print(f"NumPy: {loaded - start:.2f} s to load, {replaced - loaded:.2f} s to replace NaN")
-    print(f"pandas: {end - replaced:.2f} s; together {(end - start) / ours:.1f} times as long")
+    print(f"pandas: {end - replaced:.2f} s")
+    print(f"together: {end - start:.2f} s ({cpu:.2f} s of CPU), {(end - start) / ours:.1f} x ours")
     assert np.array_equal(pd.read_csv(folder / "table.csv", dtype=np.float32), table)
     check_sample(np.load(folder / "raster.npy"), lists, table)
 

@@ -76,7 +76,8 @@ private:
         std::size_t bytes = sizeof catchment;
         for (const Polygon& polygon : catchment.polygons) {
             for (const Ring& ring : polygon) {
-                bytes += sizeof ring + ring.size() * sizeof(Point);
+                bytes += (ring.size() + 2) * sizeof(Point); // And the ring itself.
+
             }
         }
         return bytes;
