@@ -17,10 +17,12 @@ CLANG += ["-Wno-unused-function", "-Wno-unused-parameter", "-Wno-pass-failed"]
 AMD_LIBRARIES = f"/usr/lib/{sysconfig.get_config_var('MULTIARCH')}/amdgcn/bitcode"
 AMD = ["-O3", "-S", "-target", "amdgcn-amd-amdhsa", f"--rocm-device-lib-path={AMD_LIBRARIES}"]
 LIBCLC = ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", "/usr/lib/clc/nvptx64--nvidiacl.bc"]
+# NVIDIA's own compiler takes the plain keyword.
+PTX = ["-target", "nvptx64-unknown-nvidiacl", "-march=sm_80", "-Dasm=__asm__", *LIBCLC]
 TARGETS = {
     "gfx90a": [*AMD, "-mcpu=gfx90a"],
     "gfx1030": [*AMD, "-mcpu=gfx1030"],
-    "NVIDIA": ["-O1", "-S", "-target", "nvptx64-unknown-nvidiacl", "-march=sm_80", *LIBCLC],
+    "NVIDIA": ["-O1", "-S", *PTX],
     "SPIR without fp64": ["-O0", "-S", "-emit-llvm", "-target", "spir64", "-Xclang", "-cl-ext=-all"],
 }
 PLANTED = {

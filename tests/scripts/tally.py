@@ -33,6 +33,6 @@ def report(faults):
     faults = list(faults)
     failed = [(name, fault) for name, fault in faults if fault]
     for name, fault in failed:
-        print(f"FAILED {name}\n{fault[-3000:]}\n")
+        print(f"FAILED {name}\n{fault[-6000:]}\n")
     print(f"{len(faults) - len(failed)} passed, {len(failed)} failed")
     sys.exit(1 if failed or not faults else 0)
