@@ -101,7 +101,7 @@ INLINE Places places_of(IdIndex index, Entries entries) {
 #else
     // The last slot is empty.
     const WIDE(ulong) distances = WIDE(as_ulong)(ids) - (ulong)index.first_id;
-    const Places slots = WIDE(convert_uint)(min(distances, (ulong)index.slots - 1));
+    const Places slots = WIDE(convert_uint)(min(distances, (WIDE(ulong))(index.slots - 1)));
 #define PLACE_OF(slot) index.places[slot]
     return (Places)(EACH(PLACE_OF, slots));
 #endif

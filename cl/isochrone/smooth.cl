@@ -36,8 +36,10 @@ INLINE void add_row(Sums* sums, Words words, const float* row_factors, __global 
     for (int i = 0; i < CELLS; ++i) {
         pending |= words.bits[i];
     }
-    for (; pending != 0; pending &= pending - 1) {
-        const uint bit = lowest_bit(pending);
+    while (pending != 0) {
+        const uint bit = 31 - clz(pending);
+        const uint flag = 1u << bit;
+        pending ^= flag;
         const float column_factor = column_factors[bit];
         float4 values[QUADS];
 #pragma unroll
@@ -46,7 +48,7 @@ INLINE void add_row(Sums* sums, Words words, const float* row_factors, __global 
         }
 #pragma unroll
         for (int i = 0; i < CELLS; ++i) {
-            const bool held = CELLS == 1 || (words.bits[i] & pending & -pending) != 0;
+            const bool held = CELLS == 1 || (words.bits[i] & flag) != 0;
             const float weight = held ? row_factors[i] * column_factor : 0.0f;
             sums->weights[i] += weight;
 #pragma unroll

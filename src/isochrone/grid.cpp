@@ -29,23 +29,42 @@ void adopt_pivots(GridState& grid, std::span<const IdCell> sorted) {
     }
 }
 
-Array upload_owners(const Context& context, const GridState& grid, const PlaceCode& code) {
+/// Whether most ids are not next to the one before them on the raster.
+bool is_scattered(std::span<const IdCell> sorted, std::size_t width) {
+    std::size_t jumps = 0;
+    for (std::size_t at = 1; at < sorted.size(); ++at) {
+        const auto [low, high] = std::minmax(sorted[at - 1].cell, sorted[at].cell);
+        jumps += high - low != 1 && high - low != width ? 1 : 0;
+    }
+    return jumps > sorted.size() / 2;
+}
+
+void upload_owners(const Context& context, GridState& grid, const PlaceCode& code) {
     const std::size_t cells = grid.height * grid.width;
+    std::vector<std::uint32_t> pivot_of(cells, no_pivot);
     std::vector<std::uint32_t> owners;
     owners.reserve(2 * cells);
-    std::vector<bool> has_pivot(cells);
+    const auto add = [&](std::uint32_t cell) {
+        owners.push_back(pivot_of[cell]);
+        owners.push_back(code.place(cell));
+    };
     for (std::size_t rank = 0; rank < grid.pivots.size(); ++rank) {
-        owners.push_back(grid.pivots[rank]);
-        owners.push_back(code.place(grid.pivot_cells[rank]));
-        has_pivot[grid.pivot_cells[rank]] = true;
+        pivot_of[grid.pivot_cells[rank]] = grid.pivots[rank];
+        add(grid.pivot_cells[rank]);
+    }
+    if (grid.scattered && !owners.empty()) {
+        grid.owners = context.upload(owners, {grid.pivots.size(), 2});
+        owners.clear();
     }
     for (std::uint32_t cell = 0; cell < cells; ++cell) {
-        if (!has_pivot[cell]) {
-            owners.push_back(no_pivot);
-            owners.push_back(code.place(cell));
+        if (grid.scattered || pivot_of[cell] == no_pivot) {
+            add(cell);
         }
     }
-    return context.upload(owners, {cells, 2});
+    grid.all_owners = context.upload(owners, {cells, 2});
+    if (!grid.scattered) {
+        grid.owners = grid.all_owners.slice(0, 0, grid.pivots.size());
+    }
 }
 
 /// FNV-1a over words. Stored masks depend on it, so a change needs a new format version.
@@ -84,8 +103,10 @@ Grid::Grid(const Context& context, const HostView& cell_ids, const HostView& piv
     grid->width = cell_ids.extent(1);
     adopt_pivots(*grid, pivots);
     const PlaceCode code(grid->width);
-    grid->owners = upload_owners(context, *grid, code);
     grid->index = index_ids(context, cells, code);
+    grid->scattered =
+        grid->index.hashed || is_scattered(cells, grid->width) || is_scattered(pivots, grid->width);
+    upload_owners(context, *grid, code);
     if (!cells.empty() && cells.back().id > largest_f32_id) {
         grid->id_past_f32 = cells.back();
     } else if (!cells.empty() && cells.front().id < -largest_f32_id) {

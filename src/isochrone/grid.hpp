@@ -27,9 +27,13 @@ struct GridState {
     std::size_t width = 0;
     std::vector<std::uint32_t> pivots;
     std::vector<std::uint32_t> pivot_cells;
-    /// u32 (H * W, 2): each pivot and its place in the order of `pivots`, then all ones and the
-    /// place of each other cell.
+    /// u32 (n, 2): each pivot and its place, in the order of `pivots`.
     Array owners;
+    /// The same for all cells, with all ones for no pivot, in the best order for going through
+    /// whole lists: by pivot, or by cell if `scattered`.
+    Array all_owners;
+    /// Neighbouring cells' ids lie far apart in the index, or their lists do.
+    bool scattered = false;
     IdIndex index;
     /// A cell whose id f32 lists could not name.
     std::optional<IdCell> id_past_f32;

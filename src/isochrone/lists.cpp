@@ -18,7 +18,7 @@ constexpr std::size_t entries_per_launch = std::size_t{1} << 30U;
 constexpr std::size_t entries_per_member = 16;
 constexpr std::size_t least_team = 8;
 
-/// Positions in GridState::owners.
+/// Positions in GridState::owners, or in all_owners when the masks are overwritten.
 struct OwnerRange {
     std::size_t begin;
     std::size_t end;
@@ -39,9 +39,9 @@ struct ListKernel {
     std::size_t team_bytes;
 };
 
-ListKernel choose_list_kernel(const Context& context, const IdIndex& index, const Array& lists,
+ListKernel choose_list_kernel(const Context& context, const GridState& grid, const Array& lists,
                               std::size_t size) {
-    runtime::Defines defines = entry_defines(index, lists.dtype());
+    runtime::Defines defines = entry_defines(grid.index, lists.dtype());
     std::size_t team = runtime::tuned(context, "isochrone.team");
     while (team > least_team && lists.extent(1) < team * entries_per_member) {
         team /= 2;
@@ -56,7 +56,9 @@ ListKernel choose_list_kernel(const Context& context, const IdIndex& index, cons
                 0};
     }
     defines.add({"LOADS", runtime::tuned(context, "isochrone.loads")});
-    const std::size_t teams = std::min(ceil_div(group, team), std::bit_floor(teams_that_fit));
+    // Neighbours' lists share most ids, so in a larger group they share the cached index too.
+    const std::size_t teams =
+        std::min(ceil_div(group, team) * (grid.scattered ? 4 : 1), std::bit_floor(teams_that_fit));
     return {runtime::builtin_kernel(context, "isochrone/lists_by_teams.cl", "masks_from_lists",
                                     defines, {team, teams}),
             team_bytes};
@@ -68,7 +70,7 @@ void enter_lists(const Context& context, const GridState& grid, const Array& lis
     using std::uint32_t;
     require(!runtime::may_overlap(lists, target.masks), "isochrone: the masks overlap the lists");
     const IdIndex& index = grid.index;
-    const ListKernel chosen = choose_list_kernel(context, index, lists, target.size);
+    const ListKernel chosen = choose_list_kernel(context, grid, lists, target.size);
     const Kernel& kernel = chosen.kernel;
     const std::size_t step =
         entries_per_launch / (lists.extent(1) + words_in_mask(target.size) + kernel.group().x);
@@ -76,11 +78,12 @@ void enter_lists(const Context& context, const GridState& grid, const Array& lis
         const std::size_t count = std::min(step, owners.end - first);
         const auto launch = [&](const Range& items, const auto& last_argument) {
             kernel(items, WithOffset{lists}, std::int64_t{lists.stride(0)},
-                   uint32_t(lists.extent(1)), uint32_t(first_pivot), grid.owners, uint32_t(first),
-                   uint32_t(count), index.places, index.zones, index.first_id,
-                   uint32_t(index.places.extent(0)), PlaceCode(grid.width).column_bits(),
-                   WithOffset{target.masks}, target.first_row, target.rows, uint32_t(grid.width),
-                   target.size, uint32_t(adding), target.tallies, target.counting, last_argument);
+                   uint32_t(lists.extent(1)), uint32_t(first_pivot),
+                   adding ? grid.owners : grid.all_owners, uint32_t(first), uint32_t(count),
+                   index.places, index.zones, index.first_id, uint32_t(index.places.extent(0)),
+                   PlaceCode(grid.width).column_bits(), WithOffset{target.masks}, target.first_row,
+                   target.rows, uint32_t(grid.width), target.size, uint32_t(adding), target.tallies,
+                   target.counting, last_argument);
         };
         if (chosen.team_bytes == 0) {
             launch({count}, std::int64_t{lists.stride(1)});
@@ -123,7 +126,7 @@ void masks_from_lists_into(const Context& context, const Grid& grid, const Array
         fill(context, out, 0);
         return;
     }
-    enter_lists(context, state, lists, 0, {0, state.owners.extent(0)}, target, false);
+    enter_lists(context, state, lists, 0, {0, state.all_owners.extent(0)}, target, false);
     target.finish(context, out);
 }
 
