@@ -3,22 +3,76 @@
 
 #include "imaging/downsample_reduce.cl"
 
-INLINE void halve_row(__global const SAMPLE* restrict top, __global const SAMPLE* restrict bottom,
-                      __global SAMPLE* restrict out, size_t width, Value nodata, int rounds) {
-    for (size_t x = 0; x < width / 2; ++x) {
+#define TO_VALUES LANE(CAT(convert_, VALUE))
+#define TO_SAMPLES LANE(CAT(convert_, SAMPLE))
+
+// LANES samples at any address. PoCL would move those of vstore16 one at a time.
+typedef struct __attribute__((packed, aligned(SAMPLE_BYTES))) {
+    LANE(SAMPLE) lanes;
+} Loose;
+
+// 2 * LANES pixels of a row.
+typedef union {
+    LANE(SAMPLE) vectors[2 * CHANNELS];
+    SAMPLE samples[2 * CHANNELS * LANES];
+} Stretch;
+
+INLINE void load_stretch(__global const SAMPLE* from, Stretch* stretch) {
 #pragma unroll
-        for (size_t channel = 0; channel < CHANNELS; ++channel) {
-            const size_t left = 2 * x * CHANNELS + channel;
-            out[x * CHANNELS + channel] =
-                (SAMPLE)reduce(top[left], top[left + CHANNELS], bottom[left],
-                               bottom[left + CHANNELS], nodata, rounds);
-        }
+    for (int i = 0; i < 2 * CHANNELS; ++i) {
+        stretch->vectors[i] = ((__global const Loose*)from)[i].lanes;
     }
-    if (width % 2 != 0) {
-        for (size_t channel = 0; channel < CHANNELS; ++channel) {
-            const size_t last = (width - 1) * CHANNELS + channel;
-            out[width / 2 * CHANNELS + channel] =
-                (SAMPLE)reduce(top[last], top[last], bottom[last], bottom[last], nodata, rounds);
+}
+
+// The left (0) or right (1) sources of LANES output samples from `first` on.
+INLINE Values side_of(const Stretch* stretch, int first, int side) {
+#define AT(lane)                                                                                   \
+    stretch->samples[((first + lane) / CHANNELS * 2 + side) * CHANNELS + (first + lane) % CHANNELS]
+#if LANES == 1
+    return AT(0);
+#else
+    return TO_VALUES((LANE(SAMPLE))(AT(0), AT(1), AT(2), AT(3), AT(4), AT(5), AT(6), AT(7), AT(8),
+                                    AT(9), AT(10), AT(11), AT(12), AT(13), AT(14), AT(15)));
+#endif
+}
+
+// The same for the end of a row, where fewer than 2 * LANES pixels remain.
+INLINE Values load_last_side(__global const SAMPLE* pixels, int first, int side, int width) {
+    SAMPLE samples[LANES];
+    for (int lane = 0; lane < LANES; ++lane) {
+        const int pixel = min((first + lane) / CHANNELS * 2 + side, width - 1);
+        samples[lane] = pixels[pixel * CHANNELS + (first + lane) % CHANNELS];
+    }
+    return TO_VALUES(LOAD_LANES(samples));
+}
+
+INLINE void halve_row(__global const SAMPLE* top, __global const SAMPLE* bottom,
+                      __global SAMPLE* out, int width, Value nodata, int rounds) {
+    for (; width >= 2 * LANES; width -= 2 * LANES) {
+        Stretch upper;
+        Stretch lower;
+        load_stretch(top, &upper);
+        load_stretch(bottom, &lower);
+#pragma unroll
+        for (int first = 0; first < LANES * CHANNELS; first += LANES) {
+            ((__global Loose*)(out + first))->lanes = TO_SAMPLES(
+                reduce(side_of(&upper, first, 0), side_of(&upper, first, 1),
+                       side_of(&lower, first, 0), side_of(&lower, first, 1), nodata, rounds));
+        }
+        top += 2 * LANES * CHANNELS;
+        bottom += 2 * LANES * CHANNELS;
+        out += LANES * CHANNELS;
+    }
+    const int remaining = (width + 1) / 2 * CHANNELS;
+    for (int first = 0; first < remaining; first += LANES) {
+        const Values halved =
+            reduce(load_last_side(top, first, 0, width), load_last_side(top, first, 1, width),
+                   load_last_side(bottom, first, 0, width), load_last_side(bottom, first, 1, width),
+                   nodata, rounds);
+        SAMPLE samples[LANES];
+        STORE_LANES(TO_SAMPLES(halved), samples);
+        for (int lane = 0; lane < LANES && first + lane < remaining; ++lane) {
+            out[first + lane] = samples[lane];
         }
     }
 }
@@ -27,7 +81,7 @@ INLINE void halve_row(__global const SAMPLE* restrict top, __global const SAMPLE
 // and `strip_width`, are multiples of 2^levels.
 KERNEL void downsample_strips(IMAGES(const SAMPLE, source), IMAGES(SAMPLE, first),
                               IMAGES(SAMPLE, second), IMAGES(SAMPLE, third), uint levels,
-                              uint4 region, uint strip_width, Value nodata, int rounds) {
+                              uint4 region, uint strip_width, Parameter nodata, int rounds) {
     uint left = region.x + (uint)get_global_id(0) * strip_width;
     uint top = region.y + ((uint)get_global_id(1) << levels);
     if (left >= region.z || top >= region.w) {

@@ -55,7 +55,7 @@ INLINE void halve_block(uint block[ROWS][WORDS], uint level, __global SAMPLE* im
 
 KERNEL void downsample_blocks(IMAGES(const SAMPLE, source), IMAGES(SAMPLE, first),
                               IMAGES(SAMPLE, second), IMAGES(SAMPLE, third), uint levels,
-                              uint2 blocks, Value nodata, int rounds) {
+                              uint2 blocks, Parameter nodata, int rounds) {
     if (get_global_id(0) >= blocks.x || get_global_id(1) >= blocks.y) {
         return;
     }

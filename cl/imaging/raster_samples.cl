@@ -1,5 +1,5 @@
-// One sample of a raster. The host defines SAMPLE (uchar, ushort, short or float), SAMPLE_BYTES,
-// IS_FLOAT, CHANNELS (1 to 4) and HAS_NODATA.
+// The samples of a raster. The host defines SAMPLE (uchar, ushort, short or float), SAMPLE_BYTES,
+// IS_FLOAT, CHANNELS (1 to 4), HAS_NODATA, and LANES (1 or 16): how many are worked on at once.
 
 #include "common/launch.cl"
 
@@ -7,12 +7,37 @@
 
 #define PIXEL_BYTES (CHANNELS * SAMPLE_BYTES)
 
-// What a sample is worked on as.
-#if IS_FLOAT
-typedef float Value;
+// A type or a conversion for all lanes: LANE(int), LANE(convert_int).
+#if LANES == 1
+#define LANE(name) name
+#define LANE_NUMBERS 0
+#define LOAD_LANES(from) (*(from))
+#define STORE_LANES(lanes, to) (*(to) = (lanes))
 #else
-typedef int Value;
+#define LANE(name) CAT(name, 16)
+#define LANE_NUMBERS ((int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
+#define LOAD_LANES(from) vload16(0, from)
+#define STORE_LANES(lanes, to) vstore16(lanes, 0, to)
 #endif
+
+// A sample arrives in a kernel as a Parameter and is worked on as a Value. Flags hold comparisons.
+#if IS_FLOAT
+#define VALUE float
+typedef float Parameter;
+typedef LANE(int) Flags;
+#else
+#if SAMPLE_BYTES == 1 && LANES > 1
+#define VALUE short
+#else
+#define VALUE int
+#endif
+typedef int Parameter;
+typedef LANE(VALUE) Flags;
+// Added to a signed sample, it makes division and conversion round down.
+#define LIFT ((SAMPLE)-1 < 0 ? 32768 : 0)
+#endif
+typedef VALUE Value;
+typedef LANE(VALUE) Values;
 
 // The four parameters of a batch of images with dense rows. Offset and strides count samples.
 #define IMAGES(type, name)                                                                         \
@@ -20,24 +45,24 @@ typedef int Value;
 // Where this work-item's image starts.
 #define THIS_IMAGE(name) (name + name##_offset + get_global_id(2) * name##_image_stride)
 
-INLINE bool is_nodata(Value sample, Value nodata) {
+INLINE Flags is_nodata(Values sample, Value nodata) {
 #if !HAS_NODATA
     (void)sample;
     (void)nodata;
-    return false;
+    return 0;
 #elif IS_FLOAT
-    return (sample == nodata) | ((sample != sample) & (nodata != nodata));
+    return nodata == nodata ? sample == nodata : sample != sample;
 #else
     return sample == nodata;
 #endif
 }
 
 // A result that comes from valid samples must not read as nodata.
-INLINE Value off_nodata(Value result, Value nodata) {
+INLINE Values off_nodata(Values result, Value nodata) {
 #if IS_FLOAT
-    const float next = nodata == 0.0f ? FLT_MIN : as_float(as_uint(nodata) + 1);
+    const Value next = nodata == 0.0f ? FLT_MIN : as_float(as_uint(nodata) + 1);
 #else
-    const int next = nodata + 1;
+    const Value next = nodata + 1;
 #endif
-    return (HAS_NODATA != 0) & (result == nodata) ? next : result;
+    return HAS_NODATA ? (result == nodata ? next : result) : result;
 }

@@ -32,7 +32,7 @@ INLINE void append_sample(uint* words, uint index, Value sample) {
 INLINE uint word_between(uint low, uint high, uint bytes) {
 #if TARGET_PTX
     uint word;
-    asm("shf.r.wrap.b32 %0, %1, %2, %3;" : "=r"(word) : "r"(low), "r"(high), "r"(bytes * 8));
+    __asm__("shf.r.wrap.b32 %0, %1, %2, %3;" : "=r"(word) : "r"(low), "r"(high), "r"(bytes * 8));
     return word;
 #else
     return (uint)(upsample(high, low) >> (bytes * 8));

@@ -1,43 +1,25 @@
-// What the transform kernels share. A position in the source has 32 bits of fraction and is an
-// exact linear function of the output pixel, so no result depends on how the work is divided.
+// Bilinear blending of four taps, at the fractions `across` and `down` of a position.
 
-#include "imaging/raster_samples.cl"
-
-// `map` holds the position (u, v) of output pixel (0, 0), then the cosine and the sine.
-INLINE long2 source_position(long4 map, int x, int y) {
-    return (long2)(map.x + x * map.z + y * map.w, map.y - x * map.w + y * map.z);
-}
-
-INLINE long2 step_right(long4 map) {
-    return (long2)(map.z, -map.w);
-}
-
-INLINE int whole(long coordinate) {
-    return (int)(coordinate >> 32);
-}
-
-INLINE bool is_inside(int x, int y, int2 size) {
-    return ((uint)x < (uint)size.x) & ((uint)y < (uint)size.y);
-}
+#include "imaging/transform_position.cl"
 
 // A fraction's top 23 bits, without the slow conversion.
 INLINE float weight_of(uint fraction) {
     return as_float(0x3f800000u | fraction >> 9) - 1.0f;
 }
 
+#if IS_FLOAT
 // Cannot overflow, and keeps a NaN or an infinity without weight out of the result.
 INLINE float between(float a, float b, float weight) {
     const float a_part = fma(-weight, a, a);
     return weight == 0.0f ? a : fma(weight, b, a_part == a_part ? a_part : a);
 }
+#endif
 
 INLINE Value to_value(float blend) {
 #if IS_FLOAT
     return blend;
 #else
-    // Lifted above zero, where conversion rounds down.
-    const int lift = (SAMPLE)-1 < 0 ? 32768 : 0;
-    return (int)(blend + (lift + 0.5f)) - lift;
+    return (int)(blend + (LIFT + 0.5f)) - LIFT;
 #endif
 }
 
@@ -62,10 +44,16 @@ INLINE Value blend_all(Value a, Value b, Value c, Value d, uint across, uint dow
 #endif
 }
 
-// Adds a tap's pull away from `nearest`, so that equal taps give exactly their value.
+// Adds to the weighted sum and to the weights. Floats count from `nearest`, so that equal taps
+// give exactly their value, and by halves, which cannot overflow.
 INLINE float2 add_tap(float2 sums, Value tap, float weight, Value nearest, Value nodata) {
-    const bool counts = !is_nodata(tap, nodata) & (weight > 0.0f);
-    const float pull = tap == nearest ? 0.0f : 0.5f * (float)tap - 0.5f * (float)nearest;
+#if IS_FLOAT
+    const float pull = tap == nearest ? 0.0f : 0.5f * tap - 0.5f * nearest;
+    const bool counts = !is_nodata(tap, nodata) && weight > 0.0f;
+#else
+    const float pull = tap - nearest;
+    const bool counts = !is_nodata(tap, nodata);
+#endif
     return counts ? (float2)(fma(weight, pull, sums.x), sums.y + weight) : sums;
 }
 
@@ -85,6 +73,6 @@ INLINE Value blend(Value a, Value b, Value c, Value d, uint across, uint down, V
     sums = add_tap(sums, b, x * (1.0f - y), nearest, nodata);
     sums = add_tap(sums, c, (1.0f - x) * y, nearest, nodata);
     sums = add_tap(sums, d, x * y, nearest, nodata);
-    const float half_shift = sums.x / sums.y;
-    return off_nodata(to_value((float)nearest + half_shift + half_shift), nodata);
+    const float shift = sums.x / sums.y;
+    return off_nodata(to_value(IS_FLOAT ? nearest + shift + shift : nearest + shift), nodata);
 }

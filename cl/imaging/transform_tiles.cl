@@ -8,37 +8,41 @@
 #define RUN_SAMPLES (RUN * CHANNELS)
 #define MAX_WORDS (RUN * PIXEL_BYTES / 4)
 #define QUAD_SAMPLES (16 / SAMPLE_BYTES)
+#define ROW_STEP ((GROUP_Y + 3) / 4 * 4)
 
 #include "imaging/raster_words.cl"
 #include "imaging/transform_blend.cl"
 
-// The 16 bytes from sample `first` of row `y`, either of which may lie outside.
-INLINE uint4 load_quad(__global const SAMPLE* image, ulong row_stride, int2 size, int first, int y,
-                       Value fill) {
-    const int row_samples = size.x * CHANNELS;
-    const bool row_exists = (uint)y < (uint)size.y;
-    if (row_exists & (first >= 0) & (first + 2 * QUAD_SAMPLES <= row_samples)) {
-        return load_unaligned(image + (uint)y * row_stride + (uint)first);
-    }
+// The 16 bytes from sample `first` of row `y`, some or all of which lie outside.
+INLINE uint4 load_edge_quad(__global const SAMPLE* image, ulong row_stride, int2 size, int first,
+                            int y, Value fill) {
     uint words[4];
 #pragma unroll
     for (int i = 0; i < QUAD_SAMPLES; ++i) {
-        const bool exists = row_exists & ((uint)(first + i) < (uint)row_samples);
-        append_sample(words, i, exists ? image[(uint)y * row_stride + (uint)(first + i)] : fill);
+        const bool exists = is_inside(first + i, y, (int2)(size.x * CHANNELS, size.y));
+        append_sample(words, i, exists ? image[y * row_stride + first + i] : fill);
     }
     return (uint4)(words[0], words[1], words[2], words[3]);
 }
 
+// A work-item goes down one column of quads.
 INLINE void load_box(__global const SAMPLE* image, ulong row_stride, int2 size, int2 corner,
                      int2 box_size, Value fill, __local uint* box) {
-    for (uint i = index_in_group(); i < (uint)box_size.y * BOX_QUADS; i += GROUP_SIZE) {
-        const int row = i / BOX_QUADS;
-        const int quad = i % BOX_QUADS;
-        if (quad * QUAD_SAMPLES < box_size.x * CHANNELS) {
-            const uint4 words =
-                load_quad(image, row_stride, size, corner.x * CHANNELS + quad * QUAD_SAMPLES,
-                          corner.y + row, fill);
-            vstore4(words, quad, box + row * PITCH);
+    const int columns = min(BOX_QUADS, GROUP_SIZE);
+    const int row_step = GROUP_SIZE / columns;
+    const int first_row = index_in_group() / columns;
+    const int rows = first_row < row_step ? box_size.y : 0;
+    for (int quad = index_in_group() % columns; quad * QUAD_SAMPLES < box_size.x * CHANNELS;
+         quad += columns) {
+        const int first = corner.x * CHANNELS + quad * QUAD_SAMPLES;
+        const bool loads_whole = first >= 0 && first + 2 * QUAD_SAMPLES <= size.x * CHANNELS;
+        const uint whole_rows = loads_whole ? size.y : 0;
+        ulong from = (corner.y + first_row) * row_stride + first;
+        for (int row = first_row; row < rows; row += row_step, from += row_step * row_stride) {
+            const int y = corner.y + row;
+            vstore4((uint)y < whole_rows ? load_unaligned(image + from)
+                                         : load_edge_quad(image, row_stride, size, first, y, fill),
+                    quad, box + row * PITCH);
         }
     }
 }
@@ -66,17 +70,26 @@ INLINE int pixels_past_word(__global const SAMPLE* pixel) {
     return RUN == 4 ? bytes * PIXEL_BYTES % 4 : RUN == 2 ? bytes / 2 : 0;
 }
 
+// `x` is where `out` lies in a row of `width` pixels.
+INLINE void store_run(__global SAMPLE* out, const uint* words, int x, int width) {
+    if (x >= 0 && x + RUN <= width) {
+        store_samples(out, words, RUN_SAMPLES);
+    } else {
+        store_part(out, words, RUN_SAMPLES, -x * CHANNELS, (width - x) * CHANNELS);
+    }
+}
+
 // `box_offset` leads from the position of a tile's first pixel to the least position in the tile.
 KERNEL void transform_tiles(IMAGES(const SAMPLE, source), int2 source_size, IMAGES(SAMPLE, out),
-                            int2 out_size, long4 map, Value fill, Value nodata, long2 box_offset,
-                            int2 box_size) {
+                            int2 out_size, long4 map, Parameter fill, Parameter nodata,
+                            long2 box_offset, int2 box_size) {
     __local uint box[BOX_ROWS * PITCH];
     const int left = group_index(0) * TILE;
     const int top = group_index(1) * TILE;
     const long2 least = source_position(map, left, top) + box_offset;
     const int2 corner = (int2)(whole(least.x), whole(least.y));
-    const bool sees_source = (corner.x + box_size.x > 0) & (corner.x < source_size.x) &
-                             (corner.y + box_size.y > 0) & (corner.y < source_size.y);
+    const bool sees_source = corner.x + box_size.x > 0 && corner.x < source_size.x &&
+                             corner.y + box_size.y > 0 && corner.y < source_size.y;
     if (sees_source) {
         load_box(THIS_IMAGE(source), source_row_stride, source_size, corner, box_size, fill, box);
     }
@@ -85,35 +98,27 @@ KERNEL void transform_tiles(IMAGES(const SAMPLE, source), int2 source_size, IMAG
     // From here on, positions count from the box's corner and pixels from the tile's.
     map.xy = (least & 0xffffffffL) - box_offset;
     const int rows = min(TILE, out_size.y - top);
-    __global SAMPLE* first_row =
-        THIS_IMAGE(out) + (top + get_local_id(1)) * out_row_stride + left * CHANNELS;
-    __global SAMPLE* row = first_row;
-    for (int y = get_local_id(1); y < rows; y += GROUP_Y, row += GROUP_Y * out_row_stride) {
-        // Each row's tiles move left onto a word boundary; every fourth row moves alike.
-        const int shift = pixels_past_word(GROUP_Y % 4 == 0 ? first_row : row);
-        const int first_x = (int)get_local_id(0) * RUN - shift;
-        long2 position = source_position(map, first_x, y);
-        for (int done = 0; done < TILE; done += GROUP_X * RUN) {
-            const int x = first_x + done;
-            if (TILE % (GROUP_X * RUN) != 0 && x + shift >= TILE) {
-                break;
-            }
-            uint words[MAX_WORDS];
-            if (sees_source) {
-                gather_run(box, position, step_right(map), nodata, words);
-            } else {
+    uint words[MAX_WORDS];
 #pragma unroll
-                for (uint i = 0; i < RUN_SAMPLES; ++i) {
-                    append_sample(words, i, fill);
+    for (uint i = 0; i < RUN_SAMPLES; ++i) {
+        append_sample(words, i, fill);
+    }
+    // Each row's tiles move left onto a word boundary, and rows ROW_STEP apart move alike.
+    for (int first_y = get_local_id(1); first_y < ROW_STEP; first_y += GROUP_Y) {
+        const ulong row = (top + first_y) * out_row_stride + left * CHANNELS;
+        const int shift = pixels_past_word(THIS_IMAGE(out) + row);
+        for (int run = get_local_id(0); run < TILE / RUN; run += GROUP_X) {
+            const int x = run * RUN - shift;
+            long2 position = source_position(map, x, first_y);
+            __global SAMPLE* to = THIS_IMAGE(out) + (row + x * CHANNELS);
+            for (int y = first_y; y < rows; y += ROW_STEP) {
+                if (sees_source) {
+                    gather_run(box, position, step_right(map), nodata, words);
                 }
+                store_run(to, words, left + x, out_size.x);
+                position += map.wz * ROW_STEP;
+                to += out_row_stride * ROW_STEP;
             }
-            if (left + x >= 0 && left + x + RUN <= out_size.x) {
-                store_samples(row + x * CHANNELS, words, RUN_SAMPLES);
-            } else {
-                store_part(row + x * CHANNELS, words, RUN_SAMPLES, -(left + x) * CHANNELS,
-                           (out_size.x - left - x) * CHANNELS);
-            }
-            position += step_right(map) * (GROUP_X * RUN);
         }
     }
 }

@@ -92,7 +92,7 @@ struct TransformOptions {
     /// Right and down, in pixels.
     std::array<double, 2> translate{};
     std::variant<Canvas, Size> canvas = Canvas::automatic;
-    Sampling sampling = Sampling::linear;
+    Sampling interpolation = Sampling::linear;
     /// The value outside the source. Left out, it is `nodata`, or else 0.
     std::optional<double> fill{};
     /// With it, `linear` gives nodata or the fill just where `nearest` would, and elsewhere blends

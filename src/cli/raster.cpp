@@ -136,7 +136,7 @@ void add_transform(Command command) {
             "the output's size; auto holds the whole image")
         .shown_default("auto");
     using enum Sampling;
-    command.choice("--interp", turn.sampling,
+    command.choice("--interp", turn.interpolation,
                    {{"linear", linear}, {"nearest", nearest}, {"scatter", scatter}},
                    "how pixels are sampled; a palette gets nearest in place of linear");
     command.value("--fill", "V", turn.fill, "the value outside the source")

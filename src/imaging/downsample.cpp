@@ -44,7 +44,7 @@ private:
         }
         const Kernel kernel =
             runtime::builtin_kernel(context_, "imaging/downsample_blocks.cl", "downsample_blocks",
-                                    defines()
+                                    defines(1)
                                         .add({"PIXELS", block.width})
                                         .add({"LEVELS", std::countr_zero(block.height)})
                                         .add({"ALIGNED", aligned}),
@@ -58,8 +58,9 @@ private:
         if (left == right || top == bottom) {
             return;
         }
-        const Kernel kernel = runtime::builtin_kernel(context_, "imaging/downsample.cl",
-                                                      "downsample_strips", defines(), group());
+        const Kernel kernel =
+            runtime::builtin_kernel(context_, "imaging/downsample.cl", "downsample_strips",
+                                    defines(runtime::tuned(context_, "downsample.lanes")), group());
         // A strip too narrow for several levels makes one, and the next launch goes on from there.
         const std::size_t width = runtime::tuned(context_, "downsample.strip_width");
         const std::size_t step = width >> levels_.size() > 0 ? levels_.size() : 1;
@@ -93,8 +94,8 @@ private:
         return {static_cast<std::uint32_t>(x), static_cast<std::uint32_t>(y)};
     }
 
-    [[nodiscard]] runtime::Defines defines() const {
-        return source_.defines(options_.nodata.has_value())
+    [[nodiscard]] runtime::Defines defines(std::size_t lanes) const {
+        return source_.defines(options_.nodata.has_value(), lanes)
             .add({"MODE", options_.reduction == Reduction::mode});
     }
 

@@ -87,12 +87,13 @@ void RasterBatch::finish(const Context& context) const {
     }
 }
 
-runtime::Defines RasterBatch::defines(bool has_nodata) const {
+runtime::Defines RasterBatch::defines(bool has_nodata, std::size_t lanes) const {
     return {{"SAMPLE", batch_.dtype()},
             {"SAMPLE_BYTES", size_of(batch_.dtype())},
             {"IS_FLOAT", is_floating(batch_.dtype())},
             {"CHANNELS", batch_.extent(3)},
-            {"HAS_NODATA", has_nodata}};
+            {"HAS_NODATA", has_nodata},
+            {"LANES", lanes}};
 }
 
 } // namespace powertrain::imaging

@@ -52,7 +52,7 @@ public:
     [[nodiscard]] std::int64_t image_stride() const noexcept { return batch_.stride(0); }
 
     /// What cl/imaging/raster_samples.cl needs.
-    [[nodiscard]] runtime::Defines defines(bool has_nodata) const;
+    [[nodiscard]] runtime::Defines defines(bool has_nodata, std::size_t lanes) const;
 
 private:
     Array batch_;

@@ -57,16 +57,19 @@ struct TransformLaunch {
                as_int2(out.size().width, out.size().height), map, plan.fill_bits, more...);
     }
 
-    [[nodiscard]] Kernel kernel(std::string_view file, std::string_view name,
-                                std::initializer_list<runtime::Define> more) const {
-        runtime::Defines defines = source.defines(plan.nodata_bits.has_value());
-        defines.add({"LINEAR", plan.sampling == Sampling::linear});
+    [[nodiscard]] Kernel kernel(std::string_view file, std::string_view name, const Range& group,
+                                std::initializer_list<runtime::Define> more,
+                                std::size_t lanes = 1) const {
+        runtime::Defines defines = source.defines(plan.nodata_bits.has_value(), lanes);
+        defines.add({"LINEAR", plan.interpolation == Sampling::linear});
         for (const runtime::Define& define : more) {
             defines.add(define);
         }
-        return runtime::builtin_kernel(context, file, name, defines,
-                                       {runtime::tuned(context, "transform.group_x"),
-                                        runtime::tuned(context, "transform.group_y")});
+        return runtime::builtin_kernel(context, file, name, defines, group);
+    }
+
+    [[nodiscard]] Range group(std::string_view row_x = "transform.group_x") const {
+        return {runtime::tuned(context, row_x), runtime::tuned(context, "transform.group_y")};
     }
 
     /// False if the tuning or the device has no room for a tile, or nodata needs telling from fill.
@@ -86,7 +89,7 @@ struct TransformLaunch {
     }
 
     void tiles(const TileBox& box) const {
-        const Kernel tiled = kernel("imaging/transform_tiles.cl", "transform_tiles",
+        const Kernel tiled = kernel("imaging/transform_tiles.cl", "transform_tiles", group(),
                                     {{"TILE", box.tile},
                                      {"BOX_ROWS", box.rows},
                                      {"BOX_QUADS", box.quads},
@@ -107,15 +110,17 @@ struct TransformLaunch {
 
     void runs() const {
         const std::size_t run = runtime::tuned(context, "transform.run");
-        launch(kernel("imaging/transform.cl", "transform_runs", {{"RUN", run}}),
+        launch(kernel("imaging/transform.cl", "transform_runs", group(), {{"RUN", run}}),
                {ceil_div(out.size().width, run), out.size().height}, plan.nodata_bits.value_or(0));
     }
 
     void scatter(const Window& held, const Window& part) const {
         const std::size_t run = runtime::tuned(context, "transform.scatter_run");
-        launch(kernel("imaging/transform_scatter.cl", "transform_scatter", {{"RUN", run}}),
-               {ceil_div(out.size().width, run), out.size().height}, plan.reach, plan.forward,
-               as_int2(held.left, held.top), as_int2(part.left, part.top));
+        const std::size_t lanes = runtime::tuned(context, "transform.scatter_lanes");
+        launch(kernel("imaging/transform_scatter.cl", "transform_scatter",
+                      group("transform.scatter_group_x"), {{"RUN", run}}, lanes),
+               {ceil_div(out.size().width, run * lanes), out.size().height}, plan.reach,
+               plan.forward, as_int2(held.left, held.top), as_int2(part.left, part.top));
     }
 };
 
@@ -134,7 +139,7 @@ void transform_part(const Context& context, const TransformPlan& plan, const Arr
     const RasterBatch from = RasterBatch::for_reading(context, source);
     const RasterBatch to = RasterBatch::for_writing(context, out);
     const TransformLaunch launch{context, plan, from, to, map};
-    if (plan.sampling == Sampling::scatter) {
+    if (plan.interpolation == Sampling::scatter) {
         launch.scatter(held, part);
     } else if (!launch.try_tiles()) {
         launch.runs();

@@ -24,7 +24,7 @@ SourceMap inverse_map(double cos, double sin, double right, double down) {
 
 /// Scatter's first row and column take pixels from up to three times as far.
 std::int64_t source_margin(const TransformPlan& plan) {
-    return plan.sampling == Sampling::scatter ? 3 * plan.reach : plan.reach;
+    return plan.interpolation == Sampling::scatter ? 3 * plan.reach : plan.reach;
 }
 
 } // namespace
@@ -45,12 +45,12 @@ std::array<std::int64_t, 2> SourceMap::span(Size out) const {
 }
 
 TransformPlan::TransformPlan(Size image_size, DType dtype, const TransformOptions& options)
-    : image(image_size), sampling(options.sampling),
+    : image(image_size), interpolation(options.interpolation),
       fill(options.fill.value_or(options.nodata.value_or(0))) {
     require_raster_dtype("transform", dtype);
     if (options.nodata) {
         const std::uint32_t bits = sample_bits("transform", "nodata", dtype, *options.nodata);
-        nodata_bits = sampling == Sampling::linear ? std::optional(bits) : std::nullopt;
+        nodata_bits = interpolation == Sampling::linear ? std::optional(bits) : std::nullopt;
     }
     fill_bits = sample_bits("transform", "fill", dtype, fill);
 
@@ -60,7 +60,7 @@ TransformPlan::TransformPlan(Size image_size, DType dtype, const TransformOption
     constexpr double far = 8.0 * max_raster_side;
     const double right = std::clamp(placement.translate[0], -far, far);
     const double down = std::clamp(placement.translate[1], -far, far);
-    if (sampling == Sampling::scatter) {
+    if (interpolation == Sampling::scatter) {
         const double angle = static_cast<float>(options.angle);
         require(std::isfinite(angle), "transform: scatter needs an angle that f32 can hold");
         forward = {static_cast<float>(std::cos(angle)), static_cast<float>(std::sin(angle)),
@@ -72,7 +72,7 @@ TransformPlan::TransformPlan(Size image_size, DType dtype, const TransformOption
         reach = to_position((std::abs(forward[0]) + std::abs(forward[1])) / 2 + rounding);
     } else {
         map = inverse_map(std::cos(options.angle), std::sin(options.angle), right, down);
-        if (sampling == Sampling::nearest) {
+        if (interpolation == Sampling::nearest) {
             map.u += SourceMap::one / 2;
             map.v += SourceMap::one / 2;
         }

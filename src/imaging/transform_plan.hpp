@@ -47,7 +47,7 @@ struct TransformPlan {
 
     Size image;
     Size canvas;
-    Sampling sampling;
+    Sampling interpolation;
     SourceMap map;
     /// How far from a position the pixels that count may lie, in its units.
     std::int64_t reach = SourceMap::one;

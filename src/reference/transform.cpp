@@ -104,7 +104,7 @@ HostArray transform_rows(const HostView& image, const TransformOptions& options,
         const RasterImage<const T> source(image);
         const RasterImage<T> out(result);
         const auto fill = static_cast<T>(options.fill.value_or(options.nodata.value_or(0)));
-        if (options.sampling == Sampling::scatter) {
+        if (options.interpolation == Sampling::scatter) {
             std::fill_n(out.data, result.size(), fill);
             scatter_pixels(source, out, options.angle, placement.translate, top);
             return;
@@ -115,8 +115,8 @@ HostArray transform_rows(const HostView& image, const TransformOptions& options,
             const double u = cos * across + sin * down;
             const double v = -sin * across + cos * down;
             const SourcePlane<T> plane{source, item, channel, fill};
-            return options.sampling == Sampling::nearest ? plane.nearest(u, v)
-                                                         : plane.linear(u, v, options.nodata);
+            return options.interpolation == Sampling::nearest ? plane.nearest(u, v)
+                                                              : plane.linear(u, v, options.nodata);
         });
     });
     return result;
@@ -124,9 +124,9 @@ HostArray transform_rows(const HostView& image, const TransformOptions& options,
 
 void require_transformed(const HostView& got, const HostView& want,
                          const TransformOptions& options) {
-    if (options.sampling != Sampling::linear) {
+    if (options.interpolation != Sampling::linear) {
         require_match("transform", got, want,
-                      {.share = options.sampling == Sampling::nearest ? 0.9999 : 1});
+                      {.share = options.interpolation == Sampling::nearest ? 0.9999 : 1});
         return;
     }
     // With nodata, a tie of the nearest pixel decides too, and a result may step past nodata.

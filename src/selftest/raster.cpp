@@ -48,13 +48,13 @@ std::vector<Check> raster_checks() {
                       {.min_size = 3, .nodata = 3}),
         transform_check("u8", random_array(DType::u8, {13, 70}, 2), {.angle = 0.34, .fill = 9}),
         transform_check("i16 RGB, nearest", random_array(DType::i16, {2, 9, 11, 3}, 3),
-                        {.angle = 2.5, .sampling = Sampling::nearest}),
+                        {.angle = 2.5, .interpolation = Sampling::nearest}),
         transform_check("f32 with nodata", small_integers(DType::f32, {9, 14}),
                         {.angle = -0.6, .nodata = 3}),
         transform_check("u16 with nodata and fill", small_integers(DType::u16, {9, 14, 2}),
                         {.angle = 1.1, .fill = 500, .nodata = 3}),
         transform_check("scatter", random_array(DType::u8, {13, 17}, 4),
-                        {.angle = 0.8, .sampling = Sampling::scatter}),
+                        {.angle = 0.8, .interpolation = Sampling::scatter}),
     };
 }
 

@@ -55,10 +55,11 @@ TEST_SUITE("raster") {
         const TempFolder folder;
         const HostArray image = random_array(DType::u8, {333, 410}, 2);
         io::write_npy(folder / "in.npy", image);
-        for (const Sampling sampling : {Sampling::linear, Sampling::nearest, Sampling::scatter}) {
+        for (const Sampling interpolation :
+             {Sampling::linear, Sampling::nearest, Sampling::scatter}) {
             for (const TransformOptions& turn :
-                 {TransformOptions{.angle = 2.2, .sampling = sampling, .fill = 5},
-                  TransformOptions{-0.4, {-30.5, 77}, Size{600, 290}, sampling}}) {
+                 {TransformOptions{.angle = 2.2, .interpolation = interpolation, .fill = 5},
+                  TransformOptions{-0.4, {-30.5, 77}, Size{600, 290}, interpolation}}) {
                 const io::RasterReport report = io::transform_raster(
                     context(), folder / "in.npy", folder / "levels",
                     {.transform = turn, .pyramid = {{.min_size = 2}}, .memory = 80 << 10});

@@ -42,11 +42,11 @@ TEST_SUITE("large" * doctest::skip()) {
         for (const std::size_t height : large_heights) {
             const HostArray mark = random_array(DType::u8, {marked_rows, large_width}, height);
             const Array image = marked_image(height, mark);
-            for (const Sampling sampling :
+            for (const Sampling interpolation :
                  {Sampling::linear, Sampling::nearest, Sampling::scatter}) {
-                const Array moved =
-                    transform(context(), image,
-                              {.translate = {3, 0}, .canvas = Canvas::same, .sampling = sampling});
+                const Array moved = transform(
+                    context(), image,
+                    {.translate = {3, 0}, .canvas = Canvas::same, .interpolation = interpolation});
                 CHECK(mismatch(last_rows(moved, marked_rows).slice(1, 3, large_width),
                                mark.slice(1, 0, large_width - 3)) == "");
             }

@@ -38,11 +38,11 @@ TEST_SUITE("raster") {
             check_transform(random_array(DType::u8, {2, height, width, 3}, seed), options);
             check_transform(random_array(DType::i16, {height, width, 5}, seed), options);
             check_transform(random_array(DType::f32, {height, width, 4}, seed), options);
-            options.sampling = Sampling::nearest;
+            options.interpolation = Sampling::nearest;
             check_transform(random_array(DType::u16, {height, width, 3}, seed), options);
-            options.sampling = Sampling::scatter;
+            options.interpolation = Sampling::scatter;
             check_transform(random_array(DType::u16, {2, height, width, 2}, seed), options);
-            options.sampling = Sampling::linear;
+            options.interpolation = Sampling::linear;
             options.nodata = 3;
             check_transform(few_values(DType::f32, {height, width, 2}, seed), options);
             options.fill.reset();
@@ -58,14 +58,14 @@ TEST_SUITE("raster") {
                         {.angle = angle,
                          .translate = {-2'999'900 * std::cos(angle), -2'999'900 * std::sin(angle)},
                          .canvas = Size{90, 80},
-                         .sampling = Sampling::scatter});
+                         .interpolation = Sampling::scatter});
     }
 
     TEST_CASE("a quarter turn leaves no black edge (imgaug 64)") {
         using Bytes = std::vector<std::uint8_t>;
-        for (const Sampling sampling : {Sampling::linear, Sampling::nearest}) {
+        for (const Sampling interpolation : {Sampling::linear, Sampling::nearest}) {
             CHECK(mismatch(turned(image_of({2, 3}, Bytes{1, 2, 3, 4, 5, 6}),
-                                  {.angle = quarter_turn, .sampling = sampling}),
+                                  {.angle = quarter_turn, .interpolation = interpolation}),
                            image_of({3, 2}, Bytes{4, 1, 5, 2, 6, 3})) == "");
         }
     }

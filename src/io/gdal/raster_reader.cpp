@@ -11,6 +11,7 @@
 
 #include "io/gdal/metadata.hpp"
 #include "support/arithmetic.hpp"
+#include "support/file_errors.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 #include "support/visit_dtype.hpp"
@@ -42,6 +43,11 @@ Dataset open_level(const std::filesystem::path& path, std::size_t level, ErrorTr
                                options.List(), nullptr));
     if (dataset) {
         trap.forget(); // Drivers that were tried first may have complained.
+    }
+    // A name such as NETCDF:file:variable is not a path.
+    std::error_code ignored;
+    if (!dataset && !exists(path, ignored) && path.native().find(':') == std::string::npos) {
+        throw_system_error(path, "read", ENOENT);
     }
     trap.check(dataset != nullptr, "cannot open as a raster");
     if (GDALGetRasterCount(dataset.get()) == 0) {

@@ -106,8 +106,8 @@ RasterReport transform_raster(const Context& context, const std::filesystem::pat
     TransformOptions turn = options.transform;
     RasterJob job(context, input, output, options, turn.nodata, turn.fill);
     turn.nodata = job.source.metadata.nodata;
-    if (job.has_palette() && turn.sampling == Sampling::linear) {
-        turn.sampling = Sampling::nearest;
+    if (job.has_palette() && turn.interpolation == Sampling::linear) {
+        turn.interpolation = Sampling::nearest;
     }
     const imaging::TransformPlan plan(job.size, job.source.dtype, turn);
     job.stream.turn = &plan;

@@ -42,7 +42,7 @@ TEST_SUITE("raster") {
                 static_cast<std::uint8_t>(20 + index / 120 + index % 120);
         }
         for (const double angle : {0.0, 0.34, -2.1}) {
-            const TransformOptions options{.angle = angle, .sampling = Sampling::scatter};
+            const TransformOptions options{.angle = angle, .interpolation = Sampling::scatter};
             const HostArray ours = turned(ramp, options);
             const HostArray theirs = result_of_original(
                 cuda::original_transform(ramp.values<std::uint8_t>().data(), {120, 90}, angle,

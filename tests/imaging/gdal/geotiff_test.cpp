@@ -162,7 +162,7 @@ TEST_SUITE("raster") {
         check_overviews(folder / "out.tif", indices, 3, {.reduction = Reduction::mode});
         CHECK(io::read_raster(folder / "out.tif").metadata.palette.at(5) == metadata.palette[5]);
 
-        const HostArray want = turned(indices, {.angle = 1, .sampling = Sampling::nearest});
+        const HostArray want = turned(indices, {.angle = 1, .interpolation = Sampling::nearest});
         io::transform_raster(context(), folder / "in.tif", folder / "out.tif", {{.angle = 1}});
         check_overviews(folder / "out.tif", want, 1);
         if (needs_feature("opencv")) {
