@@ -10,7 +10,7 @@ TEST_SUITE("large" * doctest::skip()) {
 
     TEST_CASE("resize takes batches past 2^31 and 2^32 elements") {
         constexpr std::size_t count = 1500;
-        const Array frames = context().zeros(DType::u8, {count, 1000, 1000, 3});
+        const Array frames = context().empty(DType::u8, {count, 1000, 1000, 3});
         const HostArray picture = random_array(DType::u8, {1000, 1000, 3}, 1);
         const std::vector<std::size_t> marked{count / 2, count - 1};
         for (const std::size_t index : marked) {
@@ -38,7 +38,7 @@ TEST_SUITE("large" * doctest::skip()) {
             const std::size_t end = array.extent(0);
             return array.slice(0, end - length, end).slice(1, end - length, end);
         };
-        const Array picture = context().zeros(DType::u8, {side, side});
+        const Array picture = context().empty(DType::u8, {side, side});
         const HostArray block = random_array(DType::u8, {corner, corner}, 1);
         corner_of(picture, corner).upload(block);
 

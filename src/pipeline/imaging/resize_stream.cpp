@@ -6,6 +6,7 @@
 #include "io/npy_stream.hpp"
 #include "runtime/chunk_pipeline.hpp"
 #include "support/arithmetic.hpp"
+#include "support/parallel.hpp"
 
 namespace powertrain::io {
 namespace {
@@ -13,8 +14,10 @@ namespace {
 /// Each picture and each result is held in the pipeline's slots and on the device.
 constexpr std::size_t copies_held = runtime::pipeline_slots + 1;
 
-/// Larger chunks are no faster, and overlap less.
-constexpr std::size_t preferred_chunk_bytes = std::size_t{128} << 20U;
+/// Enough to keep every core decoding. Larger chunks are no faster, and overlap less.
+std::size_t preferred_chunk_bytes() {
+    return std::max<std::size_t>(64, 16 * host_threads()) << 20U;
+}
 
 /// The first picture of each chunk, and then the number of pictures.
 std::vector<std::size_t> chunk_bounds(const Context& context, const ResizeStream& stream,
@@ -25,7 +28,7 @@ std::vector<std::size_t> chunk_bounds(const Context& context, const ResizeStream
     const runtime::ChunkBudget budget = runtime::chunk_budget(context, options.memory);
     // One more share is for the decoders' own buffers.
     const std::size_t capacity =
-        std::min({budget.total / (copies_held + 1), budget.largest, preferred_chunk_bytes});
+        std::min({budget.total / (copies_held + 1), budget.largest, preferred_chunk_bytes()});
     std::vector<std::size_t> bounds{0};
     std::size_t filled = 0;
     for (std::size_t index = 0; index < count; ++index) {
