@@ -12,7 +12,7 @@ TEST_SUITE("large" * doctest::skip()) {
         const HostArray want = masks_from_lists(context(), grid, lists).download();
         for (const std::size_t width : {500'001, 1'000'003}) {
             const Array wide = context().empty(DType::i32, {lists.extent(0), width});
-            fill(context(), wide, -9999);
+            fill(context(), wide.slice(1, 0, width - lists.extent(1)), -9999);
             copy_into(context(), lists, wide.slice(1, width - lists.extent(1), width));
             CHECK(mismatch(masks_from_lists(context(), grid, wide).download(), want) == "");
         }
