@@ -1,6 +1,7 @@
 // The recurrence. A tile is up to COLUMNS samples wide and as tall as the template: one row of it
 // stays in registers while it moves down, so only the column between two tiles passes through
 // memory, and one program serves every length.
+#include "common/prefetch.cl"
 #include "wlcss/lanes.cl"
 
 #if SYMBOL_TABLE
@@ -22,7 +23,7 @@ typedef struct {
 typedef struct {
     __global const int* samples;
     int length;
-    __global const int* table;
+    __global const VALUE* table;
     int symbols;
 } Template;
 
@@ -39,7 +40,7 @@ typedef struct {
 } RowHead;
 
 typedef struct {
-    SPLIT(Samples, SAMPLE) seen[CHANNELS][SAMPLE_VECTORS];
+    Samples seen[CHANNELS][SAMPLE_VECTORS];
     // Lanes whose segment has ended are not running, and keep their column.
     LANES_OF(int) running;
     // The latest row, and the cell to its left.
@@ -51,9 +52,9 @@ typedef struct {
 INLINE Values look_up(const Template* pattern, int expected, Samples seen) {
     SPLIT(Samples, int) symbols = {seen};
     SPLIT(Values, VALUE) found;
-    __global const int* row = pattern->table + expected * pattern->symbols;
+    __global const VALUE* row = pattern->table + expected * pattern->symbols;
     UNROLLED_FOR(lane, LANES) {
-        found.lane[lane] = (VALUE)row[(uint)symbols.lane[lane]];
+        found.lane[lane] = row[(uint)symbols.lane[lane]];
     }
     return found.all;
 }
@@ -61,8 +62,11 @@ INLINE Values look_up(const Template* pattern, int expected, Samples seen) {
 #elif FLOAT_SCORES
 #define DISTANCE(pattern, expected, seen) ((void)(pattern), fabs((seen) - (expected)))
 #else
-#define DISTANCE(pattern, expected, seen)                                                          \
-    ((void)(pattern), CAT(as_, LANES_OF(int))(abs((seen) - (expected))))
+// Not abs(), which PoCL works out two lanes at a time.
+INLINE Values magnitude(Values difference) {
+    return max(difference, -difference);
+}
+#define DISTANCE(pattern, expected, seen) ((void)(pattern), magnitude((seen) - (expected)))
 #endif
 
 INLINE Values highest(Values first, Values second, Values third) {
@@ -72,11 +76,11 @@ INLINE Values highest(Values first, Values second, Values third) {
 
 INLINE Cell next_cell(Cell diagonal, Cell up, Cell left, Values distance, Parameters parameters) {
     const Values best = highest(diagonal.score, up.score, left.score);
-    const LANES_OF(int) match = distance <= parameters.accepted;
+    const LANES_OF(int) miss = distance > parameters.accepted;
     const Words aside = up.score == best ? up.start : left.start;
     Cell cell;
-    cell.score = match ? diagonal.score + parameters.reward : best - parameters.penalty * distance;
-    cell.start = (match | (diagonal.score == best)) ? diagonal.start : aside;
+    cell.score = miss ? best - parameters.penalty * distance : diagonal.score + parameters.reward;
+    cell.start = (miss & (diagonal.score < best)) ? aside : diagonal.start;
     return cell;
 }
 
@@ -118,7 +122,7 @@ INLINE Cell walk_row(Tile* tile, int width, const RowHead* head, const Template*
     UNROLLED_FOR(index, SAMPLE_VECTORS) {
         UNROLLED_FOR(channel, CHANNELS) {
             const Values distance =
-                DISTANCE(pattern, (SAMPLE)head->expected[channel], tile->seen[channel][index].all);
+                DISTANCE(pattern, (SAMPLE)head->expected[channel], tile->seen[channel][index]);
             distances[index].all = channel == 0 ? distance : distances[index].all + distance;
         }
     }
@@ -149,6 +153,11 @@ INLINE void walk_down(Tile* tile, int width, bool in_pairs, const Template* patt
     if (in_pairs) {
         RowHead after = load_head(pattern, column, min(1, last));
         for (; y < last; y += 2) {
+            // The columns of long templates do not stay in the cache from tile to tile.
+            if (y + 5 <= last) {
+                prefetch_line(column + (y + 4) * ROW_STEP);
+                prefetch_line(column + (y + 5) * ROW_STEP);
+            }
             const RowHead upper = next;
             const RowHead lower = after;
             next = load_head(pattern, column, min(y + 2, last));

@@ -88,9 +88,19 @@ typedef struct {
 #define USE_QUADS (LANES <= 4 && COLUMNS % 4 == 0 && !ACROSS_SETS)
 
 INLINE void store_run(__global int* place, const int values[COLUMNS], int count) {
-    if (USE_QUADS && count == COLUMNS && MISALIGNMENT(place, 16) == 0) {
-        UNROLLED_FOR(quad, COLUMNS / 4) {
-            STORE_ALIGNED(int4, place + 4 * quad, vload4(quad, values));
+    if (USE_QUADS && count == COLUMNS) {
+        // A case for each number of values before the first aligned one keeps indices constant.
+        UNROLLED_FOR(lead, 4) {
+            if (MISALIGNMENT(place + lead, 16) == 0) {
+                const int quads = (COLUMNS - lead) / 4;
+                UNROLLED_FOR(x, COLUMNS) {
+                    if (x < lead || x >= lead + 4 * quads) {
+                        place[x] = values[x];
+                    } else if ((x - lead) % 4 == 0) {
+                        STORE_ALIGNED(int4, place + x, vload4(0, values + x));
+                    }
+                }
+            }
         }
         return;
     }
@@ -127,6 +137,8 @@ INLINE void write_trace(const Walker* walker, int at, int width, const Cell row[
 
 // Fills the whole tile, whatever lies beyond a segment's end. Returns its first sample's number.
 INLINE Words load_tile(const Walker* walker, int at, Tile* tile) {
+    // Apart from the tile, which could not stay in registers if its lanes were indexed.
+    SPLIT(Samples, SAMPLE) seen[CHANNELS][SAMPLE_VECTORS];
     SPLIT(PER_SEGMENT(int), int) running;
     SPLIT(PER_SEGMENT(uint), uint) position;
     FOR_LANES(lane, SEGMENT_LANES) {
@@ -147,8 +159,13 @@ INLINE Words load_tile(const Walker* walker, int at, Tile* tile) {
         }
         UNROLLED_FOR(index, LOADED_VALUES) {
             const int x = index / CHANNELS;
-            tile->seen[index % CHANNELS][x / SET_LANES].lane[lane + x % SET_LANES] =
+            seen[index % CHANNELS][x / SET_LANES].lane[lane + x % SET_LANES] =
                 (SAMPLE)values[index];
+        }
+    }
+    UNROLLED_FOR(channel, CHANNELS) {
+        UNROLLED_FOR(index, SAMPLE_VECTORS) {
+            tile->seen[channel][index] = seen[channel][index].all;
         }
     }
     tile->running = (LANES_OF(int))running.all;
@@ -201,7 +218,7 @@ INLINE void write_scores(const Walker* walker, __global const Segment* segments,
 // Each work-item owns one slot of `columns` and takes every so-manyth task.
 KERNEL void walk(__global const int* template_samples, __global const Segment* templates,
                  __global const int* stream_samples, __global const Segment* segments,
-                 __global const int* sets, __global const int* table, Extents extents,
+                 __global const int* sets, __global const VALUE* table, Extents extents,
                  Launch launch, __global Words* columns, __global const Words* entries,
                  __global const uint* stale, __global int* out, ulong out_offset,
                  __global int* starts, Strides strides) {

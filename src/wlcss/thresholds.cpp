@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "support/text.hpp"
 #include "wlcss/bounds.hpp"
 
 namespace powertrain::wlcss {
@@ -78,6 +79,7 @@ void choose_thresholds(const HostView& similarities, std::span<const std::int32_
 void choose_spot_thresholds(const Context& context, const IntegerSeries& examples, Model& model) {
     // How far along the way from a resting sensor's score to a perfect one a hit must be.
     constexpr std::int64_t clearance_percent = 15;
+    std::size_t like_rest = 0;
     const std::vector<std::int32_t> sample = resting_sample(examples);
     for (const ClassRun& run : class_runs(model)) {
         std::vector<std::int32_t> values;
@@ -95,12 +97,19 @@ void choose_spot_thresholds(const Context& context, const IntegerSeries& example
                 const std::size_t length = gesture.templates.length(index);
                 const std::int64_t perfect = trace_threshold(1, run.parameters, length);
                 const std::int64_t clear =
-                    *at_rest + ((perfect - *at_rest) * clearance_percent + 99) / 100;
+                    *at_rest + (perfect - *at_rest) * clearance_percent / 100 + 1;
+                like_rest += clear > perfect ? 1 : 0;
                 gesture.spot_thresholds.push_back(
-                    std::max(trace_threshold(gesture.threshold, run.parameters, length),
-                             static_cast<std::int32_t>(clear)));
+                    static_cast<std::int32_t>(std::clamp<std::int64_t>(
+                        clear, trace_threshold(gesture.threshold, run.parameters, length),
+                        std::numeric_limits<std::int32_t>::max())));
             }
         }
+    }
+    if (like_rest != 0) {
+        context.warn(concat("wlcss train: a sensor at rest matches ", like_rest,
+                            " of the templates perfectly, so spotting cannot use them; for that, "
+                            "try a grid with smaller accepted distances"));
     }
 }
 

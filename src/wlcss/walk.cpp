@@ -13,11 +13,12 @@ namespace {
 constexpr std::size_t launch_cells_per_unit = std::size_t{1} << 29U;
 constexpr std::size_t launch_cells_per_lane = std::size_t{1} << 22U;
 
+/// A list of i32 values, or of structs of them, on the device as `dtype`.
 template <class T>
-Array cached_integers(const Context& context, std::string_view name, std::span<const T> list) {
-    runtime::TableKey key(name);
-    return runtime::cached_array(context, key.with_list(list), [list] {
-        return HostArray::copy_of(HostView(list.data(), {DType::i32, {list.size_bytes() / 4}}));
+Array cached_list(const Context& context, std::span<const T> list, DType dtype = DType::i32) {
+    runtime::TableKey key("wlcss.list", dtype);
+    return runtime::cached_array(context, key.with_list(list), [&] {
+        return HostArray::copy_of({list.data(), {DType::i32, {list.size_bytes() / 4}}}, dtype);
     });
 }
 
@@ -25,11 +26,13 @@ class Walker {
 public:
     Walker(const Context& context, const Walk& walk)
         : context_(context), walk_(walk), plan_(plan_walk(context, walk)),
-          kernel_(kernel("wlcss/walk.cl", "walk")),
-          sets_(cached_integers(context, "wlcss.sets", walk.sets)),
+          kernel_(runtime::builtin_kernel(context, "wlcss/walk.cl", "walk", plan_.defines,
+                                          plan_.group)),
+          sets_(cached_list(context, walk.sets)),
           table_(walk.table.symbols == 0
                      ? sets_
-                     : cached_integers<std::int32_t>(context, "wlcss.table", walk.table.distances)),
+                     : cached_list<std::int32_t>(context, walk.table.distances,
+                                                 plan_.floats ? DType::f32 : DType::i32)),
           segments_(plan_.piece == 0 || plan_.extents.segments == 1
                         ? walk.streams.device_segments
                         : cut_into_pieces(context, walk.streams, plan_.piece)),
@@ -45,8 +48,9 @@ public:
     }
 
 private:
-    [[nodiscard]] Kernel kernel(std::string_view file, std::string_view name) const {
-        return runtime::builtin_kernel(context_, file, name, plan_.defines, plan_.group);
+    [[nodiscard]] Kernel seam_kernel(std::string_view name) const {
+        return runtime::builtin_kernel(context_, "wlcss/seams.cl", name, plan_.lane_defines,
+                                       plan_.group);
     }
 
     /// The cost of moving one lane of a task on by one sample.
@@ -119,9 +123,9 @@ private:
             const auto run_in = static_cast<std::int32_t>(plan_.run_in);
             walk({0, plan_.tasks, -run_in, 0, WalkLaunch::from_zero, 0, 0, 0}, entries_);
         }
-        kernel("wlcss/seams.cl",
-               "open_streams")(lanes, templates, segments_, plan_.extents, lanes,
-                               walk_.carry != nullptr ? walk_.carry->columns : columns_, entries_);
+        seam_kernel("open_streams")(lanes, templates, segments_, plan_.extents, lanes,
+                                    walk_.carry != nullptr ? walk_.carry->columns : columns_,
+                                    entries_);
 
         const auto piece = static_cast<std::int32_t>(plan_.piece);
         std::uint32_t check = 0;
@@ -130,17 +134,16 @@ private:
         } while (has_seams && any_seam_fails(++check));
 
         if (walk_.carry != nullptr) {
-            kernel("wlcss/seams.cl",
-                   "carry_columns")({2 * walk_.templates.longest, walk_.templates.segments.size()},
-                                    templates, plan_.extents, columns_, walk_.carry->columns);
+            seam_kernel("carry_columns")(
+                {2 * walk_.templates.longest, walk_.templates.segments.size()}, templates,
+                plan_.extents, columns_, walk_.carry->columns);
         }
     }
 
     [[nodiscard]] bool any_seam_fails(std::uint32_t check) const {
         const std::uint64_t lanes = plan_.tasks * plan_.lanes;
-        kernel("wlcss/seams.cl", "check_seams")(lanes, walk_.templates.device_segments, segments_,
-                                                plan_.extents, lanes, columns_, entries_, stale_,
-                                                check);
+        seam_kernel("check_seams")(lanes, walk_.templates.device_segments, segments_, plan_.extents,
+                                   lanes, columns_, entries_, stale_, check);
         std::uint32_t last_failed = 0;
         stale_.slice(0, plan_.tasks, plan_.tasks + 1).download_into({&last_failed, Shape{1}});
         return last_failed == check;

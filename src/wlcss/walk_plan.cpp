@@ -35,21 +35,23 @@ WalkPlan plan_tasks(const Context& context, const Walk& walk) {
     const bool across_sets = !starts && 4 * sets >= 3 * round_up(sets, set_lanes);
 
     WalkPlan plan;
+    plan.floats = floats;
     plan.group = runtime::fit_group(context.device(), runtime::tuned(context, "wlcss.group")).x;
     plan.lanes = across_sets ? set_lanes : runtime::tuned(context, "wlcss.stream_lanes");
     plan.segment_lanes = across_sets ? 1 : plan.lanes;
     plan.set_blocks = across_sets ? ceil_div(sets, set_lanes) : sets;
     plan.columns = tile_columns(context, walk, plan.lanes);
     plan.run_in = round_up(3 * walk.templates.longest + 32, plan.columns);
-    plan.defines = {{"LANES", plan.lanes},
-                    {"ACROSS_SETS", across_sets},
-                    {"COLUMNS", plan.columns},
-                    {"INTERLEAVE", plan.group},
-                    {"CHANNELS", walk.streams.channels},
-                    {"SYMBOL_TABLE", walk.table.symbols != 0},
-                    {"FLOAT_SCORES", floats},
-                    {"TRACE", walk.trace},
-                    {"STARTS", starts}};
+    plan.lane_defines = {{"LANES", plan.lanes},
+                         {"ACROSS_SETS", across_sets},
+                         {"INTERLEAVE", plan.group},
+                         {"FLOAT_SCORES", floats},
+                         {"STARTS", starts}};
+    plan.defines = plan.lane_defines;
+    plan.defines.add({"COLUMNS", plan.columns})
+        .add({"CHANNELS", walk.streams.channels})
+        .add({"SYMBOL_TABLE", walk.table.symbols != 0})
+        .add({"TRACE", walk.trace});
     return plan;
 }
 

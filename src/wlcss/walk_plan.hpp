@@ -36,7 +36,11 @@ struct WalkStrides {
 
 /// How a Walk is laid over the device.
 struct WalkPlan {
+    /// For seams.cl, which needs fewer and so is built less often, and for walk.cl.
+    runtime::Defines lane_defines;
     runtime::Defines defines;
+    /// Whether scores, and a table's distances, are floats on the device.
+    bool floats = false;
     /// Work-items in a group, matrices in a task, and samples in a tile.
     std::size_t group = 1;
     std::size_t lanes = 1;

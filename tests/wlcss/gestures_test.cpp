@@ -230,7 +230,9 @@ TEST_SUITE("wlcss") {
             gesture.parameters = {3, 0, 1};
         }
         check_spotting(model, values, {.threshold = 0.1});
-        check_spotting(model, std::vector(3000, 0.0), {.threshold = 0.0});
+        std::vector step(3000, 0.0);
+        std::fill_n(step.begin(), 100, 5.0);
+        check_spotting(model, step, {.threshold = 0.0});
     }
 
     TEST_CASE("wlcss: a hit comes after the stated delay, and bad samples change nothing") {
