@@ -1,7 +1,7 @@
 // The recurrence. A tile is up to COLUMNS samples wide and as tall as the template: one row of it
 // stays in registers while it moves down, so only the column between two tiles passes through
 // memory, and one program serves every length.
-#include "common/prefetch.cl"
+#include "common/gpu_prefetch.cl"
 #include "wlcss/lanes.cl"
 
 #if SYMBOL_TABLE
@@ -52,9 +52,9 @@ typedef struct {
 INLINE Values look_up(const Template* pattern, int expected, Samples seen) {
     SPLIT(Samples, int) symbols = {seen};
     SPLIT(Values, VALUE) found;
-    __global const VALUE* row = pattern->table + expected * pattern->symbols;
+    const uint row = (uint)(expected * pattern->symbols);
     UNROLLED_FOR(lane, LANES) {
-        found.lane[lane] = row[(uint)symbols.lane[lane]];
+        found.lane[lane] = pattern->table[row + (uint)symbols.lane[lane]];
     }
     return found.all;
 }
@@ -155,8 +155,8 @@ INLINE void walk_down(Tile* tile, int width, bool in_pairs, const Template* patt
         for (; y < last; y += 2) {
             // The columns of long templates do not stay in the cache from tile to tile.
             if (y + 5 <= last) {
-                prefetch_line(column + (y + 4) * ROW_STEP);
-                prefetch_line(column + (y + 5) * ROW_STEP);
+                GPU_PREFETCH(column + (y + 4) * ROW_STEP);
+                GPU_PREFETCH(column + (y + 5) * ROW_STEP);
             }
             const RowHead upper = next;
             const RowHead lower = after;

@@ -87,22 +87,27 @@ typedef struct {
 // Where each work-item follows its own samples, narrow accesses would keep a GPU's cache busy.
 #define USE_QUADS (LANES <= 4 && COLUMNS % 4 == 0 && !ACROSS_SETS)
 
+// Stores a whole run whose first aligned value is the one at `lead`.
+INLINE void store_quads(__global int* place, const int values[COLUMNS], int lead) {
+    UNROLLED_FOR(x, COLUMNS) {
+        if (x < lead || x >= lead + (COLUMNS - lead) / 4 * 4) {
+            place[x] = values[x];
+        } else if ((x - lead) % 4 == 0) {
+            STORE_ALIGNED(int4, place + x,
+                          (int4)(values[x], values[x + 1], values[x + 2], values[x + 3]));
+        }
+    }
+}
+
 INLINE void store_run(__global int* place, const int values[COLUMNS], int count) {
     if (USE_QUADS && count == COLUMNS) {
-        // A case for each number of values before the first aligned one keeps indices constant.
-        UNROLLED_FOR(lead, 4) {
-            if (MISALIGNMENT(place + lead, 16) == 0) {
-                const int quads = (COLUMNS - lead) / 4;
-                UNROLLED_FOR(x, COLUMNS) {
-                    if (x < lead || x >= lead + 4 * quads) {
-                        place[x] = values[x];
-                    } else if ((x - lead) % 4 == 0) {
-                        STORE_ALIGNED(int4, place + x, vload4(0, values + x));
-                    }
-                }
-            }
+        // A case each keeps the indices constant, and so the values in registers.
+        switch (MISALIGNMENT(place, 16)) {
+        case 0: store_quads(place, values, 0); return;
+        case 4: store_quads(place, values, 3); return;
+        case 8: store_quads(place, values, 2); return;
+        default: store_quads(place, values, 1); return;
         }
-        return;
     }
     UNROLLED_FOR(x, COLUMNS) {
         if (x < count) {
