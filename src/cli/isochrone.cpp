@@ -27,11 +27,13 @@ template <class Options> void add_tile_inputs(Command command, TileRequest<Optio
 }
 
 template <class Options> void add_catchment_options(Command command, Options& options) {
-    command.value("--size", "K", options.size, "Side of the window in cells: odd, up to 255")
-        .shown_default("31, or that of stored masks");
+    command
+        .value("--size", "K", options.size,
+               "Side of the window in cells: odd, up to 255; stored masks have their own")
+        .shown_default("31");
     command.value("--nodata", "VALUE", options.nodata, "Use this for the raster's nodata value");
-    command.value("--id-field", "NAME", options.id_field, "Polygons' field with the pivot id")
-        .shown_default("pivot, pivot_id or id");
+    command.value("--id-field", "NAME", options.id_field,
+                  "Polygons' field with the pivot id, if not pivot, pivot_id or id");
     command.value("--layer", "NAME", options.layer, "Polygons' layer, if there are several");
     command.memory(options.memory);
 }
@@ -123,8 +125,8 @@ void add_isochrone_batch(Command command) {
     command.path("OUTS", request->output, "The same for the results, as also for --preview");
     add_smoothing_options(command, request->options.tile);
     command.flag("--overwrite", request->options.overwrite, "Redo finished tiles too");
-    command.value("--jobs", "N", request->options.jobs, "Tiles in work at once")
-        .shown_default("one for every 4 cores, at most 4");
+    command.value("--jobs", "N", request->options.jobs,
+                  "Tiles in work at once; by default one for every 4 cores, at most 4");
     command.footer("Example: powertrain isochrone batch 'img_{}.tif' 'indexing_arr_{}.npz' "
                    "'processed_data_{}.csv'");
     command.on_run([request] { run_isochrone_batch(*request); });
