@@ -43,17 +43,15 @@ typedef struct {
     int end[SEGMENT_LANES];
 } Reach;
 
-INLINE Reach reach_of(__global const Segment* segments, uint first, Extents extents,
-                      Launch launch) {
-    Reach reach;
+INLINE void find_reach(__global const Segment* segments, uint first, Extents extents, Launch launch,
+                       Reach* reach) {
     FOR_LANES(lane, SEGMENT_LANES) {
         const Segment segment = segments[min(first + lane, extents.segments - 1)];
         const bool idle =
             first + lane >= extents.segments || (launch.from < 0 && segment.opens_series);
-        reach.begin[lane] = segment.begin;
-        reach.end[lane] = idle ? launch.from : min(segment.length, launch.to);
+        reach->begin[lane] = segment.begin;
+        reach->end[lane] = idle ? launch.from : min(segment.length, launch.to);
     }
-    return reach;
 }
 
 // Where the next lane ends after `at`; INT_MAX once all have ended.
@@ -102,12 +100,17 @@ INLINE void store_quads(__global int* place, const int values[COLUMNS], int lead
 INLINE void store_run(__global int* place, const int values[COLUMNS], int count) {
     if (USE_QUADS && count == COLUMNS) {
         // A case each keeps the indices constant, and so the values in registers.
-        switch (MISALIGNMENT(place, 16)) {
-        case 0: store_quads(place, values, 0); return;
-        case 4: store_quads(place, values, 3); return;
-        case 8: store_quads(place, values, 2); return;
-        default: store_quads(place, values, 1); return;
+        const uint past = MISALIGNMENT(place, 16);
+        if (past < 4) {
+            store_quads(place, values, 0);
+        } else if (past < 8) {
+            store_quads(place, values, 3);
+        } else if (past < 12) {
+            store_quads(place, values, 2);
+        } else {
+            store_quads(place, values, 1);
         }
+        return;
     }
     UNROLLED_FOR(x, COLUMNS) {
         if (x < count) {
@@ -243,7 +246,7 @@ KERNEL void walk(__global const int* template_samples, __global const Segment* t
         walker.pattern.table = table;
         walker.pattern.symbols = (int)launch.symbols;
         walker.parameters = load_parameters(sets, task.first_set, extents);
-        walker.reach = reach_of(segments, task.first_segment, extents, launch);
+        find_reach(segments, task.first_segment, extents, launch, &walker.reach);
         walker.streams = stream_samples;
         walker.column = columns + column_offset(slot, extents);
         walker.position = launch.position;

@@ -114,6 +114,10 @@ bool names_label(std::string_view name) {
                            "target", "category"});
 }
 
+bool names_remarks(std::string_view name) {
+    return is_named(name, {"note", "notes", "comment", "comments", "remark", "remarks"});
+}
+
 bool names_series(std::string_view name) {
     return is_named(name, {"id", "name", "series", "series_id", "instance", "case", "trial",
                            "recording", "repetition", "subject", "user"});

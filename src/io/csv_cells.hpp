@@ -30,10 +30,11 @@ std::string quote_cell(std::string_view cell);
 /// Whether a column's name is one of `words`, in any letter case and with any unit in brackets.
 bool is_named(std::string_view name, std::initializer_list<std::string_view> words);
 
-/// Whether a column's name is one that people give to times or row numbers, to labels, or to
-/// what tells one series from the next.
+/// Whether a column's name is one that people give to times or row numbers, to labels, to remarks,
+/// or to what tells one series from the next.
 bool names_time(std::string_view name);
 bool names_label(std::string_view name);
+bool names_remarks(std::string_view name);
 bool names_series(std::string_view name);
 
 /// Throws a FileError: "NAME: line 3, column 2: PROBLEM". Column 0 is left out.

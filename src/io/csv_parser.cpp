@@ -50,7 +50,7 @@ bool CsvParser::parse(std::string_view line, std::size_t number) {
     line_ = number;
     const std::string_view text = trim(line);
     if (text.empty() || text == "#" || text.starts_with("# ") ||
-        (in_data_ && text == header_line_)) {
+        (in_data_ && line == header_line_)) {
         return false;
     }
     if (!in_data_ && line.size() == 5 && line.starts_with("sep=")) {
@@ -67,7 +67,7 @@ bool CsvParser::parse(std::string_view line, std::size_t number) {
     }
     if (!in_data_) {
         if (!begins_data(separator)) {
-            header_line_ = text;
+            header_line_ = line;
             return false;
         }
         in_data_ = true;

@@ -63,8 +63,10 @@ TEST_SUITE("wlcss") {
                  "\"a\",\"1,5\",\"-2\",\"3\"\n\n\n \"b\" , 4 , \"0,25\" \n",
                  "Gestures 2024,,,\n,,,\n# by "
                  "us\nLabel,t0,t1,t2\na,1.5,-2,3\nLabel,t0,t1,t2\nb,4,0.25,\n",
-                 ",0,1,2,class\n0,1.5,-2,3,a\n1,4,0.25,,b\n", "0,1,2,3\na,1.5,-2,3\nb,4,0.25,\n",
-                 "1.5,-2,3,a\n4,0.25,b\n",
+                 ",0,1,2,class\n0,1.5,-2,3,a\n1,4,0.25,,b\n",
+                 "\tlabel\t0\t1\t2\n0\ta\t1.5\t-2\t3\n1\tb\t4\t0.25\t\n",
+                 "label,t0,t1,t2,Remarks\na,1.5,-2,3,checked\nb,4,0.25,,\n",
+                 "0,1,2,3\na,1.5,-2,3\nb,4,0.25,\n", "1.5,-2,3,a\n4,0.25,b\n",
                  "time,x,gesture\n0,1.5,a\n1,-2,a\n2,3,a\n3,9,\n4,4,b\n5,0.25,b\n",
                  as_utf16(u"\ufeffa\t1.5\t-2\t3\r\nb\t4\t0.25\r\n")}) {
             CAPTURE(text);

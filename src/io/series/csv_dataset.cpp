@@ -47,7 +47,7 @@ Columns columns_from_header(const CsvParser& parser) {
         } else if (names_series(header[index])) {
             columns.keys.push_back(index);
             columns.skipped.insert(index);
-        } else if (names_time(header[index])) {
+        } else if (names_time(header[index]) || names_remarks(header[index])) {
             columns.skipped.insert(index);
         } else {
             value_names.push_back(header[index]);

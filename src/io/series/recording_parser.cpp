@@ -60,8 +60,8 @@ void RecordingParser::choose_columns() {
         columns_.push_back(find_column(wanted));
     }
     for (std::size_t index = 0; format_.columns.empty() && index < width_; ++index) {
-        if (!named || !(names_time(header[index]) || names_label(header[index]) ||
-                        names_series(header[index]))) {
+        if (!named || !(names_time(header[index]) || names_remarks(header[index]) ||
+                        names_label(header[index]) || names_series(header[index]))) {
             columns_.push_back(index);
         }
     }

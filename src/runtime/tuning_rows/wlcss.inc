@@ -8,4 +8,4 @@
 {"wlcss.group", "wlcss-train", {128, 64, 256}, {1}},
 // Work-items for each compute unit: in a launch, and when streams are cut into pieces.
 {"wlcss.items_per_unit", "wlcss-ragged", {6144, 1536, 3072}, {16, 64}},
-{"wlcss.pieces_per_unit", "wlcss-stream", {512, 256, 1024}, {8, 32}},
+{"wlcss.pieces_per_unit", "wlcss-stream", {256, 512, 1024}, {8, 32}},
