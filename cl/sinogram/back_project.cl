@@ -54,8 +54,8 @@ INLINE void load_batch(__local Batch* batch, __global const float* rows, long2 s
         UNROLLED(plane, PLANES) {
             Lanes values;
             UNROLLED(lane, LANES) {
-                values.lane[lane] =
-                    exists ? source[min(plane * LANES + lane, slices - 1) * steps.x] : 0.0f;
+                values.lane[lane] = exists && plane * LANES + lane < slices ? *source : 0.0f;
+                source += steps.x;
             }
             batch->windows[angle][plane][place] = ray.z * values.all;
         }
@@ -84,27 +84,25 @@ INLINE void add_view(floats sums[PIXELS_X][PLANES], __local const floats windows
     }
 }
 
-// Stores a block to the slices, or loads it from them. Without slices, a load gives zeros.
-INLINE void exchange(Block* block, __global float* out, long2 steps, int2 corner, int size,
-                     int slices, bool store) {
-    UNROLLED(index, PIXELS_Y * PIXELS_X * PLANES) {
-        const int plane = index % PLANES;
-        const int i = index / PLANES % PIXELS_X;
-        const int j = index / PLANES / PIXELS_X;
+// Writes a block to the slices, on top of what they hold if `adding`.
+INLINE void store_block(Block block, __global float* out, long2 steps, int2 corner, int size,
+                        int slices, bool adding) {
+    UNROLLED(index, PIXELS_Y * PIXELS_X) {
+        const int i = index % PIXELS_X;
+        const int j = index / PIXELS_X;
         const int2 at = corner + (int2)(i * GROUP_X, j * GROUP_Y);
-        Lanes values = {store ? block->pixel[j][i][plane] : (floats)0.0f};
-        UNROLLED(lane, LANES) {
-            const int slice = plane * LANES + lane;
-            if (slice < slices && at.x < size && at.y < size) {
-                __global float* pixel = out + slice * steps.x + at.y * steps.y + at.x;
-                if (store) {
-                    *pixel = values.lane[lane];
-                } else {
-                    values.lane[lane] = *pixel;
-                }
+        const int count = at.x < size && at.y < size ? slices : 0;
+        __global float* pixel = out + at.y * steps.y + at.x;
+        float earlier[PLANES * LANES];
+        UNROLLED(slice, PLANES * LANES) {
+            earlier[slice] = adding && slice < count ? pixel[slice * steps.x] : 0.0f;
+        }
+        UNROLLED(slice, PLANES * LANES) {
+            const Lanes sums = {block.pixel[j][i][slice / LANES]};
+            if (slice < count) {
+                pixel[slice * steps.x] = earlier[slice] + sums.lane[slice % LANES];
             }
         }
-        block->pixel[j][i][plane] = values.all;
     }
 }
 
@@ -143,8 +141,7 @@ KERNEL void back_project(STACK(const float, in), STACK(float, out), __global con
 
     Block blocks[BLOCKS];
     for (int block = 0; block < BLOCKS; ++block) {
-        exchange(&blocks[block], ROW(out, first_slice, 0), out_steps, corner_of(tile, block), size,
-                 span.x > 0 ? own_slices : 0, false);
+        blocks[block] = (Block){{{{0.0f}}}};
     }
     __local Batch batch;
     for (int first = span.x; first < span.y; first += BATCH) {
@@ -160,7 +157,7 @@ KERNEL void back_project(STACK(const float, in), STACK(float, out), __global con
         SYNCHRONISE();
     }
     for (int block = 0; block < BLOCKS; ++block) {
-        exchange(&blocks[block], ROW(out, first_slice, 0), out_steps, corner_of(tile, block), size,
-                 own_slices, true);
+        store_block(blocks[block], ROW(out, first_slice, 0), out_steps, corner_of(tile, block),
+                    size, own_slices, span.x > 0);
     }
 }

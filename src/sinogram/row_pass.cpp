@@ -68,7 +68,8 @@ void mean_rows(const Context& context, const Array& in, const Array& out) {
 void combine_rows(const Context& context, const char* operation, const Array& in,
                   const Array& operands, const Array& out) {
     // With a row for each angle, all slices take their turn while that row is in the cache.
-    const bool by_angle = operands.extent(1) > 1 && out.extent(0) >= 8;
+    // A few slices of short rows would leave the work-groups nearly empty.
+    const bool by_angle = operands.extent(1) > 1 && out.extent(0) >= (out.extent(2) < 512 ? 8 : 2);
     const Array source = by_angle ? in.swap_axes(0, 1) : in;
     const Array target = by_angle ? out.swap_axes(0, 1) : out;
     const std::int64_t step = operands.extent(1) > 1 ? operands.stride(1) : 0;

@@ -3,13 +3,13 @@
 #include <vector>
 
 #include <cpl_conv.h>
-#include <cpl_string.h>
 #include <gdal.h>
 
 #include <powertrain/error.hpp>
 
 #include "io/gdal/raster_reader.hpp"
 #include "io/gdal/tiff_stack.hpp"
+#include "io/tiff_pages.hpp"
 #include "support/input_file.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
@@ -32,21 +32,36 @@ RasterReader open_frame(const std::string& name) {
 
 /// The names by which GDAL opens each page.
 std::vector<std::string> page_names(const std::filesystem::path& path) {
-    const InputFile readable(path);
-    const std::string file = std::filesystem::absolute(path).string();
-    const RasterReader first = open_frame(file);
-    const ErrorTrap trap(path.string());
-    const int pages = CSLCount(GDALGetMetadata(first.dataset().get(), "SUBDATASETS")) / 2;
-    trap.check(true, "cannot list its pages");
-    std::vector<std::string> names{file};
-    for (int page = 2; page <= pages; ++page) {
-        names.push_back(concat("GTIFF_DIR:", page, ':', file));
+    const InputFile file(path);
+    const auto read = [&](std::uint64_t position, void* data, std::size_t bytes) {
+        file.read_at(position, data, bytes);
+    };
+    const std::string whole = std::filesystem::absolute(path).string();
+    std::vector<std::string> names;
+    for (const std::uint64_t offset : tiff_page_offsets(path.string(), file.size(), read)) {
+        names.push_back(concat("GTIFF_DIR:off:", offset, ':', whole));
     }
-    return names;
+    return names.size() == 1 ? std::vector{whole} : names;
+}
+
+/// ImageJ saves a stack of over 4 GiB with a directory for the first frame only.
+void refuse_hidden_frames(const RasterReader& first, std::size_t frames) {
+    const ErrorTrap quiet(first.path().string());
+    const char* text =
+        GDALGetMetadataItem(first.dataset().get(), "TIFFTAG_IMAGEDESCRIPTION", nullptr);
+    for (const std::string_view line : split(text != nullptr ? text : "", '\n')) {
+        if (frames == 1 && line.starts_with("images=") && parse_integer(line.substr(7)) > 1) {
+            throw FileError(
+                first.path().string(),
+                concat("is an ImageJ stack of ", line.substr(7),
+                       " frames with only one TIFF page: save it as an image sequence"));
+        }
+    }
 }
 
 FrameStack stack_of_files(const std::string& name, const std::vector<std::string>& frames) {
     const RasterReader first = open_frame(frames.front());
+    refuse_hidden_frames(first, frames.size());
     const Shape shape = first.shape();
     const DType dtype = first.dtype();
     const auto read = [=](std::size_t frame, std::size_t row, const MutableHostView& out) {
@@ -106,12 +121,10 @@ std::vector<std::string> tiffs_in(const std::filesystem::path& folder) {
     return files;
 }
 
-/// Each file is one frame, unless the first has several pages.
 FrameStack stack_of_pages(const std::string& name, const std::vector<std::string>& files) {
-    std::vector<std::string> frames = page_names(files.front());
-    const bool paged = frames.size() > 1;
-    for (auto file = files.begin() + 1; file != files.end(); ++file) {
-        const std::vector<std::string> pages = paged ? page_names(*file) : std::vector{*file};
+    std::vector<std::string> frames;
+    for (const std::string& file : files) {
+        const std::vector<std::string> pages = page_names(file);
         frames.insert(frames.end(), pages.begin(), pages.end());
     }
     return stack_of_files(name, frames);

@@ -35,13 +35,13 @@ SinogramReport write_sinograms(const Context& context, const ScanSource& source,
 template <class Options>
 SinogramReport map_sinograms(const Context& context, const std::filesystem::path& input,
                              const std::filesystem::path& output, const Options& options,
-                             std::function<void(const Array&, const Array&)> step) {
+                             const std::function<void(const Array&, const Array&)>& step) {
     ScanOptions scan = options.scan;
     scan.sinograms = true;
     const ScanSource source(input, scan);
     const Shape slice_shape{source.info().angles.size(), source.info().columns};
-    return write_sinograms(context, source, output,
-                           {.slice_shape = slice_shape, .compute = std::move(step)}, true, options);
+    return write_sinograms(context, source, output, {.slice_shape = slice_shape, .compute = step},
+                           true, options);
 }
 
 } // namespace

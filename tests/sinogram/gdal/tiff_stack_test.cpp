@@ -1,6 +1,7 @@
 #include <powertrain/io/raster.hpp>
 
 #include "sinogram/support.hpp"
+#include "support/input_file.hpp"
 #include "support/output_file.hpp"
 
 namespace powertrain::test::tomography {
@@ -67,6 +68,10 @@ TEST_SUITE("sinogram") {
         CHECK(mismatch(io::read_raster(folder / "slices/slice_00010.tif").pixels,
                        sinograms.select(0, 10)) == "");
         CHECK(!std::filesystem::exists(folder / "slices/slice_00000.tif"));
+
+        write_file(folder / "slices/slice_00010.tif",
+                   read_file(folder / "pages.tiff", 1U << 20U).substr(0, 2000));
+        CHECK(contains(error_of([&] { io::describe_scan(folder / "slices"); }), "is cut short"));
 
         write_file(folder / "slices/notes.txt", "mine");
         CHECK(contains(
