@@ -1,6 +1,5 @@
 #include "io/tiff_pages.hpp"
 
-#include <array>
 #include <unordered_set>
 
 #include <powertrain/error.hpp>
@@ -9,9 +8,9 @@
 
 namespace powertrain::io {
 
-std::vector<std::uint64_t>
-tiff_page_offsets(const std::string& name, std::uint64_t file_bytes,
-                  FunctionRef<void(std::uint64_t position, void* data, std::size_t bytes)> read) {
+std::vector<TiffPage>
+tiff_pages(const std::string& name, std::uint64_t file_bytes,
+           FunctionRef<void(std::uint64_t position, void* data, std::size_t bytes)> read) {
     constexpr std::size_t max_pages = std::size_t{1} << 20U;
     constexpr std::uint64_t subfile_type_tag = 254;
     constexpr std::uint64_t overview_or_mask = 1U | 4U;
@@ -38,21 +37,25 @@ tiff_page_offsets(const std::string& name, std::uint64_t file_bytes,
     const std::size_t count_bytes = version == 42 ? 2 : 8;
     const std::size_t entry_bytes = 4 + 2 * link_bytes;
 
-    std::vector<std::uint64_t> pages;
+    std::vector<TiffPage> pages;
     std::unordered_set<std::uint64_t> seen;
-    for (std::uint64_t page = number_at(link_bytes, link_bytes); page != 0;) {
+    std::uint64_t link = link_bytes;
+    while (const std::uint64_t page = number_at(link, link_bytes)) {
+        std::string link_here(link_bytes, '\0');
+        read(link, link_here.data(), link_bytes);
         const std::uint64_t entries = number_at(page, count_bytes);
-        if (!seen.insert(page).second || seen.size() > max_pages || entries > 0xffff) {
+        if (!seen.insert(page).second || seen.size() > max_pages || entries > 0xffff ||
+            page < 2 * link_bytes) {
             throw FileError(
                 name, concat("its list of pages is damaged, or over the limit of ", max_pages));
         }
-        // Entries are sorted by tag, and this is the lowest.
         const std::uint64_t first = page + count_bytes;
+        link = first + entries * entry_bytes;
+        // Entries are sorted by tag, and this is the lowest.
         if (number_at(first, 2) != subfile_type_tag ||
             (number_at(first + 4 + link_bytes, 4) & overview_or_mask) == 0) {
-            pages.push_back(page);
+            pages.push_back({{{link_bytes, link_here}, {link, std::string(link_bytes, '\0')}}});
         }
-        page = number_at(first + entries * entry_bytes, link_bytes);
     }
     if (pages.empty()) {
         throw FileError(name, "has no pages");

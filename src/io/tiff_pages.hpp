@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -9,11 +10,20 @@
 
 namespace powertrain::io {
 
-/// Where the directory of each full-size page of a TIFF or BigTIFF lies. GDAL finds a page by its
-/// number only by reading all those before it, which would make a stack quadratic.
+/// Bytes that stand in for those of a file from `position` on.
+struct BytePatch {
+    std::uint64_t position;
+    std::string bytes;
+};
+
+/// Under these patches, in ascending order, a TIFF holds one of its pages and no other. libtiff
+/// walks through all pages whenever it opens one, which would make a stack quadratic.
+using TiffPage = std::array<BytePatch, 2>;
+
+/// The full-size pages of a TIFF or BigTIFF.
 /// `read` is asked only for bytes within the file. Failures are FileErrors about `name`.
-std::vector<std::uint64_t>
-tiff_page_offsets(const std::string& name, std::uint64_t file_bytes,
-                  FunctionRef<void(std::uint64_t position, void* data, std::size_t bytes)> read);
+std::vector<TiffPage>
+tiff_pages(const std::string& name, std::uint64_t file_bytes,
+           FunctionRef<void(std::uint64_t position, void* data, std::size_t bytes)> read);
 
 } // namespace powertrain::io

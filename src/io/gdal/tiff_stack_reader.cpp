@@ -2,14 +2,12 @@
 #include <string>
 #include <vector>
 
-#include <cpl_conv.h>
 #include <gdal.h>
 
 #include <powertrain/error.hpp>
 
-#include "io/gdal/raster_reader.hpp"
+#include "io/gdal/tiff_frame.hpp"
 #include "io/gdal/tiff_stack.hpp"
-#include "io/tiff_pages.hpp"
 #include "support/input_file.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
@@ -19,30 +17,6 @@ namespace {
 
 /// Opening a frame takes about as long as reading this many bytes of it.
 constexpr std::size_t opening_bytes = std::size_t{1} << 20U;
-
-/// GDAL would list the folder for side files each time it opens one of its thousands of frames.
-RasterReader open_frame(const std::string& name) {
-    const CPLConfigOptionSetter no_listing("GDAL_DISABLE_READDIR_ON_OPEN", "EMPTY_DIR", false);
-    RasterReader reader(name);
-    if (reader.shape()[2] != 1) {
-        throw FileError(name, concat("has ", reader.shape()[2], " bands, but a frame has one"));
-    }
-    return reader;
-}
-
-/// The names by which GDAL opens each page.
-std::vector<std::string> page_names(const std::filesystem::path& path) {
-    const InputFile file(path);
-    const auto read = [&](std::uint64_t position, void* data, std::size_t bytes) {
-        file.read_at(position, data, bytes);
-    };
-    const std::string whole = std::filesystem::absolute(path).string();
-    std::vector<std::string> names;
-    for (const std::uint64_t offset : tiff_page_offsets(path.string(), file.size(), read)) {
-        names.push_back(concat("GTIFF_DIR:off:", offset, ':', whole));
-    }
-    return names.size() == 1 ? std::vector{whole} : names;
-}
 
 /// ImageJ saves a stack of over 4 GiB with a directory for the first frame only.
 void refuse_hidden_frames(const RasterReader& first, std::size_t frames) {
@@ -59,30 +33,31 @@ void refuse_hidden_frames(const RasterReader& first, std::size_t frames) {
     }
 }
 
-FrameStack stack_of_files(const std::string& name, const std::vector<std::string>& frames) {
-    const RasterReader first = open_frame(frames.front());
-    refuse_hidden_frames(first, frames.size());
-    const Shape shape = first.shape();
-    const DType dtype = first.dtype();
-    const auto read = [=](std::size_t frame, std::size_t row, const MutableHostView& out) {
+FrameStack stack_of_frames(const std::string& name, const std::vector<TiffFrame>& frames) {
+    FrameStack stack{.name = name, .single_image = frames.size() == 1};
+    frames.front().open([&](const RasterReader& first) {
+        refuse_hidden_frames(first, frames.size());
+        stack.dtype = first.dtype();
+        stack.shape = frame_stack_shape(name, {frames.size(), first.shape()[0], first.shape()[1]});
+        stack.rows_at_once = std::max(first.storage().block_height,
+                                      opening_bytes / (stack.shape[2] * size_of(stack.dtype)));
+    });
+    stack.read = [frames, dtype = stack.dtype, shape = Shape{stack.shape[1], stack.shape[2], 1}](
+                     std::size_t frame, std::size_t row, const MutableHostView& out) {
         parallel_for(out.extent(0), [&](std::size_t index) {
-            const RasterReader reader = open_frame(frames[frame + index]);
-            if (reader.shape() != shape || reader.dtype() != dtype) {
-                throw FileError(frames[frame + index],
-                                concat("is ", reader.shape()[1], 'x', reader.shape()[0], ' ',
-                                       reader.dtype(), ", but the first frame is ", shape[1], 'x',
-                                       shape[0], ' ', dtype));
-            }
-            reader.read({row, 0, 0}, out.select(0, index).reshape({out.extent(1), shape[1], 1}));
+            frames[frame + index].open([&](const RasterReader& reader) {
+                if (reader.shape() != shape || reader.dtype() != dtype) {
+                    throw FileError(reader.path().string(),
+                                    concat("is ", reader.shape()[1], 'x', reader.shape()[0], ' ',
+                                           reader.dtype(), ", but the first frame is ", shape[1],
+                                           'x', shape[0], ' ', dtype));
+                }
+                reader.read({row, 0, 0},
+                            out.select(0, index).reshape({out.extent(1), shape[1], 1}));
+            });
         });
     };
-    return {.name = name,
-            .dtype = dtype,
-            .shape = frame_stack_shape(name, {frames.size(), shape[0], shape[1]}),
-            .single_image = frames.size() == 1,
-            .rows_at_once =
-                std::max(first.storage().block_height, opening_bytes / (shape[1] * size_of(dtype))),
-            .read = read};
+    return stack;
 }
 
 /// Sorts like the name, but with each run of digits by its value.
@@ -107,8 +82,7 @@ std::vector<std::string> tiffs_in(const std::filesystem::path& folder) {
         const std::string name = entry->path().filename().string();
         const std::string extension = extension_of(name);
         if ((extension == ".tif" || extension == ".tiff") && !name.starts_with('.')) {
-            keyed.emplace_back(natural_key(name),
-                               std::filesystem::absolute(entry->path()).string());
+            keyed.emplace_back(natural_key(name), entry->path().string());
         }
     }
     if (error || keyed.empty()) {
@@ -122,12 +96,12 @@ std::vector<std::string> tiffs_in(const std::filesystem::path& folder) {
 }
 
 FrameStack stack_of_pages(const std::string& name, const std::vector<std::string>& files) {
-    std::vector<std::string> frames;
+    std::vector<TiffFrame> frames;
     for (const std::string& file : files) {
-        const std::vector<std::string> pages = page_names(file);
+        const std::vector<TiffFrame> pages = frames_of_tiff(file);
         frames.insert(frames.end(), pages.begin(), pages.end());
     }
-    return stack_of_files(name, frames);
+    return stack_of_frames(name, frames);
 }
 
 /// Removes the files whose names hold one of the words, unless all do: then it names the sample.
