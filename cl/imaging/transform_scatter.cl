@@ -25,6 +25,8 @@ INLINE Points winners(Points last, int side, int2 source_size, int2 source_origi
     const Floats target_y = LANE(convert_float)(target.y);
     const Floats last_x = LANE(convert_float)(last.x + source_origin.x);
     const Floats last_y = LANE(convert_float)(last.y + source_origin.y);
+    const Floats begin_x = least_landing_on(target_x);
+    const Floats begin_y = least_landing_on(target_y);
     Points found = {-1, -1};
     for (int up = side - 1; up >= 0; --up) {
         for (int back = side - 1; back >= 0; --back) {
@@ -32,10 +34,10 @@ INLINE Points winners(Points last, int side, int2 source_size, int2 source_origi
             const Floats y = last_y - (float)up;
             const Floats to_x = (forward.x * x - forward.y * y) + forward.z;
             const Floats to_y = (forward.y * x + forward.x * y) + forward.w;
-            const Ints hits = (LANE(as_uint)(last.x - back) < (uint)source_size.x) &
-                              (LANE(as_uint)(last.y - up) < (uint)source_size.y) &
-                              (to_x >= least_landing_on(target_x)) & (to_x < target_x + 1.0f) &
-                              (to_y >= least_landing_on(target_y)) & (to_y < target_y + 1.0f);
+            const Ints exists = LANE(as_uint)(last.x - back) < (uint)source_size.x &&
+                                LANE(as_uint)(last.y - up) < (uint)source_size.y;
+            const Ints hits = exists & (to_x >= begin_x) & (to_x < target_x + 1.0f) &
+                              (to_y >= begin_y) & (to_y < target_y + 1.0f);
             found.x = hits ? last.x - back : found.x;
             found.y = hits ? last.y - up : found.y;
         }

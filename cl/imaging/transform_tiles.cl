@@ -98,7 +98,7 @@ KERNEL void transform_tiles(IMAGES(const SAMPLE, source), int2 source_size, IMAG
     // From here on, positions count from the box's corner and pixels from the tile's.
     map.xy = (least & 0xffffffffL) - box_offset;
     const int rows = min(TILE, out_size.y - top);
-    uint words[MAX_WORDS];
+    uint words[MAX_WORDS] = {0};
 #pragma unroll
     for (uint i = 0; i < RUN_SAMPLES; ++i) {
         append_sample(words, i, fill);

@@ -42,12 +42,14 @@ std::vector<Check> raster_checks() {
     using reference::random_array;
     return {
         pyramid_check("u8", random_array(DType::u8, {19, 48}, 1), {.min_size = 6}),
-        pyramid_check("u8 RGB, odd rows, mode", small_integers(DType::u8, {2, 9, 43, 3}),
-                      {.min_size = 11, .reduction = Reduction::mode}),
+        pyramid_check("u8 RGB with nodata", small_integers(DType::u8, {2, 9, 43, 3}),
+                      {.min_size = 11, .nodata = 3}),
+        pyramid_check("mode", small_integers(DType::u8, {9, 37}),
+                      {.min_size = 10, .nodata = 3, .reduction = Reduction::mode}),
         pyramid_check("f32 with nodata", small_integers(DType::f32, {11, 21}),
                       {.min_size = 3, .nodata = 3}),
         transform_check("u8", random_array(DType::u8, {13, 70}, 2), {.angle = 0.34, .fill = 9}),
-        transform_check("i16 RGB, nearest", random_array(DType::i16, {2, 9, 11, 3}, 3),
+        transform_check("u16 RGB, nearest", random_array(DType::u16, {2, 9, 11, 3}, 3),
                         {.angle = 2.5, .interpolation = Sampling::nearest}),
         transform_check("f32 with nodata", small_integers(DType::f32, {9, 14}),
                         {.angle = -0.6, .nodata = 3}),

@@ -36,7 +36,8 @@ TEST_SUITE("raster") {
             check_pyramid(random_array(DType::i16, {height, width}, seed, -4, 3), {rounding, -1});
             check_pyramid(random_array(DType::f32, {height, width, 2}, seed, -1, 1),
                           {.nodata = NAN});
-            check_pyramid(few_values(DType::u8, {2, height, width, 7}, seed), {rounding, 3});
+            check_pyramid(few_values(DType::f32, {2, height, width, 7}, seed), {rounding, 3});
+            check_pyramid(few_values(DType::u8, {height, width, 3}, seed), {rounding, 3});
             check_pyramid(few_values(DType::u8, {height, width}, seed),
                           {rounding, 3, Reduction::mode});
         }

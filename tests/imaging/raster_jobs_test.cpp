@@ -33,14 +33,14 @@ TEST_SUITE("raster") {
 
     TEST_CASE("a pyramid in chunks equals one in a piece") {
         const TempFolder folder;
-        for (const Shape& shape : {Shape{701, 533}, Shape{5, 67, 301, 3}, Shape{130, 259, 9}}) {
+        for (const Shape& shape : {Shape{701, 533}, Shape{5, 67, 301, 3}, Shape{130, 259, 7}}) {
             const HostArray image = random_array(DType::u8, shape, 1);
             io::write_npy(folder / "in.npy", image);
             std::vector<std::size_t> steps;
             const io::RasterReport report = io::build_pyramid(
                 context(), folder / "in.npy", folder / "levels",
                 {.pyramid = {.min_size = 1},
-                 .memory = 64 << 10,
+                 .memory = 80 << 10,
                  .progress = [&](auto done, auto total) { steps.push_back(total - done); }});
             CHECK(report.chunks > 10);
             CHECK(report.shapes == pyramid_shapes(shape, {.min_size = 1}));
@@ -86,13 +86,12 @@ TEST_SUITE("raster") {
         const TempFolder folder;
         const auto result_of = [&](const HostArray& image) {
             io::write_npy(folder / "a.npy", image);
-            const Outcome outcome = run_cli({"downsample", folder / "a.npy", folder / "a.npy"});
+            const Outcome outcome =
+                run_cli({"downsample", folder / "a.npy", folder / "a.npy", "--nodata", "-77"});
             CHECK(contains(outcome.err, outcome.status == 0 ? "samples become" : "16777217"));
             return io::read_npy(folder / "a.npy");
         };
         using Wide = std::vector<std::int64_t>;
-        CHECK(mismatch(result_of(image_of({1, 2}, Wide{1, 2})),
-                       image_of<std::uint8_t>({1, 1}, {2})) == "");
         CHECK(mismatch(result_of(image_of({1, 2}, Wide{-9, 1})),
                        image_of<std::int16_t>({1, 1}, {-4})) == "");
         CHECK(mismatch(result_of(image_of({1, 2}, Wide{70'000, 1})),

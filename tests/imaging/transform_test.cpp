@@ -36,7 +36,6 @@ TEST_SUITE("raster") {
             options.fill = 9;
             check_transform(random_array(DType::u8, {height, width}, seed), options);
             check_transform(random_array(DType::u8, {2, height, width, 3}, seed), options);
-            check_transform(random_array(DType::i16, {height, width, 5}, seed), options);
             check_transform(random_array(DType::f32, {height, width, 4}, seed), options);
             options.interpolation = Sampling::nearest;
             check_transform(random_array(DType::u16, {height, width, 3}, seed), options);
@@ -44,8 +43,10 @@ TEST_SUITE("raster") {
             check_transform(random_array(DType::u16, {2, height, width, 2}, seed), options);
             options.interpolation = Sampling::linear;
             options.nodata = 3;
-            check_transform(few_values(DType::f32, {height, width, 2}, seed), options);
+            check_transform(few_values(DType::u16, {height, width, 2}, seed), options);
             options.fill.reset();
+            check_transform(few_values(DType::f32, {height, width}, seed), options);
+            check_transform(random_array(DType::i16, {height, width, 5}, seed, -900, 90), options);
             options.nodata = 0;
             check_transform(few_values(DType::u8, {height, width}, seed), options);
         }

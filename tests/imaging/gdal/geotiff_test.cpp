@@ -152,14 +152,15 @@ TEST_SUITE("raster") {
     TEST_CASE("a palette's indices are never blended") {
         const TempFolder folder;
         const HostArray indices = few_values(DType::u8, {40, 50}, 3);
-        io::RasterMetadata metadata;
+        io::RasterMetadata metadata{.nodata = 0};
         for (std::uint8_t index = 0; index <= 6; ++index) {
             metadata.palette.push_back({static_cast<std::uint8_t>(40 * index), 9, index, 255});
         }
         io::write_raster(folder / "in.tif", indices, metadata);
         io::build_pyramid(context(), folder / "in.tif", folder / "out.tif",
                           {.pyramid = {.min_size = 10}, .tiff = {.cog = true}});
-        check_overviews(folder / "out.tif", indices, 3, {.reduction = Reduction::mode});
+        check_overviews(folder / "out.tif", indices, 3,
+                        {.nodata = 0, .reduction = Reduction::mode});
         CHECK(io::read_raster(folder / "out.tif").metadata.palette.at(5) == metadata.palette[5]);
 
         const HostArray want = turned(indices, {.angle = 1, .interpolation = Sampling::nearest});
@@ -173,12 +174,12 @@ TEST_SUITE("raster") {
 
     TEST_CASE("bands with different nodata each lose their own") {
         const TempFolder folder;
-        io::write_raster(folder / "a.tif", image_of<std::int16_t>({1, 2, 2}, {-1, 6, 4, -2}));
+        io::write_raster(folder / "a.tif", image_of<float>({1, 2, 2}, {-1, 6, 4, -2}));
         const auto stack = [&](int second_nodata) {
             std::string text = "<VRTDataset rasterXSize='2' rasterYSize='1'>";
             for (const int band : {1, 2}) {
                 text +=
-                    concat("<VRTRasterBand dataType='Int16' band='", band, "'><NoDataValue>",
+                    concat("<VRTRasterBand dataType='Float32' band='", band, "'><NoDataValue>",
                            band == 1 ? 4 : second_nodata,
                            "</NoDataValue><SimpleSource><SourceFilename relativeToVRT='1'>a.tif",
                            "</SourceFilename><SourceBand>", second_nodata == 0 ? 1 : band,
@@ -188,8 +189,8 @@ TEST_SUITE("raster") {
             io::downsample_raster(context(), folder / "a.vrt", folder / "out.npy");
         };
         stack(-2);
-        CHECK(mismatch(io::read_npy(folder / "out.npy"),
-                       image_of<std::int16_t>({1, 1, 2}, {-1, 6})) == "");
+        CHECK(mismatch(io::read_npy(folder / "out.npy"), image_of<float>({1, 1, 2}, {-1, 6})) ==
+              "");
         CHECK(contains(error_of([&] { stack(0); }), "is a value in band 2"));
     }
 
