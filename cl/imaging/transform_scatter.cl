@@ -18,15 +18,16 @@ INLINE Floats least_landing_on(Floats target) {
 }
 
 // The pixel that wins `target` among the `side` x `side` that end with `last`, or an x of -1.
-// `forward` is the cosine, the sine and the translation.
-INLINE Points winners(Points last, int side, int2 source_size, int2 source_origin, float4 forward,
-                      Points target) {
+// `forward` is the cosine, the sine and the translation. Unless `near_edge`, all of them exist and
+// the target is in neither row 0 nor column 0.
+INLINE Points winners(Points last, int side, bool near_edge, int2 source_size, int2 source_origin,
+                      float4 forward, Points target) {
     const Floats target_x = LANE(convert_float)(target.x);
     const Floats target_y = LANE(convert_float)(target.y);
     const Floats last_x = LANE(convert_float)(last.x + source_origin.x);
     const Floats last_y = LANE(convert_float)(last.y + source_origin.y);
-    const Floats begin_x = least_landing_on(target_x);
-    const Floats begin_y = least_landing_on(target_y);
+    const Floats begin_x = near_edge ? least_landing_on(target_x) : target_x;
+    const Floats begin_y = near_edge ? least_landing_on(target_y) : target_y;
     Points found = {-1, -1};
     for (int up = side - 1; up >= 0; --up) {
         for (int back = side - 1; back >= 0; --back) {
@@ -36,8 +37,9 @@ INLINE Points winners(Points last, int side, int2 source_size, int2 source_origi
             const Floats to_y = (forward.y * x + forward.x * y) + forward.w;
             const Ints exists = LANE(as_uint)(last.x - back) < (uint)source_size.x &&
                                 LANE(as_uint)(last.y - up) < (uint)source_size.y;
-            const Ints hits = exists & (to_x >= begin_x) & (to_x < target_x + 1.0f) &
-                              (to_y >= begin_y) & (to_y < target_y + 1.0f);
+            const Ints lands = (to_x >= begin_x) & (to_x < target_x + 1.0f) & (to_y >= begin_y) &
+                               (to_y < target_y + 1.0f);
+            const Ints hits = near_edge ? exists & lands : lands;
             found.x = hits ? last.x - back : found.x;
             found.y = hits ? last.y - up : found.y;
         }
@@ -45,13 +47,17 @@ INLINE Points winners(Points last, int side, int2 source_size, int2 source_origi
     return found;
 }
 
-INLINE Ints whole_in_lanes(long first, long step) {
-    return LANE(convert_int)((first + LANE(convert_long)(LANE_NUMBERS) * step) >> 32);
+// The pixels under `position` and those that follow it to the right in the output.
+INLINE Points pixels_under(long2 position, long4 map) {
+    const LANE(long) steps = LANE(convert_long)(LANE_NUMBERS);
+    const Points pixels = {LANE(convert_int)((position.x + steps * map.z) >> 32),
+                           LANE(convert_int)((position.y - steps * map.w) >> 32)};
+    return pixels;
 }
 
 // `map` gives the position that lands on a pixel's middle, and all that land on the pixel lie
-// within `reach` of it. The origins say where `source` and `out` lie in the whole images.
-// A work-item takes RUN times LANES pixels.
+// within `reach` of it, or three times that in row or column 0. The origins say where `source` and
+// `out` lie in the whole images. A work-item takes RUN times LANES pixels.
 KERNEL void transform_scatter(IMAGES(const SAMPLE, source), int2 source_size, IMAGES(SAMPLE, out),
                               int2 out_size, long4 map, Parameter fill, long reach, float4 forward,
                               int2 source_origin, int2 out_origin) {
@@ -64,19 +70,21 @@ KERNEL void transform_scatter(IMAGES(const SAMPLE, source), int2 source_size, IM
     __global SAMPLE* row = THIS_IMAGE(out) + y * out_row_stride;
     const int stride = GROUP_X * LANES;
     const int end = min(first + stride * RUN, out_size.x);
-    long2 position = source_position(map, first, y);
-    for (int x = first; x < end; x += stride, position += step_right(map) * stride) {
+    // Well inside, 2 x 2 candidates do, unless the images are so large that f32 is coarse.
+    const bool is_plain_row = whole(2 * reach) < 2 && out_origin.y + y > 0;
+    const int2 plain_size = is_plain_row ? max(source_size + 1 - 2 * LANES, (int2)0) : (int2)0;
+    const int margin = whole(6 * reach) + 1 + LANES;
+    long2 furthest = source_position(map, first, y) + reach;
+    for (int x = first; x < end; x += stride, furthest += step_right(map) * stride) {
         const Points target = {out_origin.x + x + LANE_NUMBERS, out_origin.y + y};
-        const long around = out_origin.x + x == 0 || out_origin.y + y == 0 ? 3 * reach : reach;
-        const int side = whole(2 * around) + 1;
-        const Points last = {whole_in_lanes(position.x + around, map.z),
-                             whole_in_lanes(position.y + around, -map.w)};
+        const int2 last = (int2)(whole(furthest.x), whole(furthest.y));
         Points from = {-1, -1};
-        if (is_inside(whole(position.x + around) + LANES, whole(position.y + around) + LANES,
-                      source_size + side + 2 * LANES)) {
-            // The usual side as a constant, so that its loops unroll.
-            from = side == 2 ? winners(last, 2, source_size, source_origin, forward, target)
-                             : winners(last, side, source_size, source_origin, forward, target);
+        if (is_inside(last.x - LANES, last.y - LANES, plain_size) && out_origin.x + x > 0) {
+            from = winners(pixels_under(furthest, map), 2, false, source_size, source_origin,
+                           forward, target);
+        } else if (is_inside(last.x + margin, last.y + margin, source_size + 2 * margin)) {
+            from = winners(pixels_under(furthest + 2 * reach, map), whole(6 * reach) + 1, true,
+                           source_size, source_origin, forward, target);
         }
         int from_x[LANES];
         int from_y[LANES];

@@ -40,14 +40,14 @@ std::function<double()> npp_pyramid(const HostArray& image, std::size_t halvings
     while (levels->size() <= halvings) {
         levels->emplace_back(downsample_shape(levels->back().shape()));
     }
-    // At exactly a half, the linear filter is the mean of 2x2.
+    // The linear filter would sample at the corners, which is no mean.
     const auto launch = [levels, stream = default_stream()] {
         for (std::size_t level = 1; level < levels->size(); ++level) {
             const NppImage& from = (*levels)[level - 1];
             const NppImage& to = (*levels)[level];
             check_npp(nppiResize_8u_C1R_Ctx(from.pixels.get(), from.size.width, from.size,
                                             from.all(), to.pixels.get(), to.size.width, to.size,
-                                            to.all(), NPPI_INTER_LINEAR, stream));
+                                            to.all(), NPPI_INTER_SUPER, stream));
         }
     };
     launch();

@@ -109,7 +109,8 @@ GeoTiffWriter::GeoTiffWriter(const std::filesystem::path& path, DType dtype, con
     CPLStringList creation =
         options.cog ? scratch_codec_options(compression, driver) : codec_options(compression);
     add_layout_options(creation, shape[2], metadata, tile_size_);
-    const std::filesystem::path file = options.cog ? scratch() / "tiles.tif" : pending_.path();
+    const std::filesystem::path file =
+        options.cog ? pending_.scratch() / "tiles.tif" : pending_.path();
     dataset_.reset(GDALCreate(driver, file.c_str(), static_cast<int>(shape[1]),
                               static_cast<int>(shape[0]), static_cast<int>(shape[2]),
                               static_cast<GDALDataType>(gdal_type_of(dtype)), creation.List()));

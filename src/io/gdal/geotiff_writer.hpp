@@ -35,7 +35,6 @@ public:
     static TiffOptions inherit(const RasterReader& original, TiffOptions options);
 
     [[nodiscard]] std::size_t tile_size() const noexcept { return tile_size_; }
-    [[nodiscard]] const std::filesystem::path& scratch() const { return pending_.scratch(); }
 
     /// Writes a block, (rows, columns, bands), whose first index is `origin`. It consists of whole
     /// tiles, but for the level's edges. Blocks come in any order, from one thread at a time.

@@ -1,6 +1,6 @@
 // The source bytes that a work-item halves in registers; 0 leaves all the work to strips.
 {"downsample.block_bytes", "pyramid", {256, 64, 512}, {0}},
-{"downsample.strip_width", "pyramid", {2}, {8192, 1024, 32768}},
+{"downsample.strip_width", "pyramid", {8, 2}, {8192, 1024, 32768}},
 {"downsample.lanes", "pyramid", {1}, {16, 1}},
 {"downsample.group_x", "pyramid", {64, 32, 128, 256}, {1}},
 {"downsample.group_y", "pyramid", {2, 1, 4}, {4, 1, 16}},
@@ -8,7 +8,7 @@
 {"transform.box_bytes", "transform", {24576, 12288, 49152}, {0}},
 {"transform.tile", "transform", {64, 32, 128}, {64}},
 {"transform.run", "transform", {1}, {64, 32, 128}},
-{"transform.scatter_run", "transform-scatter", {8, 4, 16}, {8, 32}},
+{"transform.scatter_run", "transform-scatter", {16, 8, 32}, {8, 32}},
 {"transform.scatter_lanes", "transform-scatter", {1}, {16, 1}},
 {"transform.scatter_group_x", "transform-scatter", {32, 16, 64}, {1}},
 {"transform.group_x", "transform", {16, 8}, {1, 4}},

@@ -196,7 +196,8 @@ TEST_SUITE("raster") {
 
     TEST_CASE("damaged rasters and a full disk are named, and cost nothing") {
         const TempFolder folder;
-        io::write_raster(folder / "good.tif", random_array(DType::u8, {900, 900}, 4));
+        // Large enough that the limits below leave room for the files of the OpenCL compiler.
+        io::write_raster(folder / "good.tif", random_array(DType::u8, {2200, 2200}, 4));
         const std::string bytes = read_file(folder / "good.tif", 1 << 30);
         const auto refusal = [&](const std::string& content, const std::string& name = "bad.tif") {
             write_file(folder / name, content);
