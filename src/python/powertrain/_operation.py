@@ -1,0 +1,79 @@
+"""What all operations share: finding the Context, moving inputs to it, and `out`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._array import Array
+from ._context import Context, default_context
+from ._host import host_array, host_target
+
+Out = TypeVar("Out")
+"""An Array, a NumPy array or a CPU tensor that receives a result."""
+
+FLOATS = ("float32",)
+
+
+def choose_context(context: Context | None, *inputs: object) -> Context:
+    """The one given, else that of the first input that is on a device, else the default."""
+    if context is not None:
+        if not isinstance(context, Context):
+            raise TypeError(f"context: expected a Context, got {context!r}")
+        return context
+    for value in inputs:
+        owner = getattr(value, "context", None)
+        if isinstance(owner, Context):
+            return owner
+    return default_context()
+
+
+def on_device(context: Context, value: ArrayLike, types: Sequence[str] = FLOATS) -> Array:
+    """An Array as it is; anything else uploaded, as the first of `types` unless it has one."""
+    return value if isinstance(value, Array) else context.upload(host_array(value, types))
+
+
+def upload_option(
+    context: Context, options: Mapping[str, Any], name: str, types: Sequence[str] = FLOATS
+) -> dict[str, Any]:
+    """The same options, with the array of this name on the device."""
+    value = options.get(name)
+    return {**options, name: None if value is None else on_device(context, value, types)}
+
+
+def deliver(result: Array, out: Out | None) -> Array | Out:
+    """The result, or `out` in host memory with the result in it."""
+    if out is None:
+        return result
+    _native.download_into(result, host_target(out))
+    return out
+
+
+def run(
+    function: Callable[..., _native.Handle],
+    function_into: Callable[..., None],
+    context: Context,
+    inputs: Sequence[object],
+    out: Out | None,
+    options: Mapping[str, object],
+) -> Array | Out:
+    """Calls the form of an operation that suits `out`."""
+    if isinstance(out, Array):
+        function_into(context, *inputs, out, **options)
+        return out
+    return deliver(Array(context, function(context, *inputs, **options)), out)
+
+
+def run_on(
+    function: Callable[..., _native.Handle],
+    function_into: Callable[..., None],
+    context: Context | None,
+    value: ArrayLike,
+    out: Out | None,
+    options: Mapping[str, object],
+    types: Sequence[str] = FLOATS,
+) -> Array | Out:
+    """`run` for an operation on one array."""
+    context = choose_context(context, value, out)
+    return run(function, function_into, context, [on_device(context, value, types)], out, options)

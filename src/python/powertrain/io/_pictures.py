@@ -1,0 +1,104 @@
+"""Pictures, NumPy files, and resizing from file to file."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple, Unpack
+
+from numpy.typing import ArrayLike, DTypeLike
+
+from .. import _native
+from .._array import Array
+from .._context import Context
+from .._host import host_array
+from .._operation import choose_context
+from .._records import record
+from .._resize import Placement, ResizeOptions
+from .._types import JobOptions, NDArray, Shape, Size, StrPath
+
+
+class ResizeFileOptions(ResizeOptions, JobOptions, total=False):
+    rgb8: bool
+
+
+@record
+class ResizeReport:
+    """The result's shape, the files read in the order of the batch, and where each one lies."""
+
+    shape: Shape
+    inputs: list[Path]
+    placements: list[Placement]
+
+
+class PictureBatch(NamedTuple):
+    """An NHWC or NCHW tensor on the device, and where each picture lies in it."""
+
+    tensor: Array
+    placements: list[Placement]
+
+
+def read_npy(path: StrPath, dtype: DTypeLike | None = None) -> NDArray:
+    """A NumPy file in C order. Raises if an integer `dtype` cannot hold a value exactly."""
+    return _native.read_npy(path, dtype)
+
+
+def write_npy(path: StrPath, array: ArrayLike) -> None:
+    """Writes a NumPy file, which appears whole or not at all."""
+    _native.write_npy(path, host_array(array))
+
+
+def read_picture(path: StrPath) -> NDArray:
+    """A PNG, JPEG or WebP file as uint8 or uint16, grey or RGB(A), turned as its EXIF says."""
+    return _native.read_picture(path)
+
+
+def write_picture(path: StrPath, picture: ArrayLike) -> None:
+    """Writes (H, W) or (H, W, 1 to 4) in the format that the extension names.
+
+    Floats that all lie within 0 to 1 are multiplied by 255.
+    """
+    _native.write_picture(path, host_array(picture))
+
+
+def list_pictures(folder_or_list: StrPath) -> list[Path]:
+    """The pictures in a folder, sorted by name, or those that a text file names, one a line."""
+    return _native.list_pictures(folder_or_list)
+
+
+def resize_file(
+    input: StrPath,
+    output: StrPath,
+    size: Size,
+    *,
+    context: Context | None = None,
+    **options: Unpack[ResizeFileOptions],
+) -> ResizeReport:
+    """Resizes a picture, an array, a folder or a list into a .npy, picture or TIFF file.
+
+    It takes the keywords of `powertrain.resize`, and `rgb8` to read every picture as 8-bit RGB.
+    """
+    return _native.resize_file(choose_context(context), input, output, size=size, **options)
+
+
+def resize_files(
+    inputs: Iterable[StrPath],
+    output: StrPath,
+    size: Size,
+    *,
+    context: Context | None = None,
+    **options: Unpack[ResizeFileOptions],
+) -> ResizeReport:
+    """`resize_file` for any number of pictures of mixed sizes, into one tensor in a .npy file."""
+    return _native.resize_files(choose_context(context), inputs, output, size=size, **options)
+
+
+def load_pictures(
+    inputs: Iterable[StrPath],
+    size: Size,
+    *,
+    context: Context | None = None,
+    **options: Unpack[ResizeFileOptions],
+) -> PictureBatch:
+    """`resize_files`, but the tensor stays on the device."""
+    context = choose_context(context)
+    tensor, placements = _native.load_pictures(context, inputs, size=size, **options)
+    return PictureBatch(Array(context, tensor), placements)

@@ -1,0 +1,81 @@
+"""Scores and traces of integer series."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, TypeAlias, TypedDict, Unpack
+
+from numpy.typing import ArrayLike
+
+from .. import _native
+from .._array import Array
+from .._context import Context
+from .._operation import Out, choose_context, run
+from .._records import register
+
+Series: TypeAlias = Iterable[ArrayLike]
+"""Series of any lengths, each (samples) or (samples, channels); or one array of them."""
+
+
+@register
+class Parameters(NamedTuple):
+    """A match, at a distance up to `accepted`, earns `reward`; else each unit costs `penalty`."""
+
+    reward: int = 1
+    penalty: int = 0
+    accepted: int = 0
+
+
+class ScoreOptions(TypedDict, total=False):
+    table: ArrayLike | None
+
+
+class DeviceSeries:
+    """Series of whole numbers on the device, for scoring them more than once."""
+
+    def __init__(self, series: Series, *, context: Context | None = None) -> None:
+        self.context = choose_context(context)
+        self._handle = _native.upload_series(self.context, series)
+        self._size, self.samples, self.channels = _native.describe_series(self)
+
+    def __len__(self) -> int:
+        return self._size
+
+
+def _on_device(context: Context, series: Series | DeviceSeries) -> DeviceSeries:
+    return series if isinstance(series, DeviceSeries) else DeviceSeries(series, context=context)
+
+
+def score(
+    templates: Series | DeviceSeries,
+    streams: Series | DeviceSeries,
+    sets: ArrayLike,
+    *,
+    context: Context | None = None,
+    out: Out | None = None,
+    **options: Unpack[ScoreOptions],
+) -> Array | Out:
+    """Every template's score on every stream under every set: int32 (sets, streams, templates).
+
+    Args:
+        templates, streams: Lists of series of whole numbers.
+        sets: Rows of (reward, penalty, accepted), or one of them.
+        table: A square array of distances from a template's symbol (row) to a stream's (column),
+            in place of the absolute difference.
+    """
+    context = choose_context(context, templates, streams, out)
+    inputs = [_on_device(context, templates), _on_device(context, streams), sets]
+    return run(_native.score, _native.score_into, context, inputs, out, options)
+
+
+def trace(
+    templates: Series | DeviceSeries,
+    streams: Series | DeviceSeries,
+    sets: ArrayLike,
+    *,
+    context: Context | None = None,
+    out: Out | None = None,
+    **options: Unpack[ScoreOptions],
+) -> Array | Out:
+    """`score` at every sample: int32 (sets, templates, samples), with the streams end to end."""
+    context = choose_context(context, templates, streams, out)
+    inputs = [_on_device(context, templates), _on_device(context, streams), sets]
+    return run(_native.trace, _native.trace_into, context, inputs, out, options)

@@ -1,0 +1,59 @@
+#include <powertrain/io/raster_jobs.hpp>
+
+#include "python/binding.hpp"
+
+namespace powertrain::python {
+
+POWERTRAIN_ENUM(MeanRounding, nearest, truncate);
+POWERTRAIN_ENUM(Reduction, mean, mode);
+POWERTRAIN_ENUM(Canvas, automatic, same);
+POWERTRAIN_ENUM(Sampling, linear, nearest, scatter);
+POWERTRAIN_ENUM(io::Compression, none, deflate, lzw, zstd);
+POWERTRAIN_ENUM(io::LevelFormat, npy, tif, png, jpg, webp);
+
+template <> struct Converter<std::variant<Canvas, Size>> {
+    static std::variant<Canvas, Size> from(nb::handle value) {
+        if (nb::isinstance<nb::str>(value)) {
+            return from_python<Canvas>(value);
+        }
+        return from_python<Size>(value);
+    }
+};
+
+POWERTRAIN_OPTIONS(DownsampleOptions, rounding, nodata, reduction);
+POWERTRAIN_OPTIONS(PyramidOptions, min_size, rounding, nodata, reduction);
+POWERTRAIN_OPTIONS(TransformOptions, angle, translate, canvas, interpolation, fill, nodata);
+POWERTRAIN_RECORD(TransformPlacement, canvas, translate);
+
+POWERTRAIN_OPTIONS(io::ReadRasterOptions, level);
+POWERTRAIN_OPTIONS(io::TiffOptions, compression, tile_size, cog);
+POWERTRAIN_OPTIONS(io::DownsampleRasterOptions, downsample, tiff, memory, progress);
+POWERTRAIN_OPTIONS(io::BuildPyramidOptions, pyramid, level_format, tiff, memory, progress);
+POWERTRAIN_OPTIONS(io::TransformRasterOptions, transform, pyramid, level_format, tiff, memory,
+                   progress);
+POWERTRAIN_RECORD(io::RasterBand, description, colour, scale, offset, unit, tags);
+POWERTRAIN_RECORD(io::RasterMetadata, crs, geotransform, nodata, bands, palette, tags);
+POWERTRAIN_RECORD(io::Raster, pixels, metadata, levels);
+POWERTRAIN_RECORD(io::RasterReport, dtype, shapes, chunks);
+
+void bind_raster(nb::module_& module) {
+    expose(module, "downsample_shape", downsample_shape);
+    expose(module, "downsample", downsample);
+    expose(module, "downsample_into", downsample_into);
+    expose(module, "pyramid_shapes", pyramid_shapes);
+    expose(module, "pyramid", pyramid);
+    expose(module, "pyramid_into", pyramid_into);
+    expose(module, "transform_shape", transform_shape);
+    expose(module, "transform", transform);
+    expose(module, "transform_into", transform_into);
+    expose(module, "transform_placement", transform_placement);
+    expose(module, "transform_geotransform", transform_geotransform);
+
+    expose(module, "read_raster", io::read_raster);
+    expose(module, "write_raster", io::write_raster);
+    expose(module, "downsample_raster", io::downsample_raster);
+    expose(module, "build_pyramid", io::build_pyramid);
+    expose(module, "transform_raster", io::transform_raster);
+}
+
+} // namespace powertrain::python
