@@ -1,0 +1,141 @@
+"""Gestures, on arrays, on files and through scikit-learn."""
+
+import pickle
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GridSearchCV, cross_val_score
+
+import powertrain
+from powertrain import io, wlcss
+from powertrain.sklearn import WLCSSClassifier
+from support import GOLDEN, assert_same, gestures
+
+GRID = wlcss.make_grid([4, 8], [1, 3], [0, 3, 6])
+
+
+@pytest.fixture(scope="module")
+def model():
+    return wlcss.train(*gestures(), grid=GRID)
+
+
+def test_scores_and_traces_are_the_originals(tmp_path):
+    files = [GOLDEN / "wlcss" / f"w00.{part}.csv" for part in ("templates", "streams")]
+    templates, streams = map(io.read_integer_series, files)
+    sets = io.read_parameters(GOLDEN / "wlcss/w00.params.csv")
+    wanted = np.load(GOLDEN / "wlcss/w00.expect.npy")
+    assert_same(wlcss.score(templates, streams, sets), wanted)
+    assert_same(wlcss.score(templates, streams, wlcss.Parameters(*sets[1])), wanted[1:2])
+    on_device = wlcss.DeviceSeries(stream.astype(float) for stream in streams)
+    assert (len(on_device), on_device.samples) == (len(streams), sum(map(len, streams)))
+    assert_same(
+        wlcss.trace(templates, on_device, sets), np.load(GOLDEN / "wlcss/w00_trace.expect.npy")
+    )
+    assert io.score_series(*files, tmp_path / "out.npy", sets).shape == wanted.shape
+    assert_same(np.load(tmp_path / "out.npy"), wanted)
+
+
+def test_a_table_has_a_row_for_each_symbol_of_the_template(tmp_path):
+    (tmp_path / "table.csv").write_text("0,3\n5,0\n")
+    table = io.read_distance_table(tmp_path / "table.csv")
+    assert int(wlcss.score([[0]], [[1]], (1, 1, 0), table=table)[0, 0, 0]) == -3
+
+
+@pytest.mark.parametrize(
+    ("streams", "sets", "message"),
+    [
+        ([[1, 2.5]], (1, 0, 0), "series 0: .*2.5"),
+        ([[1], [2**40]], (1, 0, 0), "series 1"),
+        ([1, 2, 3], (1, 0, 0), "a list of series"),
+        ([[1], [[1, 2]]], (1, 0, 0), "series 1 has 2 channels"),
+        ([[1]], (1, 0), "rows of"),
+    ],
+)
+def test_wrong_series_are_named(streams, sets, message):
+    with pytest.raises(ValueError, match=message):
+        wlcss.score([[1]], streams, sets)
+
+
+def test_a_model_classifies_new_series(model):
+    series, labels = gestures(seed=1)
+    predictions = wlcss.classify(model, series)
+    assert [model.labels[prediction.gesture] for prediction in predictions] == labels
+    assert wlcss.evaluate(model, predictions, labels).classes[0].confusion == [6, 0, 0, 0]
+    assert list(wlcss.similarities(model, series).max(axis=1)) == [
+        one.similarity for one in predictions
+    ]
+    assert wlcss.fit_quantiser(gestures()[0]) == model.quantiser
+    assert_same(wlcss.quantise(model.quantiser, gestures()[0])[0], model.classes[0].templates[0])
+
+
+def test_a_model_is_plain_data(model):
+    assert io.model_from_json(io.model_to_json(model)) == model
+    changed = pickle.loads(pickle.dumps(model))
+    assert changed == model
+    changed.classes[0].spot_thresholds.pop()
+    assert changed != model
+    with pytest.raises(ValueError):
+        wlcss.check_model(changed)
+
+
+def test_spotting_whole_in_pieces_and_from_a_file(model, tmp_path):
+    rest = np.full(40, 0.0)
+    recording = np.concatenate([part for one in gestures(1)[0] for part in (rest, one)] + [rest])
+    traces = []
+    hits = wlcss.spot(model, recording, threshold=0.9, on_traces=traces.append)
+    assert [model.labels[hit.gesture] for hit in hits] == ["bump", "dip", "ramp"]
+    assert np.concatenate(traces, axis=1).shape == (18, len(recording))
+    spotter = wlcss.Spotter(model, threshold=0.9)
+    assert spotter.delay > 0
+    assert spotter.push(recording[:50]) + spotter.push(recording[50:]) + spotter.finish() == hits
+    with pytest.raises(ValueError, match="samples, 1"):
+        spotter.push(np.zeros((4, 2)))
+
+    paths = [tmp_path / name for name in ("model.json", "recording.npy", "hits.csv")]
+    io.write_model(paths[0], model)
+    np.save(paths[1], recording)
+    heard = []
+    report = io.spot_gestures(*paths, threshold=0.9, on_hit=lambda hit, _: heard.append(hit))
+    assert (report.samples, report.hits, heard) == (len(recording), 3, hits)
+
+
+def test_training_and_classifying_files(model, tmp_path):
+    data, saved = tmp_path / "data.csv", tmp_path / "model.json"
+    lines = [";".join([label, *map(str, one)]) for one, label in zip(*gestures(), strict=True)]
+    data.write_text("\n".join(lines))
+    assert wlcss.train(*io.read_dataset(data, separator=";", label="first"), grid=GRID) == model
+    assert io.train_gestures(data, saved, grid=GRID).model == io.read_model(saved) == model
+    assert io.classify_gestures(saved, data).evaluation.accuracy == 1
+
+
+@pytest.mark.parametrize("per_class", [False, True])
+@pytest.mark.parametrize("labels", [(10, 2, -1), ("10", "2", "-1"), (True, False, False)])
+def test_the_estimator_returns_the_labels_that_it_was_given(labels, per_class):
+    estimator = WLCSSClassifier(grid=GRID, per_class=per_class).fit(*gestures(labels=labels))
+    series, wanted = gestures(labels=labels, seed=1)
+    assert_same(estimator.predict(series), wanted)
+    scores = estimator.decision_function(series)
+    best = scores.argmax(axis=1) if scores.ndim == 2 else (scores > 0).astype(int)
+    assert_same(estimator.classes_[best], wanted)
+
+
+def test_the_estimator_takes_padding_and_channels_on_either_axis(model):
+    series, labels = gestures()
+    padded = np.array([np.pad(one, (0, 24 - len(one)), constant_values=np.nan) for one in series])
+    for X in (padded, padded[:, None], padded[..., None], [one[None] for one in series]):
+        assert WLCSSClassifier(grid=GRID).fit(X, labels).model_ == model
+
+
+def test_the_estimator_works_with_scikit_learns_tools():
+    series, labels = gestures()
+    estimator = WLCSSClassifier(grid=GRID, context=powertrain.default_context())
+    with pytest.raises(NotFittedError):
+        estimator.predict(series)
+    assert clone(estimator).context is estimator.context
+    assert list(cross_val_score(estimator, series, labels, cv=2)) == [1, 1]
+    search = GridSearchCV(WLCSSClassifier(grid=4), {"levels": [16, 32]}, cv=2, error_score="raise")
+    best = pickle.loads(pickle.dumps(search.fit(series, labels).best_estimator_))
+    assert best.model_.quantiser.levels == search.best_params_["levels"]
+    assert best.score(*gestures(seed=1)) == 1
