@@ -25,8 +25,10 @@ def client():
     variables = {"POCL_DEVICES": "pthread pthread", "POWERTRAIN_DEVICE": device.platform}
     options = {"host": "127.0.0.1", "dashboard_address": None, "env": variables}
     options["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}  # Its health routes.
+    # By default a cluster gives up on a killed worker that takes 15 s to come back.
+    patience = {"distributed.deploy.lost-worker-timeout": "10m"}
     with (
-        dask.config.set({"distributed.worker.profile.enabled": False}),
+        dask.config.set({"distributed.worker.profile.enabled": False, **patience}),
         LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
         Client(cluster) as client,
     ):
@@ -34,7 +36,7 @@ def client():
 
 
 def on_each_worker(client, function):
-    client.wait_for_workers(2)
+    client.wait_for_workers(2, timeout=180)
     workers = client.scheduler_info()["workers"]
     return client.gather([client.submit(function, workers=[name], pure=False) for name in workers])
 

@@ -55,7 +55,7 @@ def test_outcomes(scratch, site):
 
 
 def checks(scratch):
-    quickly = ["-Dbuildtype=plain", "-Doptimization=0", "-Dunity_size=64"]
+    quickly = ["-Dbuildtype=plain", "-Doptimization=0", "-Dunity_size=1000"]
     settings = [f"--config-settings=setup-args={option}" for option in quickly]
     build = [
         *PIP,

@@ -121,6 +121,7 @@ def write_npy(
             if progress:
                 progress(next(written), len(regions))
 
-        run_tasks(client, array.to_delayed().ravel().tolist(), store)
+        # Tasks of this call's own, so that cancelling them spares a later call on the same array.
+        run_tasks(client, [task(np.asarray, block) for block in array.to_delayed().flat], store)
         stored.flush()
         partial.replace(target)
