@@ -83,7 +83,7 @@ INLINE ints median_of(__global const int* window, int size) {
             }
         }
         UNROLLED(i, CANDIDATES) {
-            median = (below[i] <= size / 2) & (candidate[i] > median) ? candidate[i] : median;
+            median = below[i] <= size / 2 ? max(candidate[i], median) : median;
         }
     }
     return median;

@@ -45,10 +45,10 @@ runtime::Defines row_defines(const Context& context, runtime::Defines defines, s
 }
 
 RowPass::RowPass(const Context& context, std::string_view file, std::string_view name,
-                 runtime::Defines defines, const Array& out)
+                 runtime::Defines defines, const Array& out, std::string_view chunks_row)
     : kernel_(row_kernel(context, file, name, defines, out)) {
     const std::size_t group_columns =
-        kernel_.group().x * columns_per_item(context) * runtime::tuned(context, "sino.chunks");
+        kernel_.group().x * columns_per_item(context) * runtime::tuned(context, chunks_row);
     items_ = {ceil_div(covered_columns(out), group_columns) * kernel_.group().x, out.extent(1),
               out.extent(0)};
 }
@@ -74,7 +74,7 @@ void combine_rows(const Context& context, const char* operation, const Array& in
     const Array target = by_angle ? out.swap_axes(0, 1) : out;
     const std::int64_t step = operands.extent(1) > 1 ? operands.stride(1) : 0;
     const RowPass pass(context, "sinogram/combine.cl", "combine", {{"OPERATION", operation}},
-                       target);
+                       target, "sino.combine.chunks");
     pass(WithOffset{source}, steps_of(source), WithOffset{operands},
          by_angle ? Steps{step, 0} : Steps{0, step}, WithOffset{target}, steps_of(target),
          as_int(target.extent(2)), as_int(target.extent(1)));

@@ -10,10 +10,12 @@
 namespace powertrain::sino {
 
 /// A kernel that is written on cl/sinogram/rows.cl, planned for the stack that it writes.
+/// `chunks_row` is the tuning row that says how far along a row each work-group goes.
 class RowPass {
 public:
     RowPass(const Context& context, std::string_view file, std::string_view name,
-            runtime::Defines defines, const Array& out);
+            runtime::Defines defines, const Array& out,
+            std::string_view chunks_row = "sino.chunks");
 
     template <class... Arguments> void operator()(const Arguments&... arguments) const {
         kernel_(items_, arguments...);

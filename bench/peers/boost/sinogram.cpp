@@ -5,6 +5,7 @@
 #include <boost/compute/functional/operator.hpp>
 #include <boost/compute/iterator/buffer_iterator.hpp>
 
+#include "support/require.hpp"
 #include "workloads/workload.hpp"
 
 namespace powertrain::bench {
@@ -19,6 +20,10 @@ std::function<double()> boost_transform(const Context& context, const Array& sta
             delete finished;
         });
     // An iterator's offset would be compiled in, making a program for each slice.
+    const std::size_t alignment =
+        queue->get_device().get_info<cl_uint>(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
+    require(operands.bytes() % alignment == 0, "its sub-buffers must start on ", alignment,
+            " bytes");
     std::vector<compute::buffer> slices;
     for (std::size_t first = 0; first < stack.bytes(); first += operands.bytes()) {
         slices.push_back(compute::buffer(stack.buffer())

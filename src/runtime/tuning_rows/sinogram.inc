@@ -1,7 +1,8 @@
 // Passes along rows: columns in a vector, vectors in flight, and chunks for each work-group.
 {"sino.lanes", "sino-halftomo", {1}, {8, 4}},
 {"sino.items", "sino-halftomo", {8, 4, 16}, {4, 2}},
-{"sino.chunks", "sino-divide", {4, 1, 2}, {4096}},
+{"sino.chunks", "sino-build", {1, 2, 4}, {4096}},
+{"sino.combine.chunks", "sino-divide", {4, 1, 2}, {4096}},
 // The most work-items that share a row, and the size of their group.
 {"sino.line", "sino-halftomo", {64, 32, 128}, {1}},
 {"sino.group", "sino-halftomo", {256, 128}, {16, 4, 64}},
