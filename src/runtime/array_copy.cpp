@@ -68,7 +68,7 @@ void copy_strided(const Context& context, const Array& source, const Array& out)
     const Kernel kernel = builtin_kernel(context, "common/strided_copy.cl", "strided_copy",
                                          {{"UNIT", unit_types[std::countr_zero(unit)]}},
                                          columns < 32 ? Range{4, 64} : Range{64, 4});
-    const std::size_t most_columns = longest_command / 256;
+    const std::size_t most_columns = longest_command / kernel.group().y;
     for (std::size_t first = 0; first < columns; first += most_columns) {
         extents[0] = std::min(most_columns, columns - first);
         kernel({extents[0], rows_per_plane, ceil_div(rows, rows_per_plane)}, source.buffer(),
@@ -109,7 +109,9 @@ void fill(const Context& context, const Array& array, double value) {
     if (array.size() == 0) {
         return;
     }
-    if (!array.is_contiguous()) {
+    // NVIDIA's own fill faults at offsets that need more than 32 bits.
+    const std::size_t element = size_of(array.dtype());
+    if (!array.is_contiguous() || array.offset() * element + array.bytes() > INT32_MAX) {
         const Array one = context.empty(array.dtype(), {});
         fill(context, one, value);
         const ArrayLayout repeated(array.dtype(), array.shape(), Strides{});
@@ -120,15 +122,11 @@ void fill(const Context& context, const Array& array, double value) {
     std::uint64_t pattern = 0;
     runtime::convert_into(HostView(&value, {}), {&pattern, ArrayLayout(array.dtype(), {})});
     runtime::Queue& queue = runtime::queue_for(context, array);
-    const std::size_t element = size_of(array.dtype());
-    for (std::size_t done = 0; done < array.bytes(); done += runtime::longest_command) {
-        cl::Event* const timed = queue.timing_event();
-        runtime::check(clEnqueueFillBuffer(queue.commands(), array.buffer(), &pattern, element,
-                                           array.offset() * element + done,
-                                           std::min(runtime::longest_command, array.bytes() - done),
-                                           0, nullptr, timed != nullptr ? &(*timed)() : nullptr),
-                       "fill an array");
-    }
+    cl::Event* const timed = queue.timing_event();
+    runtime::check(clEnqueueFillBuffer(queue.commands(), array.buffer(), &pattern, element,
+                                       array.offset() * element, array.bytes(), 0, nullptr,
+                                       timed != nullptr ? &(*timed)() : nullptr),
+                   "fill an array");
 }
 
 } // namespace powertrain

@@ -66,20 +66,13 @@ std::shared_ptr<Buffer> BufferPool::allocate(std::size_t bytes) {
     release_idle_above(std::min(2 * peak_in_use_ + idle_allowance, device.memory) - bytes);
 
     cl_int status = CL_SUCCESS;
-    const auto create = [&] {
-        cl::Buffer memory(queue_->context, CL_MEM_READ_WRITE, bytes, nullptr, &status);
-        if (status == CL_SUCCESS && device.kind == DeviceKind::discrete_gpu) {
-            // Drivers put off the allocation until first use, when a failure could not be retried.
-            status = queue_->commands.enqueueMigrateMemObjects(
-                {memory}, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
-        }
-        return memory;
-    };
-    cl::Buffer memory = create();
+    // NVIDIA allocates on first use, so there a failure surfaces in that transfer or launch.
+    // Forcing it here with clEnqueueMigrateMemObjects crashes that driver on a second thread.
+    cl::Buffer memory(queue_->context, CL_MEM_READ_WRITE, bytes, nullptr, &status);
     if (status != CL_SUCCESS) {
         release_idle_above(0);
         check(queue_->commands.finish(), "wait for the device");
-        memory = create();
+        memory = cl::Buffer(queue_->context, CL_MEM_READ_WRITE, bytes, nullptr, &status);
     }
     if (status != CL_SUCCESS) {
         throw_status(status, concat("allocate ", format_bytes(bytes), " on ", device.name));

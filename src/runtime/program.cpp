@@ -121,9 +121,6 @@ std::shared_ptr<BuiltKernel> describe_kernel(const std::shared_ptr<Queue>& queue
 
 std::shared_ptr<BuiltProgram> build_program(const std::shared_ptr<Queue>& queue,
                                             const std::string& source, const std::string& options) {
-    // NVIDIA's compiler can crash when several Contexts build at once.
-    static std::mutex compiler;
-    const std::lock_guard lock(compiler);
     const cl::Device device(queue->device.id, true);
     cl::Program program = build_or_load(*queue, device, source, options);
     std::vector<cl::Kernel> handles;

@@ -55,6 +55,17 @@ TEST_CASE("threads that share a Context get the results of one thread") {
     }
 }
 
+TEST_CASE("threads each make a Context of their own") {
+    const std::vector<HostArray> want = run_each_family(context(), 0);
+    const auto on_own_context = [] { return run_each_family(Context(), 0); };
+    std::array threads{std::async(std::launch::async, on_own_context),
+                       std::async(std::launch::async, on_own_context),
+                       std::async(std::launch::async, on_own_context)};
+    for (auto& thread : threads) {
+        CHECK(mismatch(thread.get().back(), want.back()) == "");
+    }
+}
+
 TEST_CASE("10,000 calls leak nothing on the host or the device") {
     const auto run_rounds = [](std::size_t rounds) {
         for (std::size_t round = 0; round < rounds; ++round) {
