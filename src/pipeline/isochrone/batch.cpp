@@ -3,7 +3,6 @@
 #include <mutex>
 
 #include "pipeline/isochrone/smooth_tile.hpp"
-#include "runtime/driver_quirks.hpp"
 #include "support/parallel.hpp"
 #include "support/pending_path.hpp"
 #include "support/require.hpp"
@@ -27,15 +26,8 @@ void clear_workspaces(const IsochroneTile& tile) {
 }
 
 /// One thread inflates a tile's lists, so more cores help only by taking more tiles.
-std::size_t tiles_at_once(const Context& context, std::optional<std::size_t> wanted) {
+std::size_t tiles_at_once(std::optional<std::size_t> wanted) {
     require(wanted.value_or(1) > 0, "isochrone: the number of jobs must be at least 1");
-    if (runtime::targets_ptx(context.device())) {
-        if (wanted > 1U) {
-            context.warn(
-                "isochrone: taking one tile at a time, as several crash on NVIDIA's driver");
-        }
-        return 1;
-    }
     return wanted.value_or(std::clamp<std::size_t>(host_threads() / 4, 1, 4));
 }
 
@@ -125,7 +117,7 @@ std::vector<IsochroneTileOutcome>
 smooth_isochrone_tiles(const Context& context, const fs::path& rasters, const fs::path& catchments,
                        const fs::path& outputs, const IsochroneBatchOptions& options) {
     isochrone::check_request(outputs, options.tile);
-    const std::size_t jobs = tiles_at_once(context, options.jobs);
+    const std::size_t jobs = tiles_at_once(options.jobs);
     const std::vector<IsochroneTile> tiles =
         find_isochrone_tiles(rasters, catchments, outputs, options.tile.preview);
     TileBatch batch(context, options, tiles);
