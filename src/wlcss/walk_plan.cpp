@@ -18,8 +18,8 @@ bool check_and_fit_floats(const Walk& walk) {
 
 /// Channels and starts take registers, so they narrow the tile.
 std::size_t tile_columns(const Context& context, const Walk& walk, std::size_t lanes) {
-    // With starts, AMD's compiler spills beyond 16 columns.
-    const std::size_t limit = walk.carry != nullptr ? 16 : widest_tile / 2;
+    // With starts, AMD's compiler spills beyond 8 columns.
+    const std::size_t limit = walk.carry != nullptr ? 8 : widest_tile / 2;
     const std::size_t widest = std::min(runtime::tuned(context, "wlcss.columns"), limit);
     const std::size_t held = walk.streams.channels + lanes * (walk.carry != nullptr ? 2 : 1);
     return std::clamp<std::size_t>(widest * (1 + std::max<std::size_t>(lanes, 2)) / held, 1,
