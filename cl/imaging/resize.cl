@@ -1,6 +1,5 @@
-// Nearest and linear resampling. A work-item makes LANES x ROWS output pixels at once, and does
-// that PASSES times, moving right. Rows at once hide a GPU's latency; passes spare a CPU the
-// set-up.
+// Nearest and linear resampling. A work-item makes LANES x ROWS output pixels at once, PASSES times
+// along its rows. Rows at once hide a GPU's latency; passes spare a CPU the set-up.
 //
 // SAMPLE, SAMPLE_BYTES  the source's element type
 // METHOD                NEAREST, LINEAR or LINEAR_OPENCV
@@ -75,21 +74,18 @@ INLINE void resample(__global const SAMPLE* picture, const Source* source, LaneP
     STORE_LANES(((columns.even >> FLAG_BITS) + has_second) * CHANNELS, second);
 
     Taps taps[ROWS][2];
-#ifndef FETCHES_EXACTLY
     int any_flags = 0;
     FOR_EACH(row, ROWS) {
         any_flags |= rows[row].x;
     }
-    if (any_flags & NEAR_THE_END) {
+    if (FETCH_OVERRUNS && (any_flags & NEAR_THE_END) != 0) {
         FOR_EACH(row, ROWS) {
             FOR_EACH(tap, 2) {
                 taps[row][tap] = fetch_taps_exactly(
                     tap_row(picture, source->row_step, rows[row], tap), first, second);
             }
         }
-    } else
-#endif
-    {
+    } else {
         FOR_EACH(row, ROWS) {
             FOR_EACH(tap, 2) {
                 taps[row][tap] =
@@ -110,12 +106,6 @@ INLINE void resample(__global const SAMPLE* picture, const Source* source, LaneP
         }
     }
 }
-
-#if LANES == 1
-#define ALL_LANES(condition) (condition)
-#else
-#define ALL_LANES all
-#endif
 
 // Makes the pixels from column `x` on of the rows that start at `out`, of which `count` exist.
 INLINE void make_pixels(__global const SAMPLE* picture, const Source* source, LanePairs columns,

@@ -5,10 +5,12 @@
 
 #if LANES == 1
 #define LANED(name) name
+#define ALL_LANES(condition) (condition)
 #define LOAD_LANES(address) (*(address))
 #define STORE_LANES(value, address) (*(address) = (value))
 #else
 #define LANED(name) CAT(name, LANES)
+#define ALL_LANES all
 #define LOAD_LANES(address) LANED(vload)(0, address)
 #define STORE_LANES(value, address) LANED(vstore)(value, 0, address)
 #endif

@@ -1,5 +1,6 @@
 // Fetching the two taps of LANES output pixels from a source row. It has two steps, so that a
 // work-item can have the loads of all its rows in flight at once, in few registers.
+// The includer defines METHOD and Samples, the type in which it blends.
 
 #include "imaging/resize_lanes.cl"
 #include "imaging/resize_words.cl"
@@ -14,6 +15,7 @@ typedef struct {
     Uints high;
 } Taps;
 
+#define FETCH_OVERRUNS 1
 #define TAP_BYTES (METHOD == NEAREST ? PIXEL_BYTES : 2 * PIXEL_BYTES)
 
 typedef struct __attribute__((packed)) {
@@ -52,8 +54,8 @@ INLINE Taps fetch_taps_exactly(__global const SAMPLE* row, const int first[LANES
         __global const uchar* right = (__global const uchar*)(row + second[lane]);
         ulong window = 0;
         FOR_EACH(byte, PIXEL_BYTES) {
-            window |= (ulong)left[byte] << 8 * byte | (ulong)right[byte]
-                                                          << 8 * (PIXEL_BYTES + byte);
+            window |= (ulong)left[byte] << 8 * byte;
+            window |= (ulong)right[byte] << 8 * (PIXEL_BYTES + byte);
         }
         windows[lane] = window;
     }
@@ -82,6 +84,7 @@ INLINE Samples second_tap(const Taps* taps, int channel, Ints has_second) {
 
 #else
 
+// Other pixels are loaded a sample at a time.
 typedef struct {
     Samples first[CHANNELS];
     Samples second[CHANNELS];
@@ -105,7 +108,8 @@ INLINE Taps fetch_taps(__global const SAMPLE* row, const int first[LANES],
     return taps;
 }
 
-#define FETCHES_EXACTLY
+#define FETCH_OVERRUNS 0
+#define fetch_taps_exactly fetch_taps
 
 INLINE Samples first_tap(const Taps* taps, int channel) {
     return taps->first[channel];
