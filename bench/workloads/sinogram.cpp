@@ -129,9 +129,12 @@ void add_sino_originals(Job& job, const Setting& setting, const SinoCase& sizes,
 void add_boost_peer(Job& job, const Context& context, const Array& stack, const HostArray& operands,
                     BoostOperation operation) {
     if constexpr (features::boost) {
-        job.baselines.push_back(
-            {"boost",
-             [=] { return boost_transform(context, stack, context.upload(operands), operation); }});
+        job.baselines.push_back({"boost", [=] {
+                                     auto timed = boost_transform(
+                                         context, stack, context.upload(operands), operation);
+                                     timed(); // Builds its kernel.
+                                     return timed;
+                                 }});
     }
 }
 
@@ -246,6 +249,7 @@ Job stripes_job(const Setting& setting, SinoCase sizes) {
 
 Job fbp_job(const Setting& setting, SinoCase sizes) {
     sizes.columns = setting.quick ? sizes.columns / 8 : sizes.columns;
+    sizes.slices = setting.quick ? std::min<std::size_t>(sizes.slices, 8) : sizes.slices;
     const std::size_t size = sizes.columns;
     const reference::SliceGeometry geometry{static_cast<double>(size) / 2 + 2.3,
                                             reference::even_angles(sizes.angles, 180), size};
