@@ -1,6 +1,7 @@
 #include "cli/signals.hpp"
 
 #include <csignal>
+#include <cstdlib>
 #include <thread>
 
 #include "support/pending_path.hpp"
@@ -21,6 +22,7 @@ void clean_up_on_signals() {
     sigset_t blocked = ending;
     sigaddset(&blocked, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
+    std::atexit(discard_pending_paths); // PoCL's compiler calls exit() when the disk is full.
     std::thread([ending] {
         int received = SIGTERM;
         sigwait(&ending, &received);

@@ -26,12 +26,18 @@ quick += {
   'installed': [python, [files('consumer_check.py'), 'installed', meson.project_build_root()], plain],
 }
 
+# The quick suite runs everything. Repeats leave out what is slow and would show nothing new.
+no_real_training = '--test-case-exclude=*accuracy on real*'
+kernel_parity = '--test-case=*reference*,*random*,*ragged*,*seams*,*views*,*in chunks*,*polygons give*'
+slow_when_sanitized = no_real_training + ',*goldens*,*nabu*,*peak memory*,*leak nothing*,*every sample*'
+
 extended = {
-  'python': [find_program('in_tools_python.sh'), meson.current_source_dir() / 'python_check.py', plain],
-  'intel': [on_intel, test_program, cached],
-  'small device': [on_intel, test_program, small_gpu],
+  'python': [find_program('in_tools_python.sh'), files('python_check.py'), plain],
+  'intel': [on_intel, [test_program, '--test-suite=' + ','.join(families), no_real_training], cached],
+  'small device': [on_intel, [test_program, kernel_parity], small_gpu],
+  'smallest device': [on_intel, selftest, small_gpu + {'POWERTRAIN_LIMITS': 'group=1,local=16K,allocation=1M'}],
   'offline compilers': [python, [files('offline_compile.py'), 'oclgrind', selftest], plain],
-  'sanitizers': [find_program('sanitized.sh'), meson.current_build_dir() / 'sanitized', plain],
+  'sanitizers': [find_program('sanitized.sh'), [meson.current_build_dir() / 'sanitized', slow_when_sanitized], plain],
   'oclgrind cpu': [python, [files('oclgrind_check.py'), programs[0], 'cpu'], plain],
   'oclgrind gpu': [python, [files('oclgrind_check.py'), programs[0], 'gpu'], plain],
   'fuzzers': [python, [files('fuzz.py'), meson.project_build_root()], plain],
