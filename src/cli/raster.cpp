@@ -1,7 +1,7 @@
 #include <cstdio>
 #include <memory>
 
-#include <powertrain/io/raster_jobs.hpp>
+#include <powertrain/io/raster.hpp>
 
 #include "cli/commands.hpp"
 #include "cli/progress_bar.hpp"

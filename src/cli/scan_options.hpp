@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include <powertrain/io/tomography.hpp>
+#include <powertrain/io/sinogram.hpp>
 
 #include "cli/command.hpp"
 

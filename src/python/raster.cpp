@@ -1,4 +1,4 @@
-#include <powertrain/io/raster_jobs.hpp>
+#include <powertrain/io/raster.hpp>
 
 #include "python/binding.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <powertrain/io/npy.hpp>
 #include <powertrain/io/picture.hpp>
-#include <powertrain/io/raster_jobs.hpp>
+#include <powertrain/io/raster.hpp>
 
 #include "imaging/raster_testing.hpp"
 #include "support/input_file.hpp"

@@ -4,7 +4,7 @@
 
 #include <powertrain/io/npy.hpp>
 #include <powertrain/io/picture.hpp>
-#include <powertrain/io/raster.hpp>
+#include <powertrain/io/raster_file.hpp>
 #include <powertrain/io/resize.hpp>
 
 #include "reference/resize.hpp"

@@ -4,7 +4,7 @@
 
 #include <powertrain/io/isochrone.hpp>
 #include <powertrain/io/npy.hpp>
-#include <powertrain/io/raster.hpp>
+#include <powertrain/io/raster_file.hpp>
 
 #include "io/inflater.hpp"
 #include "io/npz_stream.hpp"

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <powertrain/io/npy.hpp>
-#include <powertrain/io/tomography.hpp>
+#include <powertrain/io/sinogram.hpp>
 
 #include "reference/sinogram.hpp"
 #include "support/testing.hpp"

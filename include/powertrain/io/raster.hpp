@@ -1,79 +1,75 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
-#include <cstdint>
 #include <filesystem>
-#include <map>
 #include <optional>
-#include <string>
 #include <vector>
 
-#include <powertrain/geotransform.hpp>
-#include <powertrain/host_array.hpp>
+#include <powertrain/io/raster_file.hpp>
+#include <powertrain/progress.hpp>
+#include <powertrain/raster.hpp>
 
-// Rasters through GDAL. In a build without it, the functions throw a FileError that says so.
+// Whole jobs on images of any size, which stream through the device a chunk at a time with the
+// same result as in one piece.
+//
+// The input is a .npy file, a picture, or anything that GDAL reads. The output's name picks its
+// format: .npy, .tif, .png, .jpg or .webp. It appears whole or not at all, and may be the input.
+// A raster's own nodata is the default, and its metadata carries over to a TIFF. Indices into a
+// palette are never blended: they get Reduction::mode and Sampling::nearest.
+//
+// `memory` bounds the chunks on the host and the device together, in bytes; 0 takes the default.
 namespace powertrain::io {
 
-struct RasterBand {
-    std::string description{};
-    /// GDAL's name for the band's role: "Gray", "Red", "Alpha" and so on.
-    std::string colour{};
-    /// A sample stands for sample * scale + offset, in `unit`.
-    double scale = 1;
-    double offset = 0;
-    std::string unit{};
-    std::map<std::string, std::string> tags{};
+/// The files in a folder of levels.
+enum class LevelFormat { npy, tif, png, jpg, webp };
+
+struct DownsampleRasterOptions {
+    DownsampleOptions downsample{};
+    TiffOptions tiff{};
+    std::size_t memory = 0;
+    Progress progress{};
 };
 
-/// All that a raster holds besides its pixels.
-struct RasterMetadata {
-    /// Read as WKT; "EPSG:32618" and PROJ strings can be written too. Empty if there is none.
-    std::string crs{};
-    std::optional<GeoTransform> geotransform{};
-    std::optional<double> nodata{};
-    /// One for each band, or none.
-    std::vector<RasterBand> bands{};
-    /// Red, green, blue and alpha of each index, if the only band holds indices.
-    std::vector<std::array<std::uint8_t, 4>> palette{};
-    std::map<std::string, std::string> tags{};
+struct BuildPyramidOptions {
+    PyramidOptions pyramid{};
+    LevelFormat level_format = LevelFormat::npy;
+    TiffOptions tiff{};
+    std::size_t memory = 0;
+    Progress progress{};
 };
 
-struct Raster {
-    /// (H, W) for one band, else (H, W, bands), in the file's own type.
-    HostArray pixels{};
-    RasterMetadata metadata{};
-    /// How many levels the file has: 1 plus its overviews.
-    std::size_t levels = 1;
+struct TransformRasterOptions {
+    TransformOptions transform{};
+    /// If set, the output is the result's pyramid, as from build_pyramid.
+    std::optional<PyramidOptions> pyramid{};
+    LevelFormat level_format = LevelFormat::npy;
+    TiffOptions tiff{};
+    std::size_t memory = 0;
+    Progress progress{};
 };
 
-struct ReadRasterOptions {
-    /// 0 is the full resolution, 1 the first overview. The geotransform is that of the level,
-    /// stretched over the full extent as GDAL does.
-    std::size_t level = 0;
+struct RasterReport {
+    DType dtype = DType::u8;
+    /// Each level of the output, the largest first.
+    std::vector<Shape> shapes{};
+    std::size_t chunks = 0;
 };
 
-/// All of them are lossless.
-enum class Compression { none, deflate, lzw, zstd };
+POWERTRAIN_API RasterReport downsample_raster(const Context& context,
+                                              const std::filesystem::path& input,
+                                              const std::filesystem::path& output,
+                                              const DownsampleRasterOptions& options = {});
 
-struct TiffOptions {
-    /// Left out, a job keeps that of a TIFF input, and all else gets deflate.
-    std::optional<Compression> compression{};
-    /// The side of a tile: a power of two from 64 to 4096. Left out, it is 512 in a COG; otherwise
-    /// a job keeps that of a tiled input, and all else gets 256.
-    std::optional<std::size_t> tile_size{};
-    /// Lays the file out as a Cloud Optimized GeoTIFF.
-    bool cog = false;
-};
+/// An output that ends in .tif gets the levels as its overviews, and one that ends in .ovr only
+/// levels 1 and up, as GDAL's external overviews. Any other is a folder of level_0.npy and so on.
+POWERTRAIN_API RasterReport build_pyramid(const Context& context,
+                                          const std::filesystem::path& input,
+                                          const std::filesystem::path& output,
+                                          const BuildPyramidOptions& options = {});
 
-/// Reads a whole raster, of at most 16 GiB, in any format that GDAL knows.
-POWERTRAIN_API Raster read_raster(const std::filesystem::path& path,
-                                  const ReadRasterOptions& options = {});
-
-/// Writes (H, W) or (H, W, bands) of u8, u16, i16, u32, i32, f32 or f64 as a tiled GeoTIFF, which
-/// is a BigTIFF where it might pass 4 GiB. The file appears whole or not at all.
-POWERTRAIN_API void write_raster(const std::filesystem::path& path, const HostView& pixels,
-                                 const RasterMetadata& metadata = {},
-                                 const TiffOptions& options = {});
+POWERTRAIN_API RasterReport transform_raster(const Context& context,
+                                             const std::filesystem::path& input,
+                                             const std::filesystem::path& output,
+                                             const TransformRasterOptions& options = {});
 
 } // namespace powertrain::io

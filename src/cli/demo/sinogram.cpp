@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include <powertrain/io/npy.hpp>
-#include <powertrain/io/tomography.hpp>
+#include <powertrain/io/sinogram.hpp>
 
 #include "reference/random.hpp"
 #include "reference/sinogram.hpp"

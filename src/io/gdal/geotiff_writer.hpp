@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <filesystem>
 
-#include <powertrain/io/raster.hpp>
+#include <powertrain/io/raster_file.hpp>
 #include <powertrain/progress.hpp>
 
 #include "io/gdal/dataset.hpp"

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include <powertrain/io/raster.hpp>
+#include <powertrain/io/raster_file.hpp>
 
 #include "io/gdal/dataset.hpp"
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include <powertrain/io/raster.hpp>
+#include <powertrain/io/raster_file.hpp>
 #include <powertrain/isochrone.hpp>
 
 #include "io/gdal/dataset.hpp"

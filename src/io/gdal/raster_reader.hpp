@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <powertrain/io/raster.hpp>
+#include <powertrain/io/raster_file.hpp>
 
 #include "io/gdal/dataset.hpp"
 

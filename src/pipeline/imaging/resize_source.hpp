@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <span>
 
-#include <powertrain/io/raster.hpp>
+#include <powertrain/io/raster_file.hpp>
 #include <powertrain/io/resize.hpp>
 
 // The files that a resize job reads, of whatever format.

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include <powertrain/io/raster.hpp>
+#include <powertrain/io/raster_file.hpp>
 #include <powertrain/isochrone.hpp>
 
 namespace powertrain::isochrone {

@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include <powertrain/io/raster_jobs.hpp>
+#include <powertrain/io/raster.hpp>
 
 #include "pipeline/raster/source.hpp"
 

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include <powertrain/context.hpp>
-#include <powertrain/io/raster.hpp>
+#include <powertrain/io/raster_file.hpp>
 
 #include "io/gdal/raster_reader.hpp"
 

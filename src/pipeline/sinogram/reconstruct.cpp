@@ -1,4 +1,4 @@
-#include <powertrain/io/tomography.hpp>
+#include <powertrain/io/sinogram.hpp>
 
 #include <algorithm>
 #include <cmath>

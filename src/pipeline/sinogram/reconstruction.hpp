@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <vector>
 
-#include <powertrain/io/tomography.hpp>
+#include <powertrain/io/sinogram.hpp>
 
 #include "pipeline/sinogram/coverage.hpp"
 #include "pipeline/sinogram/scan_source.hpp"

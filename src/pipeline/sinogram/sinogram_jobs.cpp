@@ -1,4 +1,4 @@
-#include <powertrain/io/tomography.hpp>
+#include <powertrain/io/sinogram.hpp>
 
 #include "io/volume_writer.hpp"
 #include "pipeline/sinogram/coverage.hpp"

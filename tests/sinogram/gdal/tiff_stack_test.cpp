@@ -1,4 +1,4 @@
-#include <powertrain/io/raster.hpp>
+#include <powertrain/io/raster_file.hpp>
 
 #include "sinogram/support.hpp"
 #include "support/input_file.hpp"

@@ -1,4 +1,4 @@
-#include <powertrain/io/raster.hpp>
+#include <powertrain/io/raster_file.hpp>
 
 #include "io/gdal/geotiff_writer.hpp"
 #include "io/gdal/raster_reader.hpp"

@@ -121,7 +121,7 @@ POWERTRAIN_API HostArray reconstruct_slices(const Context& context,
                                             const std::filesystem::path& input,
                                             const ReconstructOptions& options = {});
 
-/// What reconstruct_scan would report, without making a slice.
+/// What reconstruct_scan would report, but for the count of slabs, without making a slice.
 POWERTRAIN_API ReconstructReport plan_reconstruction(const Context& context,
                                                      const std::filesystem::path& input,
                                                      const ReconstructOptions& options = {});
