@@ -18,18 +18,6 @@ if get_option('unity') != 'off'
   add_project_arguments(cxx.get_supported_arguments('-Wno-subobject-linkage'), language: 'cpp')
 endif
 
-# GLOB-BEGIN
-listed = {}
-foreach line : run_command('/work/team/bin/listing', meson.current_source_dir(), check: true).stdout().strip().split('\n')
-  words = line.split()
-  names = []
-  foreach index : range(1, words.length())
-    names += words[index]
-  endforeach
-  listed += {words[0]: files(names)}
-endforeach
-# GLOB-END
-
 # Some distributions ship header-only libraries without a pkg-config file.
 header_only = {}
 for_python = get_option('python')
@@ -67,6 +55,8 @@ subdir('packaging')
 
 # The programs are declared here so that they land at the top of the build folder.
 if with_programs
+  subdir('src/reference')
+  subdir('src/selftest')
   subdir('src/cli')
   subdir('bench')
   programs = [

@@ -1,20 +1,46 @@
-bench_sources = listed.get('bench', [])
+bench_sources = files(
+  'harness/bar_chart.cpp',
+  'harness/ceilings.cpp',
+  'harness/comparison.cpp',
+  'harness/measure.cpp',
+  'harness/report.cpp',
+  'harness/report_html.cpp',
+  'harness/report_json.cpp',
+  'harness/sampling.cpp',
+  'harness/table.cpp',
+  'harness/tuner.cpp',
+  'main.cpp',
+  'peers/raster_peers.cpp',
+  'workloads/isochrone.cpp',
+  'workloads/raster.cpp',
+  'workloads/resize.cpp',
+  'workloads/sinogram.cpp',
+  'workloads/wlcss.cpp',
+  'workloads/workload.cpp',
+)
 if features['opencv']
-  bench_sources += listed.get('bench/opencv', [])
+  bench_sources += files('peers/opencv/raster.cpp', 'peers/opencv/resize.cpp')
 endif
 if features['boost']
-  bench_sources += listed.get('bench/boost', [])
+  bench_sources += files('peers/boost/sinogram.cpp')
 endif
 
 # The CUDA originals, which the tests use too.
 cuda_sources = []
 cuda_libraries = []
 if features['cuda']
-  cuda_sources += listed.get('cu', [])
+  cuda_sources += files(
+    'cuda/card.cu',
+    'cuda/isochrone.cu',
+    'cuda/raster.cu',
+    'cuda/resize.cu',
+    'cuda/sinogram.cu',
+    'cuda/wlcss.cu',
+  )
   cuda_libraries += [cuda_runtime, cxx.find_library('dl'), cxx.find_library('rt')]
 endif
 if features['npp']
-  cuda_sources += listed.get('cu/npp', [])
+  cuda_sources += files('peers/npp/raster.cu', 'peers/npp/resize.cu')
   cuda_libraries += npp_geometry
   foreach name : ['nppidei', 'nppial', 'nppc']
     cuda_libraries += cxx.find_library(name, dirs: cuda_folders)

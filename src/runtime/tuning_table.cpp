@@ -5,12 +5,82 @@ namespace {
 
 // {name, workload, {GPU default, others to try}, {CPU default, others to try}}
 const TuningRow tuning_rows[] = {
-    {"copy.group", "copy", {256}, {64}},
-#include "runtime/tuning_rows/isochrone.inc"
-#include "runtime/tuning_rows/raster.inc"
-#include "runtime/tuning_rows/resize.inc"
-#include "runtime/tuning_rows/sinogram.inc"
-#include "runtime/tuning_rows/wlcss.inc"
+    {"resize.group_x", "resize-yolo", {128, 32, 64, 256}, {1}},
+    {"resize.group_y", "resize-yolo", {1, 2, 4}, {8, 1, 32}},
+    {"resize.lanes", "resize-yolo", {1}, {8, 4}},
+    {"resize.rows", "resize-yolo", {2, 1, 4}, {1, 2}},
+    {"resize.passes", "resize-yolo", {1, 2}, {256, 32}},
+    {"resize.light_rows", "resize-yolo-grey", {4, 2, 8}, {1, 2}},
+    {"resize.filter_group", "resize-antialias", {128, 32, 64, 256}, {128, 32, 256}},
+    {"resize.filter_width", "resize-antialias", {8, 4, 16}, {16, 8}},
+
+    // The source bytes that a work-item halves in registers; 0 leaves all the work to strips.
+    {"downsample.block_bytes", "pyramid", {256, 64, 512}, {0}},
+    {"downsample.strip_width", "pyramid", {8, 2}, {8192, 1024, 32768}},
+    {"downsample.lanes", "pyramid", {1}, {16, 1}},
+    {"downsample.group_x", "pyramid", {64, 32, 128, 256}, {1}},
+    {"downsample.group_y", "pyramid", {2, 1, 4}, {4, 1, 16}},
+    // The local memory that a tile's source may take; 0 leaves all the work to runs.
+    {"transform.box_bytes", "transform", {24576, 12288, 49152}, {0}},
+    {"transform.tile", "transform", {64, 32, 128}, {64}},
+    {"transform.run", "transform", {1}, {64, 32, 128}},
+    {"transform.scatter_run", "transform-scatter", {16, 8, 32}, {8, 32}},
+    {"transform.scatter_lanes", "transform-scatter", {1}, {16, 1}},
+    {"transform.scatter_group_x", "transform-scatter", {32, 16, 64}, {1}},
+    {"transform.group_x", "transform", {16, 8}, {1, 4}},
+    {"transform.group_y", "transform", {8, 4, 16}, {64, 16, 256}},
+
+    // Passes along rows: columns in a vector, vectors in flight, and chunks for each work-group.
+    {"sino.lanes", "sino-halftomo", {1}, {8, 4}},
+    {"sino.items", "sino-halftomo", {8, 4, 16}, {4, 2}},
+    {"sino.chunks", "sino-build", {1, 2, 4}, {4096}},
+    {"sino.combine.chunks", "sino-divide", {4, 1, 2}, {4096}},
+    // The most work-items that share a row, and the size of their group.
+    {"sino.line", "sino-halftomo", {64, 32, 128}, {1}},
+    {"sino.group", "sino-halftomo", {256, 128}, {16, 4, 64}},
+    {"sino.chebyshev.line", "sino-chebyshev", {256, 128, 64}, {1}},
+    {"sino.chebyshev.group", "sino-chebyshev", {128, 256}, {16, 4, 64}},
+    {"sino.chebyshev.items", "sino-chebyshev", {16, 8}, {4, 2}},
+    // Work-items that share the transform of a row or the sort of a column.
+    {"sino.workspace.group", "sino-stripes", {256, 128, 512}, {1}},
+    // Back-projection: a work-item has lanes x planes slices of pixels_x x pixels_y pixels in
+    // registers, and blocks_x x blocks_y of those. With one slice it has room for more rows.
+    {"sino.fbp.lanes", "sino-fbp", {4}, {8, 4}},
+    {"sino.fbp.planes", "sino-fbp", {2, 1}, {1}},
+    {"sino.fbp.pixels_x", "sino-fbp", {4, 2}, {8}},
+    {"sino.fbp.pixels_y", "sino-fbp", {2, 1}, {1}},
+    {"sino.fbp.lone_pixels_y", "sino-fbp-one", {4}, {1}},
+    {"sino.fbp.blocks_x", "sino-fbp", {1}, {8, 4}},
+    {"sino.fbp.blocks_y", "sino-fbp", {1}, {64, 32}},
+    {"sino.fbp.group_x", "sino-fbp", {8, 16}, {1}},
+    {"sino.fbp.group_y", "sino-fbp", {16, 8}, {1}},
+    // Bytes of local memory for the windows of a batch of angles.
+    {"sino.fbp.local", "sino-fbp", {16000, 32000}, {48000, 24000}},
+    // A launch takes this many angles, and about this many times 2^20 pixels of the slices.
+    {"sino.fbp.angles", "sino-fbp", {512, 256}, {512, 256}},
+    {"sino.fbp.batch", "sino-fbp", {32, 64}, {4}},
+
+    // Parameter sets in a work-item, or streams where the sets are too few.
+    {"wlcss.set_lanes", "wlcss-train", {2, 1, 4}, {16, 8}},
+    {"wlcss.stream_lanes", "wlcss-stream", {1, 2}, {16, 8}},
+    // Samples in a tile.
+    {"wlcss.columns", "wlcss-train", {24, 16, 32}, {8, 4, 16}},
+    // Whether to score in floats where that is exact.
+    {"wlcss.floats", "wlcss-train", {1, 0}, {0, 1}},
+    {"wlcss.group", "wlcss-train", {128, 64, 256}, {1}},
+    // Work-items for each compute unit: in a launch, and when streams are cut into pieces.
+    {"wlcss.items_per_unit", "wlcss-ragged", {6144, 1536, 3072}, {16, 64}},
+    {"wlcss.pieces_per_unit", "wlcss-stream", {256, 512, 1024}, {8, 32}},
+
+    // Work-items that share one list or one polygon, and all work-items in their group.
+    {"isochrone.team", "isochrone", {32, 8, 16, 64}, {1}},
+    {"isochrone.masks_group", "isochrone", {64, 128, 256}, {64, 16, 256}},
+    // Loads of four entries that each member of a team has under way.
+    {"isochrone.loads", "isochrone", {2, 1, 3, 5}, {1}},
+    // Cells below one another that a work-item smooths.
+    {"isochrone.cells", "isochrone", {3, 1, 2, 4}, {1, 2}},
+    {"isochrone.group_x", "isochrone", {32, 16, 64}, {64, 16}},
+    {"isochrone.group_y", "isochrone", {4, 2, 8}, {4, 1, 16}},
 };
 
 } // namespace

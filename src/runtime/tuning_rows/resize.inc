@@ -1,8 +1,0 @@
-{"resize.group_x", "resize-yolo", {128, 32, 64, 256}, {1}},
-{"resize.group_y", "resize-yolo", {1, 2, 4}, {8, 1, 32}},
-{"resize.lanes", "resize-yolo", {1}, {8, 4}},
-{"resize.rows", "resize-yolo", {2, 1, 4}, {1, 2}},
-{"resize.passes", "resize-yolo", {1, 2}, {256, 32}},
-{"resize.light_rows", "resize-yolo-grey", {4, 2, 8}, {1, 2}},
-{"resize.filter_group", "resize-antialias", {128, 32, 64, 256}, {128, 32, 256}},
-{"resize.filter_width", "resize-antialias", {8, 4, 16}, {16, 8}},
