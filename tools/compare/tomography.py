@@ -28,7 +28,7 @@ def sino(command: str, array: Floats, *options: object) -> tuple[Floats, float]:
     with tempfile.TemporaryDirectory() as folder:
         source, result = Path(folder, "in.npy"), Path(folder, "out.npy")
         np.save(source, array)
-        words = [sys.argv[1], "sino", command, source, result, *map(str, options)]
+        words = [sys.argv[1], "sino", command, *map(str, (source, result, *options))]
         seconds = timed(lambda: subprocess.run(words, check=True, capture_output=True))
         return np.load(result), seconds
 
