@@ -52,10 +52,19 @@ foreach feature, sources : {
   test_sources += features[feature] ? sources : []
 endforeach
 
+doctest_dep = declare_dependency(
+  compile_args: '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS',
+  dependencies: header_only['doctest'],
+)
+# A target of its own, since a unity build would include the header before the implementation.
+doctest_library = static_library('doctest', 'support/doctest.cpp',
+  dependencies: doctest_dep,
+  override_options: ['optimization=0'],
+)
+
 test_dependencies = [
-  declare_dependency(include_directories: '.', compile_args: '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS'),
+  declare_dependency(include_directories: '.', link_with: doctest_library, dependencies: doctest_dep),
   reference_dep,
   baselines_dep,
   boost,
-  header_only['doctest'],
 ]

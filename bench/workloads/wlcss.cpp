@@ -155,7 +155,10 @@ Job wlcss_job(const Setting& setting, const WlcssShape& shape, bool with_baselin
     const wlcss::DeviceSeries streams(context, inputs->streams);
     const auto allocating = shape.trace ? wlcss::trace : wlcss::score;
     const auto into = shape.trace ? wlcss::trace_into : wlcss::score_into;
-    const Array out = allocating(context, templates, streams, inputs->sets, inputs->options);
+    const std::size_t sets = inputs->sets.size();
+    const Array out =
+        context.empty(DType::i32, shape.trace ? Shape{sets, templates.size(), streams.samples()}
+                                              : Shape{sets, streams.size(), templates.size()});
 
     Job job;
     job.description = describe(shape);

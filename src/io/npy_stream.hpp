@@ -20,7 +20,8 @@ public:
     [[nodiscard]] bool fortran_order() const noexcept { return header_.fortran_order; }
 
     /// Reads the block of `out`'s shape whose first index is `origin`, in any order and
-    /// endianness, converting to `out`'s type as HostArray::copy_of does. Safe from several threads.
+    /// endianness, converting to `out`'s type as HostArray::copy_of does. Safe from several
+    /// threads.
     void read(const Shape& origin, const MutableHostView& out) const;
 
 private:

@@ -43,7 +43,7 @@ TEST_CASE("a comparison calls only differences beyond the noise, and keeps names
 
 TEST_CASE("the benchmark times a right result and refuses a wrong one") {
     const TempFolder folder;
-    const std::vector<std::string> arguments{"--quick",     "--no-baselines", "--filter",
+    const std::vector<std::string> arguments{"--quick",  "--no-baselines", "--filter",
                                              "pyramid$", "--json",         "run.json"};
     const std::string small = "POWERTRAIN_LIMITS=allocation=16M";
     REQUIRE(run_bench(arguments, folder, {small}).status == 0);

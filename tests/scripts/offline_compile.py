@@ -23,7 +23,15 @@ TARGETS = {
     "gfx90a": [*AMD, "-mcpu=gfx90a"],
     "gfx1030": [*AMD, "-mcpu=gfx1030"],
     "NVIDIA": ["-O1", "-S", *PTX],
-    "SPIR without fp64": ["-O0", "-S", "-emit-llvm", "-target", "spir64", "-Xclang", "-cl-ext=-all"],
+    "SPIR without fp64": [
+        "-O0",
+        "-S",
+        "-emit-llvm",
+        "-target",
+        "spir64",
+        "-Xclang",
+        "-cl-ext=-all",
+    ],
 }
 PLANTED = {
     "gfx1030": "kernel void k(global int* p) { int a[512]; for (int i = 0; i < 512; ++i) "

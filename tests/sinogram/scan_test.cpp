@@ -108,7 +108,7 @@ TEST_SUITE("sinogram") {
             lists[4][index] = plain[index * 47 % 120];
         }
         std::vector<float> first;
-    std::vector<double> axes;
+        std::vector<double> axes;
         for (const std::vector<double>& angles : lists) {
             NpyScan files(half_scan(angles));
             Listener listener;
@@ -116,16 +116,16 @@ TEST_SUITE("sinogram") {
             files.options.halftomo = true;
             files.options.filter = sino::Filter::hann;
             axes.push_back(io::find_scan_axis(listener.context, files.path, files.options));
-        CHECK(std::abs(axes.back() - axes.front()) < 1e-3);
-        CHECK(contains(listener.heard, "weighted instead") == (&angles == &lists[4]));
+            CHECK(std::abs(axes.back() - axes.front()) < 1e-3);
+            CHECK(contains(listener.heard, "weighted instead") == (&angles == &lists[4]));
             const std::vector<float> got = within(
                 io::reconstruct_slices(listener.context, files.path, files.options).select(0, 0),
                 16);
             first = first.empty() ? got : first;
             CHECK(mismatch(floats(got, {got.size()}), floats(first, {got.size()}),
                            {.absolute = 2e-3}) == "");
-    }
-    CHECK(std::abs(axes.front() - 21.3) < 0.25); // The halves share only 24 columns.
+        }
+        CHECK(std::abs(axes.front() - 21.3) < 0.25); // The halves share only 24 columns.
     }
 
     TEST_CASE("floats are attenuation, and integers without flats are divided by the air") {

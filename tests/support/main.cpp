@@ -1,4 +1,3 @@
-#define DOCTEST_CONFIG_IMPLEMENT
 #include "support/testing.hpp"
 
 #include <cstdio>

@@ -77,7 +77,6 @@ private:
         for (const Polygon& polygon : catchment.polygons) {
             for (const Ring& ring : polygon) {
                 bytes += (ring.size() + 2) * sizeof(Point); // And the ring itself.
-
             }
         }
         return bytes;
