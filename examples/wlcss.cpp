@@ -10,9 +10,9 @@ namespace wlcss = powertrain::wlcss;
 
 // Half a turn of a sine is a lift, and a whole turn is a wave.
 std::vector<double> gesture(double turns, int samples) {
-    std::vector<double> values;
+    std::vector<double> values(samples);
     for (int sample = 0; sample < samples; ++sample) {
-        values.push_back(std::sin(2 * std::numbers::pi * turns * sample / samples));
+        values[sample] = std::sin(2 * std::numbers::pi * turns * sample / samples);
     }
     return values;
 }

@@ -50,7 +50,7 @@ void verify_isochrone_rows(const IsochroneArrays& arrays, const IsochroneCase& w
 std::vector<Baseline> isochrone_baselines(const Setting& setting, const IsochroneScene& scene) {
     std::vector<Baseline> baselines;
     if constexpr (features::cuda) {
-        const auto original = [scene] {
+        auto original = [scene] {
             const HostArray raster = reference::stack_raster(scene);
             return cuda::isochrone_original(
                 {raster.values<float>().data(), static_cast<int>(raster.extent(1)),
@@ -62,7 +62,7 @@ std::vector<Baseline> isochrone_baselines(const Setting& setting, const Isochron
             baselines.push_back({"original", [original] { return original; }});
         }
     }
-    const auto scalar = [scene] {
+    auto scalar = [scene] {
         return host_milliseconds([&] { reference::smooth_lists(scene, 31); });
     };
     if (setting.quick || setting.context.device().kind == DeviceKind::cpu) {

@@ -123,7 +123,7 @@ void add_pyramid_baselines(Job& job, const Setting& setting,
             {"opencv-opencl",
              [=] { return opencv_pyramid(data->image, halvings, &data->context.device()); }});
     }
-    const auto scalar = [=] {
+    auto scalar = [=] {
         return reference_milliseconds(data->size().height, [&](std::size_t first, std::size_t end) {
             HostArray level = reference::downsample(data->image.slice(0, first, end));
             for (std::size_t done = 1; done < halvings; ++done) {
@@ -192,7 +192,7 @@ void add_transform_baselines(Job& job, const Setting& setting,
                                                              &data->context.device());
                                  }});
     }
-    const auto scalar = [=] {
+    auto scalar = [=] {
         return reference_milliseconds(data->outputs[0].extent(0), [&](auto first, auto end) {
             reference::transform_rows(data->image, options, first, end - first);
         });

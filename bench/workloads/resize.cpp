@@ -71,7 +71,8 @@ double source_bytes_needed(const HostView& picture, const ResizeOptions& options
     }
     const std::size_t rows = resize_placement({picture.extent(1), height}, options).inner.height;
     const std::size_t taps = options.interpolation == Interpolation::nearest ? 1 : 2;
-    return static_cast<double>(std::min(taps * rows, height) * (picture.bytes() / height));
+    const std::size_t row_bytes = picture.bytes() / height;
+    return static_cast<double>(std::min(taps * rows, height) * row_bytes);
 }
 
 Job resize_job(const std::shared_ptr<ResizeData>& data) {
@@ -133,7 +134,7 @@ Job compared_resize_job(const Setting& setting, const ResizeCase& wanted) {
             {"opencv-opencl",
              [data] { return opencv_opencl_resize(data->context, data->frames, data->options); }});
     }
-    const auto scalar = [data] {
+    auto scalar = [data] {
         return host_milliseconds([&] {
             parallel_for(data->frames.extent(0), [&](std::size_t index) {
                 reference::resize(data->frames.select(0, index), data->options);

@@ -37,9 +37,11 @@ TEST_SUITE_BEGIN("faults");
 
 TEST_CASE("a full disk or a full device leaves the old output as it was") {
     const TempFolder folder;
+    const TempFolder cache;
+    const ScopedVariable kept_programs("POWERTRAIN_CACHE_DIR", cache.path());
     for (const Words& job : write_jobs(folder)) {
         CAPTURE(job[0]);
-        // This run also builds the kernels, which the limit would break.
+        // This run builds and keeps the kernels, as the limit would hit the compiler too.
         REQUIRE(run_cli(job, {.folder = folder.path()}).status == 0);
         write_file(folder / "out.npy", "precious");
         const Words before = folder.names();

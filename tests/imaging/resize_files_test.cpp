@@ -130,6 +130,7 @@ TEST_SUITE("resize") {
         const Names command{"resize", folder.path(),  results / "out.npy",
                             "--size", "64",           "--preset",
                             "yolo",   "--placements", results / "places.csv"};
+        const TempFolder cache;
         RunOptions run;
         std::string cause;
         SUBCASE("an unreadable file") {
@@ -141,6 +142,11 @@ TEST_SUITE("resize") {
             cause = "d.npy: it is f32";
         }
         SUBCASE("a full disk") {
+            // The limit would hit the compiler's files too, so the kernel is built and kept first.
+            run.environment = {"POWERTRAIN_CACHE_DIR=" + cache.path().string()};
+            REQUIRE(run_cli(command, run).status == 0);
+            std::filesystem::remove(results / "places.csv");
+            write_file(results / "out.npy", "earlier");
             run.file_size_limit = 100'000;
             cause = "out.npy";
         }

@@ -19,19 +19,12 @@ AMD = ["-O3", "-S", "-target", "amdgcn-amd-amdhsa", f"--rocm-device-lib-path={AM
 LIBCLC = ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", "/usr/lib/clc/nvptx64--nvidiacl.bc"]
 # NVIDIA's own compiler takes the plain keyword.
 PTX = ["-target", "nvptx64-unknown-nvidiacl", "-march=sm_80", "-Dasm=__asm__", *LIBCLC]
+SPIR = ["-target", "spir64", "-Xclang", "-cl-ext=-all"]
 TARGETS = {
     "gfx90a": [*AMD, "-mcpu=gfx90a"],
     "gfx1030": [*AMD, "-mcpu=gfx1030"],
     "NVIDIA": ["-O1", "-S", *PTX],
-    "SPIR without fp64": [
-        "-O0",
-        "-S",
-        "-emit-llvm",
-        "-target",
-        "spir64",
-        "-Xclang",
-        "-cl-ext=-all",
-    ],
+    "SPIR without fp64": ["-O0", "-S", "-emit-llvm", *SPIR],
 }
 PLANTED = {
     "gfx1030": "kernel void k(global int* p) { int a[512]; for (int i = 0; i < 512; ++i) "

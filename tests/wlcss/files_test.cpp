@@ -53,16 +53,12 @@ TEST_SUITE("wlcss") {
     TEST_CASE("series files: tables as people save them read alike") {
         const wlcss::RealSeries want{{1.5, -2, 3}, {4, 0.25}};
         for (const std::string& text : std::vector<std::string>{
-                 "a,1.5,-2,3\nb,4,0.25\n",
-                 "\xef\xbb\xbf"
-                 "a,1.5,-2,3\r\nb,4,0.25",
+                 "a,1.5,-2,3\nb,4,0.25\n", "\357\273\277a,1.5,-2,3\r\nb,4,0.25",
                  "a,1.5,-2,3\rb,4,0.25\r", "a;1,5;-2;3;\nb;4;0,25;;\n;;;;\n",
-                 "sep=|\na|1.5|\xe2\x88\x92"
-                 "2|+3\nb|4|2.5e-1\n",
-                 "a\t1,5\t-2\t3\nb\t4\t0,25\tNaN\n", "  a  1.5  -2  3\n  b  4  0.25\n",
+                 "sep=|\na|1.5|\u22122|+3\nb|4|2.5e-1\n", "a\t1,5\t-2\t3\nb\t4\t0,25\tNaN\n",
+                 "  a  1.5  -2  3\n  b  4  0.25\n",
                  "\"a\",\"1,5\",\"-2\",\"3\"\n\n\n \"b\" , 4 , \"0,25\" \n",
-                 "Gestures 2024,,,\n,,,\n# by "
-                 "us\nLabel,t0,t1,t2\na,1.5,-2,3\nLabel,t0,t1,t2\nb,4,0.25,\n",
+                 "Run 2,,,\n,,,\n# us\nLabel,t0,t1,t2\na,1.5,-2,3\nLabel,t0,t1,t2\nb,4,0.25,\n",
                  ",0,1,2,class\n0,1.5,-2,3,a\n1,4,0.25,,b\n",
                  "\tlabel\t0\t1\t2\n0\ta\t1.5\t-2\t3\n1\tb\t4\t0.25\t\n",
                  "label,t0,t1,t2,Remarks\na,1.5,-2,3,checked\nb,4,0.25,,\n",

@@ -29,7 +29,7 @@ def resize(
     """The tensor and the placements that the command gives."""
     with tempfile.TemporaryDirectory() as scratch:
         out = Path(scratch, "out.npy")
-        command = [
+        command: list[str | Path] = [
             program,
             "resize",
             source,
@@ -40,11 +40,12 @@ def resize(
             *options,
         ]
         printed = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-        return np.load(out), list(csv.DictReader(io.StringIO(printed)))
+        tensor: np.ndarray = np.load(out)
+        return tensor, list(csv.DictReader(io.StringIO(printed)))
 
 
 def read_rgb(path: Path | str) -> np.ndarray:
-    return cv2.cvtColor(cv2.imread(str(path)), cv2.COLOR_BGR2RGB)
+    return np.asarray(cv2.cvtColor(cv2.imread(str(path)), cv2.COLOR_BGR2RGB))
 
 
 def check_letterbox(program: Path, folder: Path) -> bool:
@@ -69,7 +70,8 @@ def check_letterbox(program: Path, folder: Path) -> bool:
                     box_error = max(box_error, box_difference(row, (width, height)))
     print(
         f"Ultralytics {ultralytics.__version__}, OpenCV {cv2.__version__}: {differing} of {cases} "
-        f"letterboxes differ; tensors within {tensor_error:.1e}, boxes within {box_error:.1e} pixels"
+        f"letterboxes differ; tensors within {tensor_error:.1e}, "
+        f"boxes within {box_error:.1e} pixels"
     )
     return differing == 0 and box_error < 1e-3
 
@@ -97,8 +99,8 @@ def check_antialias(program: Path, folder: Path) -> bool:
                 )
                 errors[dtype] = max(error, np.abs(got - want[0].numpy()).max())
     print(
-        f"torch {torch.__version__}: antialiasing within {errors[torch.float64]:.1e} of its float64 "
-        f"and {errors[torch.float32]:.1e} of its float32 result, on values up to 255"
+        f"torch {torch.__version__}: antialiasing within {errors[torch.float64]:.1e} of its "
+        f"float64 and {errors[torch.float32]:.1e} of its float32 result, on values up to 255"
     )
     return errors[torch.float64] < 1e-3
 

@@ -201,7 +201,7 @@ TEST_SUITE("raster") {
         const std::string bytes = read_file(folder / "good.tif", 1 << 30);
         const auto refusal = [&](const std::string& content, const std::string& name = "bad.tif") {
             write_file(folder / name, content);
-            const std::string error = error_of(
+            std::string error = error_of(
                 [&] { io::build_pyramid(context(), folder / name, folder / "good.tif", {{100}}); });
             fs::remove(folder / name);
             CHECK(contains(error, name + ": "));
