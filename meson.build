@@ -65,7 +65,11 @@ if with_programs
       override_options: ['optimization=1'],
       install: true,
     ),
-    executable('powertrain-bench', bench_sources, dependencies: bench_dependencies, install: true),
+    executable('powertrain-bench', bench_sources,
+      dependencies: bench_dependencies,
+      install: true,
+      install_rpath: features['npp'] ? ':'.join(cuda_folders) : '',
+    ),
   ]
 endif
 
