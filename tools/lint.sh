@@ -25,8 +25,17 @@ clang_tidy() {
             --config-file=.clang-tidy 2>&1 | sed '/warnings generated/d'
 }
 
+# The bindings are no part of that build, so they get their flags here.
+clang_tidy_bindings() {
+    printf '#include "%s"\n' "$PWD"/src/python/*.cpp >build/lint/bindings.cpp
+    clang-tidy-14 --quiet --config-file=.clang-tidy build/lint/bindings.cpp -- -std=c++20 \
+        -Iinclude -Isrc -Ibuild/lint/src -isystem "$(python -m nanobind --include_dir)" \
+        -isystem "$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')"
+}
+
 check clang_format
 check clang_tidy
+check clang_tidy_bindings
 check ruff check --quiet .
 check ruff format --check --quiet .
 check mypy
