@@ -79,7 +79,8 @@ INLINE ints median_of(__global const int* window, int size) {
         for (int other = 0; other < size; ++other) {
             const ints key = INTS_AT(window + other);
             UNROLLED(i, CANDIDATES) {
-                below[i] += key < candidate[i] ? (ints)1 : (ints)0;
+                // Not ?:, whose widened vector comparison Oclgrind simulates wrongly.
+                below[i] += select((ints)0, (ints)1, key < candidate[i]);
             }
         }
         UNROLLED(i, CANDIDATES) {
