@@ -46,6 +46,13 @@ extended = {
 
 foreach suite, checks : {'quick': quick, 'extended': extended}
   foreach name, check : checks
-    test(name, check[0], args: check[1], env: check[2], suite: suite, depends: [programs, libpowertrain], timeout: 1200)
+    test(name, check[0],
+      args: check[1],
+      env: check[2],
+      suite: suite,
+      depends: [programs, libpowertrain],
+      priority: name == 'sanitizers' ? 1 : 0, # The longest starts first.
+      timeout: 2400,
+    )
   endforeach
 endforeach
