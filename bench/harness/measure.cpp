@@ -9,8 +9,8 @@ namespace powertrain::bench {
 namespace {
 
 constexpr StopRule device_rule{.enough = 11, .settle_ms = 60, .limit_ms = 700};
-constexpr StopRule host_rule{.enough = 5, .settle_ms = 0, .limit_ms = 200};
-constexpr StopRule baseline_rule{.enough = 7, .settle_ms = 20, .limit_ms = 400};
+constexpr StopRule host_rule{.enough = 5, .settle_ms = 0, .limit_ms = 80};
+constexpr StopRule baseline_rule{.enough = 7, .settle_ms = 60, .limit_ms = 200};
 
 void prepare_run(const Setting& setting, const Job& job) {
     if (job.in_place) {
