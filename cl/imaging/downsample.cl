@@ -1,6 +1,7 @@
 // Halves any image, edges included, up to three times. A work-item takes a strip of the source,
 // 2^levels rows high, and reads each level back from its own writes while they are in the cache.
 
+#include "common/prefetch.cl"
 #include "imaging/downsample_reduce.cl"
 
 #define TO_VALUES LANE(CAT(convert_, VALUE))
@@ -51,6 +52,9 @@ INLINE void halve_row(__global const SAMPLE* top, __global const SAMPLE* bottom,
     for (; width >= 2 * LANES; width -= 2 * LANES) {
         Stretch upper;
         Stretch lower;
+        // A row is too short for the hardware to get ahead, so ask for the next pair.
+        PREFETCH_LINE(top + 2 * (bottom - top));
+        PREFETCH_LINE(bottom + 2 * (bottom - top));
         load_stretch(top, &upper);
         load_stretch(bottom, &lower);
 #pragma unroll
