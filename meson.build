@@ -13,6 +13,8 @@ major_version = meson.project_version().split('.')[0]
 
 # Host results must not depend on whether the CPU has a fused multiply-add.
 add_project_arguments('-Wshadow', '-ffp-contract=off', language: 'cpp')
+# g++ 13 warns of a loop over a span that a temporary view returned, though its elements live on.
+add_project_arguments(cxx.get_supported_arguments('-Wno-dangling-reference'), language: 'cpp')
 if get_option('unity') != 'off'
   # g++ takes the sources that a unity build includes for headers.
   add_project_arguments(cxx.get_supported_arguments('-Wno-subobject-linkage'), language: 'cpp')
@@ -21,8 +23,9 @@ endif
 # Some distributions ship header-only libraries without a pkg-config file.
 header_only = {}
 for_python = get_option('python')
-with_programs = get_option('programs').disable_auto_if(meson.is_subproject() or for_python).allowed()
-with_tests = get_option('tests').require(with_programs).allowed()
+standalone = not meson.is_subproject() and not for_python
+with_programs = {'auto': standalone, 'enabled': true, 'disabled': false}[get_option('programs')]
+with_tests = get_option('tests') and with_programs
 foreach name, header : {
   'OpenCL-CLHPP': 'CL/opencl.hpp',
   'nlohmann_json': 'nlohmann/json.hpp',
