@@ -11,6 +11,7 @@ test_sources = files(
   'interop/clhpp_test.cpp',
   'io/npy_test.cpp',
   'io/output_test.cpp',
+  'io/stored_formats_test.cpp',
   'isochrone/files_test.cpp',
   'isochrone/large_test.cpp',
   'isochrone/smooth_test.cpp',
