@@ -19,11 +19,11 @@ Keywords::Keywords(nb::handle given) : left_(nb::steal<nb::dict>(PyDict_Copy(giv
 
 nb::object Keywords::take(const char* name) {
     known_.push_back(name);
-    return left_.size() != 0 && left_.contains(name) ? left_.attr("pop")(name) : nb::object();
+    return !left_.empty() && left_.contains(name) ? left_.attr("pop")(name) : nb::object();
 }
 
 void Keywords::require_all_taken() const {
-    if (left_.size() != 0) {
+    if (!left_.empty()) {
         throw nb::type_error(concat("unknown option ", nb::repr(left_.keys()[0]).c_str(),
                                     "; the options are ", listed(known_))
                                  .c_str());
