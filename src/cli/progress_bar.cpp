@@ -1,12 +1,12 @@
 #include "cli/progress_bar.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cstdio>
 #include <memory>
 
 #include <unistd.h>
 
+#include "support/stopwatch.hpp"
 #include "support/text.hpp"
 
 namespace powertrain::cli {
@@ -20,19 +20,16 @@ public:
     ~Bar() { show(""); }
 
     void update(std::size_t done, std::size_t total) {
-        const Clock::time_point now = Clock::now();
+        const double seconds = stopwatch_.milliseconds() / 1000;
         if (done >= total) {
             show("");
-        } else if (!visible_ || now - drawn_ > std::chrono::milliseconds(100)) {
-            drawn_ = now;
-            show(line(static_cast<double>(done) / static_cast<double>(total),
-                      std::chrono::duration<double>(now - started_).count()));
+        } else if (!visible_ || seconds - drawn_at_ > 0.1) {
+            drawn_at_ = seconds;
+            show(line(static_cast<double>(done) / static_cast<double>(total), seconds));
         }
     }
 
 private:
-    using Clock = std::chrono::steady_clock;
-
     [[nodiscard]] std::string line(double share, double seconds) const {
         constexpr std::size_t width = 30;
         std::string bar(static_cast<std::size_t>(share * width), '#');
@@ -52,8 +49,8 @@ private:
     }
 
     std::string label_;
-    Clock::time_point started_ = Clock::now();
-    Clock::time_point drawn_;
+    Stopwatch stopwatch_;
+    double drawn_at_ = 0;
     bool visible_ = false;
 };
 

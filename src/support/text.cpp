@@ -100,6 +100,23 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
     return text;
 }
 
+std::string natural_key(const std::string& name) {
+    constexpr std::size_t padded_digits = 20;
+    std::string key;
+    for (std::size_t at = 0; at < name.size();) {
+        const std::size_t digits =
+            std::min(name.find_first_not_of("0123456789", at), name.size()) - at;
+        if (digits == 0) {
+            key += name[at++];
+        } else {
+            key.append(padded_digits - std::min(digits, padded_digits), '0')
+                .append(name, at, digits);
+            at += digits;
+        }
+    }
+    return key;
+}
+
 std::optional<double> parse_double(std::string_view text) {
     return parse_whole_text<double>(text);
 }

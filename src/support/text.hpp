@@ -41,6 +41,8 @@ std::string lower_case(std::string_view text);
 std::string_view trim(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+/// Sorts as the name would with its numbers padded by zeros: 2 before 10.
+std::string natural_key(const std::string& name);
 
 /// The whole text as a number, "nan" and "inf" included, or nothing.
 std::optional<double> parse_double(std::string_view text);

@@ -60,20 +60,6 @@ FrameStack stack_of_frames(const std::string& name, const std::vector<TiffFrame>
     return stack;
 }
 
-/// Sorts like the name, but with each run of digits by its value.
-std::string natural_key(const std::string& name) {
-    constexpr std::size_t widest_number = 20;
-    std::string key;
-    for (std::size_t at = 0; at < name.size();) {
-        const std::size_t digits =
-            std::min(name.find_first_not_of("0123456789", at), name.size()) - at;
-        key.append(digits > 0 ? widest_number - std::min(digits, widest_number) : 0, '0');
-        key.append(name, at, std::max<std::size_t>(digits, 1));
-        at += std::max<std::size_t>(digits, 1);
-    }
-    return lower_case(key) + name;
-}
-
 std::vector<std::string> tiffs_in(const std::filesystem::path& folder) {
     std::vector<std::pair<std::string, std::string>> keyed;
     std::error_code error;
@@ -82,7 +68,7 @@ std::vector<std::string> tiffs_in(const std::filesystem::path& folder) {
         const std::string name = entry->path().filename().string();
         const std::string extension = extension_of(name);
         if ((extension == ".tif" || extension == ".tiff") && !name.starts_with('.')) {
-            keyed.emplace_back(natural_key(name), entry->path().string());
+            keyed.emplace_back(lower_case(natural_key(name)) + name, entry->path().string());
         }
     }
     if (error || keyed.empty()) {

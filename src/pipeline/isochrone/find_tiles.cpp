@@ -55,24 +55,6 @@ private:
     std::string tail_;
 };
 
-/// Sorts as the name would with its numbers padded by zeros.
-std::string natural_key(const std::string& name) {
-    constexpr std::size_t padded_digits = 20;
-    std::string key;
-    for (std::size_t at = 0; at < name.size();) {
-        const std::size_t digits =
-            std::min(name.find_first_not_of("0123456789", at), name.size()) - at;
-        if (digits == 0) {
-            key += name[at++];
-        } else {
-            key.append(padded_digits - std::min(digits, padded_digits), '0')
-                .append(name, at, digits);
-            at += digits;
-        }
-    }
-    return key;
-}
-
 fs::path comparable_path(const fs::path& path) {
     std::error_code error;
     const fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
