@@ -8,6 +8,9 @@
 #define PASTE(a, b) a##b
 #define CAT(a, b) PASTE(a, b)
 
+// Unrolled loops keep private arrays in registers.
+#define UNROLLED(index, count) _Pragma("unroll") for (int index = 0; index < (count); ++index)
+
 // Use this, not get_group_id: a launch of 2^31 items or more is split by offsets along y and z.
 INLINE uint group_index(uint dimension) {
     const uint extent = dimension == 0 ? GROUP_X : dimension == 1 ? GROUP_Y : 1;

@@ -1,11 +1,19 @@
 // Wide accesses to addresses that are known to be aligned to the whole vector: the host checks it
-// (row_alignment), or the kernel rounds the address itself. Elsewhere use vloadn and vstoren.
+// (row_alignment), or the kernel rounds the address itself. Elsewhere use UNALIGNED.
 // They exist because NVIDIA splits vload16 of bytes into sixteen loads, at 15% of the copy rate.
 
 #define LOAD_ALIGNED(type, address) (*(__global const type*)(address))
 #define STORE_ALIGNED(type, address, value) (*(__global type*)(address) = (value))
 #define LOAD_ALIGNED_LOCAL(type, address) (*(__local const type*)(address))
 #define STORE_ALIGNED_LOCAL(type, address, value) (*(__local type*)(address) = (value))
+
+// The `type` at an address that is aligned only to its own elements, to read or to assign. It makes
+// one access on a CPU, where PoCL splits vloadn and vstoren into several.
+#define UNALIGNED(type, address)                                                                   \
+    ((__global struct __attribute__((packed, aligned(sizeof *(address)))) {                        \
+        type all;                                                                                  \
+    }*)(address))                                                                                  \
+        ->all
 
 // How many bytes `address` lies past a multiple of `alignment`, a power of two.
 #define MISALIGNMENT(address, alignment) ((uint)(size_t)(address) & ((alignment)-1))

@@ -1,27 +1,23 @@
 // Halves any image, edges included, up to three times. A work-item takes a strip of the source,
 // 2^levels rows high, and reads each level back from its own writes while they are in the cache.
 
+#include "common/memory.cl"
 #include "common/prefetch.cl"
 #include "imaging/downsample_reduce.cl"
 
-#define TO_VALUES LANE(CAT(convert_, VALUE))
-#define TO_SAMPLES LANE(CAT(convert_, SAMPLE))
-
-// LANES samples at any address. PoCL would move those of vstore16 one at a time.
-typedef struct __attribute__((packed, aligned(SAMPLE_BYTES))) {
-    LANE(SAMPLE) lanes;
-} Loose;
+#define TO_VALUES LANED(CAT(convert_, VALUE))
+#define TO_SAMPLES LANED(CAT(convert_, SAMPLE))
 
 // 2 * LANES pixels of a row.
 typedef union {
-    LANE(SAMPLE) vectors[2 * CHANNELS];
+    LANED(SAMPLE) vectors[2 * CHANNELS];
     SAMPLE samples[2 * CHANNELS * LANES];
 } Stretch;
 
 INLINE void load_stretch(__global const SAMPLE* from, Stretch* stretch) {
 #pragma unroll
     for (int i = 0; i < 2 * CHANNELS; ++i) {
-        stretch->vectors[i] = ((__global const Loose*)from)[i].lanes;
+        stretch->vectors[i] = UNALIGNED(LANED(SAMPLE), from + i * LANES);
     }
 }
 
@@ -32,8 +28,8 @@ INLINE Values side_of(const Stretch* stretch, int first, int side) {
 #if LANES == 1
     return AT(0);
 #else
-    return TO_VALUES((LANE(SAMPLE))(AT(0), AT(1), AT(2), AT(3), AT(4), AT(5), AT(6), AT(7), AT(8),
-                                    AT(9), AT(10), AT(11), AT(12), AT(13), AT(14), AT(15)));
+    return TO_VALUES((LANED(SAMPLE))(AT(0), AT(1), AT(2), AT(3), AT(4), AT(5), AT(6), AT(7), AT(8),
+                                     AT(9), AT(10), AT(11), AT(12), AT(13), AT(14), AT(15)));
 #endif
 }
 
@@ -53,13 +49,13 @@ INLINE void halve_row(__global const SAMPLE* top, __global const SAMPLE* bottom,
         Stretch upper;
         Stretch lower;
         // A row is too short for the hardware to get ahead, so ask for the next pair.
-        PREFETCH_LINE(top + 2 * (bottom - top));
-        PREFETCH_LINE(bottom + 2 * (bottom - top));
+        CPU_PREFETCH(top + 2 * (bottom - top));
+        CPU_PREFETCH(bottom + 2 * (bottom - top));
         load_stretch(top, &upper);
         load_stretch(bottom, &lower);
 #pragma unroll
         for (int first = 0; first < LANES * CHANNELS; first += LANES) {
-            ((__global Loose*)(out + first))->lanes = TO_SAMPLES(
+            UNALIGNED(LANED(SAMPLE), out + first) = TO_SAMPLES(
                 reduce(side_of(&upper, first, 0), side_of(&upper, first, 1),
                        side_of(&lower, first, 0), side_of(&lower, first, 1), nodata, rounds));
         }

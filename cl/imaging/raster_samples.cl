@@ -1,30 +1,17 @@
 // The samples of a raster. The host defines SAMPLE (uchar, ushort, short or float), SAMPLE_BYTES,
 // IS_FLOAT, CHANNELS (1 to 4), HAS_NODATA, and LANES (1 or 16): how many are worked on at once.
 
-#include "common/launch.cl"
+#include "common/lanes.cl"
 
 #pragma OPENCL FP_CONTRACT OFF
 
 #define PIXEL_BYTES (CHANNELS * SAMPLE_BYTES)
 
-// A type or a conversion for all lanes: LANE(int), LANE(convert_int).
-#if LANES == 1
-#define LANE(name) name
-#define LANE_NUMBERS 0
-#define LOAD_LANES(from) (*(from))
-#define STORE_LANES(lanes, to) (*(to) = (lanes))
-#else
-#define LANE(name) CAT(name, 16)
-#define LANE_NUMBERS ((int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
-#define LOAD_LANES(from) vload16(0, from)
-#define STORE_LANES(lanes, to) vstore16(lanes, 0, to)
-#endif
-
 // A sample arrives in a kernel as a Parameter and is worked on as a Value. Flags hold comparisons.
 #if IS_FLOAT
 #define VALUE float
 typedef float Parameter;
-typedef LANE(int) Flags;
+typedef Ints Flags;
 #else
 #if SAMPLE_BYTES == 1 && LANES > 1
 #define VALUE short
@@ -32,12 +19,12 @@ typedef LANE(int) Flags;
 #define VALUE int
 #endif
 typedef int Parameter;
-typedef LANE(VALUE) Flags;
+typedef LANED(VALUE) Flags;
 // Added to a signed sample, it makes division and conversion round down.
 #define LIFT ((SAMPLE)-1 < 0 ? 32768 : 0)
 #endif
 typedef VALUE Value;
-typedef LANE(VALUE) Values;
+typedef LANED(VALUE) Values;
 
 // The four parameters of a batch of images with dense rows. Offset and strides count samples.
 #define IMAGES(type, name)                                                                         \

@@ -18,6 +18,20 @@
 #define NEAR_THE_END 4
 #define FLAG_BITS 3
 
+#if LANES == 1
+#define PAIRED(name) name##2
+#define ALL_LANES(condition) (condition)
+#else
+#define ALL_LANES all
+#if LANES == 4
+#define PAIRED(name) name##8
+#else
+#define PAIRED(name) name##16
+#endif
+#endif
+typedef PAIRED(int) LanePairs;
+#define AS_LANE_PAIRS PAIRED(as_int)
+
 #if METHOD == LINEAR_OPENCV
 typedef Ints Samples;
 #define TO_SAMPLES TO_INTS
@@ -75,29 +89,29 @@ INLINE void resample(__global const SAMPLE* picture, const Source* source, LaneP
 
     Taps taps[ROWS][2];
     int any_flags = 0;
-    FOR_EACH(row, ROWS) {
+    UNROLLED(row, ROWS) {
         any_flags |= rows[row].x;
     }
     if (FETCH_OVERRUNS && (any_flags & NEAR_THE_END) != 0) {
-        FOR_EACH(row, ROWS) {
-            FOR_EACH(tap, 2) {
+        UNROLLED(row, ROWS) {
+            UNROLLED(tap, 2) {
                 taps[row][tap] = fetch_taps_exactly(
                     tap_row(picture, source->row_step, rows[row], tap), first, second);
             }
         }
     } else {
-        FOR_EACH(row, ROWS) {
-            FOR_EACH(tap, 2) {
+        UNROLLED(row, ROWS) {
+            UNROLLED(tap, 2) {
                 taps[row][tap] =
                     fetch_taps(tap_row(picture, source->row_step, rows[row], tap), first, second);
             }
         }
     }
 
-    FOR_EACH(row, ROWS) {
-        FOR_EACH(channel, CHANNELS) {
+    UNROLLED(row, ROWS) {
+        UNROLLED(channel, CHANNELS) {
             Samples blended[2];
-            FOR_EACH(tap, 2) {
+            UNROLLED(tap, 2) {
                 blended[tap] =
                     blend_across(first_tap(&taps[row][tap], channel),
                                  second_tap(&taps[row][tap], channel, has_second), columns.odd);
@@ -113,19 +127,19 @@ INLINE void make_pixels(__global const SAMPLE* picture, const Source* source, La
                         int count) {
     int common_flags = IS_PADDING;
     Floats values[ROWS][CHANNELS];
-    FOR_EACH(row, ROWS) {
+    UNROLLED(row, ROWS) {
         common_flags &= rows[row].x;
-        FOR_EACH(channel, CHANNELS) {
+        UNROLLED(channel, CHANNELS) {
             values[row][channel] = 0.0f;
         }
     }
     if (!common_flags && !ALL_LANES((columns.even & IS_PADDING) != 0)) {
         resample(picture, source, columns, rows, values);
     }
-    FOR_EACH(row, ROWS) {
+    UNROLLED(row, ROWS) {
         if (row == 0 || row < count) {
             const Ints flags = columns.even | rows[row].x;
-            FOR_EACH(channel, CHANNELS) {
+            UNROLLED(channel, CHANNELS) {
                 values[row][channel] =
                     (flags & IS_PADDING) != 0 ? (Floats)(output->pad) : values[row][channel];
             }
@@ -146,7 +160,7 @@ KERNEL void resize(__global const SAMPLE* restrict input, ulong input_offset, ul
     __global const int* table = tables + index * table_step;
     const Source source = *(__global const Source*)table;
     int2 rows[ROWS];
-    FOR_EACH(row, ROWS) {
+    UNROLLED(row, ROWS) {
         rows[row] = LOAD_ALIGNED(int2, table + first_row_word + 2 * top + 2 * row);
     }
     input += input_offset + index * input_step + source.offset;

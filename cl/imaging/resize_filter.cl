@@ -30,7 +30,7 @@ INLINE Stretch load_stretch(__global const SAMPLE* samples) {
     uint words[WIDTH * SAMPLE_BYTES / 4];
     load_words(samples, WIDTH * SAMPLE_BYTES, words);
     float values[WIDTH];
-    FOR_EACH(index, WIDTH) {
+    UNROLLED(index, WIDTH) {
         const int bit = index * SAMPLE_BITS;
         values[index] = (words[bit / 32] >> bit % 32) & ((1 << SAMPLE_BITS) - 1);
     }
@@ -89,7 +89,7 @@ KERNEL void resize_filter(__global const SAMPLE* restrict input, ulong input_off
     input += input_offset + index * input_step + source.offset + (ulong)row.begin * source.row_step;
 
     float sums[CHANNELS];
-    FOR_EACH(channel, CHANNELS) {
+    UNROLLED(channel, CHANNELS) {
         sums[channel] = 0.0f;
     }
     for (uint chunk = begin; chunk < end; chunk += CHUNK_PIXELS) {
@@ -100,7 +100,7 @@ KERNEL void resize_filter(__global const SAMPLE* restrict input, ulong input_off
         for (uint tap = max(column.begin, chunk); tap < min(column.end, chunk_end); ++tap) {
             const float weight =
                 weights[column.weights + (tap - column.begin) * column.weight_step];
-            FOR_EACH(channel, CHANNELS) {
+            UNROLLED(channel, CHANNELS) {
                 sums[channel] =
                     fma(blended[(tap - chunk) * CHANNELS + channel], weight, sums[channel]);
             }
@@ -110,7 +110,7 @@ KERNEL void resize_filter(__global const SAMPLE* restrict input, ulong input_off
 
     if (x < output.width) {
         const bool padding = row.begin == row.end || column.begin == column.end;
-        FOR_EACH(channel, CHANNELS) {
+        UNROLLED(channel, CHANNELS) {
             const float mean = divide(sums[channel], source.divisor, source.inverse_divisor);
             sums[channel] = padding ? output.pad : ROUNDS ? (float)(int)(mean + 0.5f) : mean;
         }

@@ -4,7 +4,7 @@
 // OUT       the output's element type, with OUT_BITS if it is an integer, or OUT_IS_HALF
 // PLANAR    channels first
 
-#include "imaging/resize_lanes.cl"
+#include "common/lanes.cl"
 
 #pragma OPENCL FP_CONTRACT OFF
 
@@ -74,14 +74,14 @@ INLINE Floats to_stored(Floats value) {
 // Turns a vector for each channel into vectors of whole pixels, in their order in memory.
 INLINE void interleave(Floats values[CHANNELS]) {
     float samples[LANES * CHANNELS];
-    FOR_EACH(channel, CHANNELS) {
+    UNROLLED(channel, CHANNELS) {
         float lanes[LANES];
         STORE_LANES(values[channel], lanes);
-        FOR_EACH(lane, LANES) {
+        UNROLLED(lane, LANES) {
             samples[lane * CHANNELS + channel] = lanes[lane];
         }
     }
-    FOR_EACH(part, CHANNELS) {
+    UNROLLED(part, CHANNELS) {
         values[part] = LOAD_LANES(samples + part * LANES);
     }
 }
@@ -90,7 +90,7 @@ INLINE void store_pixels(Floats values[CHANNELS], __global Stored* row, ulong pl
     if (!PLANAR) {
         interleave(values);
     }
-    FOR_EACH(part, CHANNELS) {
+    UNROLLED(part, CHANNELS) {
         STORE_LANES(to_stored(values[part]),
                     PLANAR ? row + part * plane_step + x : row + x * CHANNELS + part * LANES);
     }
@@ -100,7 +100,7 @@ INLINE void store_pixels(Floats values[CHANNELS], __global Stored* row, ulong pl
 INLINE void store_some_pixels(const Floats values[CHANNELS], __global Stored* row, ulong plane_step,
                               uint x, uint count) {
     Stored samples[CHANNELS][LANES];
-    FOR_EACH(channel, CHANNELS) {
+    UNROLLED(channel, CHANNELS) {
         STORE_LANES(to_stored(values[channel]), samples[channel]);
     }
 #pragma nounroll
@@ -119,11 +119,11 @@ INLINE void finish(Floats values[CHANNELS], const Output* output, __global Store
     values[0] = output->swap_rb ? values[2] : first;
     values[2] = output->swap_rb ? first : values[2];
 #endif
-    FOR_EACH(channel, CHANNELS) {
+    UNROLLED(channel, CHANNELS) {
         values[channel] = values[channel] * output->scale - output->mean[channel];
     }
     if (output->divides) {
-        FOR_EACH(channel, CHANNELS) {
+        UNROLLED(channel, CHANNELS) {
             values[channel] =
                 divide(values[channel], output->std[channel], output->inverse_std[channel]);
         }

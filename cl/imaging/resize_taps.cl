@@ -2,7 +2,7 @@
 // work-item can have the loads of all its rows in flight at once, in few registers.
 // The includer defines METHOD and Samples, the type in which it blends.
 
-#include "imaging/resize_lanes.cl"
+#include "common/lanes.cl"
 #include "imaging/resize_words.cl"
 
 #define PIXEL_BYTES (CHANNELS * SAMPLE_BYTES)
@@ -17,10 +17,6 @@ typedef struct {
 
 #define FETCH_OVERRUNS 1
 #define TAP_BYTES (METHOD == NEAREST ? PIXEL_BYTES : 2 * PIXEL_BYTES)
-
-typedef struct __attribute__((packed)) {
-    ulong bits;
-} UnalignedWindow;
 
 INLINE Taps split_windows(const ulong windows[LANES]) {
     const LanePairs words = AS_LANE_PAIRS(LOAD_LANES(windows));
@@ -38,8 +34,8 @@ INLINE Taps fetch_taps(__global const SAMPLE* row, const int first[LANES],
     return taps;
 #else
     ulong windows[LANES];
-    FOR_EACH(lane, LANES) {
-        windows[lane] = ((__global const UnalignedWindow*)(row + (uint)first[lane]))->bits;
+    UNROLLED(lane, LANES) {
+        windows[lane] = UNALIGNED(ulong, row + (uint)first[lane]);
     }
     return split_windows(windows);
 #endif
@@ -53,7 +49,7 @@ INLINE Taps fetch_taps_exactly(__global const SAMPLE* row, const int first[LANES
         __global const uchar* left = (__global const uchar*)(row + first[lane]);
         __global const uchar* right = (__global const uchar*)(row + second[lane]);
         ulong window = 0;
-        FOR_EACH(byte, PIXEL_BYTES) {
+        UNROLLED(byte, PIXEL_BYTES) {
             window |= (ulong)left[byte] << 8 * byte;
             window |= (ulong)right[byte] << 8 * (PIXEL_BYTES + byte);
         }
@@ -92,7 +88,7 @@ typedef struct {
 
 INLINE Samples gather(__global const SAMPLE* row, const int offsets[LANES]) {
     SAMPLE lanes[LANES];
-    FOR_EACH(lane, LANES) {
+    UNROLLED(lane, LANES) {
         lanes[lane] = row[(uint)offsets[lane]];
     }
     return TO_SAMPLES(LOAD_LANES(lanes));
@@ -101,7 +97,7 @@ INLINE Samples gather(__global const SAMPLE* row, const int offsets[LANES]) {
 INLINE Taps fetch_taps(__global const SAMPLE* row, const int first[LANES],
                        const int second[LANES]) {
     Taps taps;
-    FOR_EACH(channel, CHANNELS) {
+    UNROLLED(channel, CHANNELS) {
         taps.first[channel] = gather(row + channel, first);
         taps.second[channel] = gather(row + channel, second);
     }

@@ -3,9 +3,6 @@
 
 #include "imaging/transform_position.cl"
 
-typedef LANE(int) Ints;
-typedef LANE(float) Floats;
-
 // A point in each lane.
 typedef struct {
     Ints x;
@@ -22,10 +19,10 @@ INLINE Floats least_landing_on(Floats target) {
 // the target is in neither row 0 nor column 0.
 INLINE Points winners(Points last, int side, bool near_edge, int2 source_size, int2 source_origin,
                       float4 forward, Points target) {
-    const Floats target_x = LANE(convert_float)(target.x);
-    const Floats target_y = LANE(convert_float)(target.y);
-    const Floats last_x = LANE(convert_float)(last.x + source_origin.x);
-    const Floats last_y = LANE(convert_float)(last.y + source_origin.y);
+    const Floats target_x = TO_FLOATS(target.x);
+    const Floats target_y = TO_FLOATS(target.y);
+    const Floats last_x = TO_FLOATS(last.x + source_origin.x);
+    const Floats last_y = TO_FLOATS(last.y + source_origin.y);
     const Floats begin_x = near_edge ? least_landing_on(target_x) : target_x;
     const Floats begin_y = near_edge ? least_landing_on(target_y) : target_y;
     Points found = {-1, -1};
@@ -35,8 +32,8 @@ INLINE Points winners(Points last, int side, bool near_edge, int2 source_size, i
             const Floats y = last_y - (float)up;
             const Floats to_x = (forward.x * x - forward.y * y) + forward.z;
             const Floats to_y = (forward.y * x + forward.x * y) + forward.w;
-            const Ints exists = LANE(as_uint)(last.x - back) < (uint)source_size.x &&
-                                LANE(as_uint)(last.y - up) < (uint)source_size.y;
+            const Ints exists = AS_UINTS(last.x - back) < (uint)source_size.x &&
+                                AS_UINTS(last.y - up) < (uint)source_size.y;
             const Ints lands = (to_x >= begin_x) & (to_x < target_x + 1.0f) & (to_y >= begin_y) &
                                (to_y < target_y + 1.0f);
             const Ints hits = near_edge ? exists & lands : lands;
@@ -49,9 +46,9 @@ INLINE Points winners(Points last, int side, bool near_edge, int2 source_size, i
 
 // The pixels under `position` and those that follow it to the right in the output.
 INLINE Points pixels_under(long2 position, long4 map) {
-    const LANE(long) steps = LANE(convert_long)(LANE_NUMBERS);
-    const Points pixels = {LANE(convert_int)((position.x + steps * map.z) >> 32),
-                           LANE(convert_int)((position.y - steps * map.w) >> 32)};
+    const LANED(long) steps = LANED(convert_long)(lane_numbers());
+    const Points pixels = {TO_INTS((position.x + steps * map.z) >> 32),
+                           TO_INTS((position.y - steps * map.w) >> 32)};
     return pixels;
 }
 
@@ -76,7 +73,7 @@ KERNEL void transform_scatter(IMAGES(const SAMPLE, source), int2 source_size, IM
     const int margin = whole(6 * reach) + 1 + LANES;
     long2 furthest = source_position(map, first, y) + reach;
     for (int x = first; x < end; x += stride, furthest += step_right(map) * stride) {
-        const Points target = {out_origin.x + x + LANE_NUMBERS, out_origin.y + y};
+        const Points target = {out_origin.x + x + lane_numbers(), out_origin.y + y};
         const int2 last = (int2)(whole(furthest.x), whole(furthest.y));
         Points from = {-1, -1};
         if (is_inside(last.x - LANES, last.y - LANES, plain_size) && out_origin.x + x > 0) {

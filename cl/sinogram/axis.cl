@@ -11,7 +11,7 @@ KERNEL void blur(STACK(const float, in), STACK(float, out), __global const float
     if (x >= width) {
         return;
     }
-    floats sum = 0.0f;
+    Floats sum = 0.0f;
     for (int tap = -radius; tap <= radius; ++tap) {
         __global const float* row = ROW(in, 0, mirrored(angle + tap * direction.y, angles));
         sum += taps[radius + tap] * load_mirrored(row, x + tap * direction.x, width);
@@ -27,7 +27,7 @@ KERNEL void mirror_products(STACK(const float, first), STACK(const float, second
     if (s > 2 * width - 2) {
         return;
     }
-    floats sum = 0.0f;
+    Floats sum = 0.0f;
     for (int x = max(0, s - width + 1); x < min(width, s + LANES); ++x) {
         sum += ROW(first, 0, row)[x] * FLOATS_AT(ROW(second, 0, row) + (s - x));
     }
@@ -57,7 +57,7 @@ KERNEL void column_spectra(STACK(const float, in), STACK(float, spectra),
         phases[f] = 0;
     }
     for (int angle = 0; angle < angles; ++angle) {
-        const floats values = FLOATS_AT(ROW(in, 0, angle) + x);
+        const Floats values = FLOATS_AT(ROW(in, 0, angle) + x);
         UNROLLED(f, FREQUENCIES) {
             sums[f] = plus(sums[f], scaled(conjugate(splat(turns[phases[f]])), values));
             phases[f] = next_phase(phases[f], min(lowest + first + f, angles), 2 * angles);
@@ -97,13 +97,13 @@ INLINE Complex reflected(Sums sums, float2 turn_of_s, float sign) {
 typedef struct {
     Sums all_columns;
     Complex reversal; // Turns the conjugate spectrum into that of the rows in reverse, below.
-    floats parity;    // Moves a spectrum to the lower half of the picture.
+    Floats parity;    // Moves a spectrum to the lower half of the picture.
 } Picture;
 
 // The modulus at both signs of w, for the mean of two mirror images that replace `replaced`.
-INLINE floats moduli(Picture picture, Sums replaced, Sums first, float2 first_turn, Sums second,
+INLINE Floats moduli(Picture picture, Sums replaced, Sums first, float2 first_turn, Sums second,
                      float2 second_turn) {
-    floats total = 0.0f;
+    Floats total = 0.0f;
     UNROLLED(side, 2) {
         const float sign = side == 0 ? 1.0f : -1.0f;
         const Complex mirror =
@@ -147,10 +147,10 @@ KERNEL void seam_scores(STACK(const float, spectra), STACK(const float, facts),
         }
         phase = next_phase(phase, w, width);
     }
-    const floats weight = FACT(3) >= (float)w ? (floats)(2 * w == width ? 0.5f : 1.0f) : 0.0f;
+    const Floats weight = FACT(3) >= (float)w ? (Floats)(2 * w == width ? 0.5f : 1.0f) : 0.0f;
     for (int s = trials.x; s <= trials.y; ++s) {
         __global float* score = ROW(scores, get_global_id(1), (s - trials.x) * steps) + f;
-        const floats whole = moduli(picture, inside, inside, TURN(s), inside, TURN(s));
+        const Floats whole = moduli(picture, inside, inside, TURN(s), inside, TURN(s));
         FLOATS_AT(score) = FLOATS_AT(score) + weight * whole;
 
         const bool grows = s < width - 1;
@@ -160,7 +160,7 @@ KERNEL void seam_scores(STACK(const float, spectra), STACK(const float, facts),
             // Half-way, one edge column has no partner to be interpolated with.
             const int edge = grows ? 0 : width - 1;
             const Sums trimmed = with_term(grows ? next : inside, SPECTRUM(edge), -TURN(edge));
-            const floats between = moduli(picture, grows ? inside : next, grows ? inside : trimmed,
+            const Floats between = moduli(picture, grows ? inside : next, grows ? inside : trimmed,
                                           TURN(s), grows ? trimmed : next, TURN(s + 1));
             score += scores_steps.y;
             FLOATS_AT(score) = FLOATS_AT(score) + weight * between;

@@ -6,7 +6,7 @@
 // A work-item keeps PIXELS_X x PIXELS_Y pixels in registers, and has BLOCKS_X x BLOCKS_Y such
 // blocks.
 
-#include "sinogram/lanes.cl"
+#include "sinogram/stack.cl"
 
 #define TILE_X (GROUP_X * PIXELS_X * BLOCKS_X)
 #define TILE_Y (GROUP_Y * PIXELS_Y * BLOCKS_Y)
@@ -24,12 +24,12 @@ typedef struct __attribute__((aligned(16))) {
 } View;
 
 typedef struct {
-    floats windows[BATCH][PLANES][WINDOW];
+    Floats windows[BATCH][PLANES][WINDOW];
     View views[BATCH];
 } Batch;
 
 typedef struct {
-    floats pixel[PIXELS_Y][PIXELS_X][PLANES];
+    Floats pixel[PIXELS_Y][PIXELS_X][PLANES];
 } Block;
 
 // A value for each pixel in a row of a block.
@@ -66,7 +66,7 @@ INLINE void load_batch(__local Batch* batch, __global const float* rows, long2 s
 }
 
 // Adds one angle to a row of a block, whose pixels fall on these positions of the detector.
-INLINE void add_view(floats sums[PIXELS_X][PLANES], __local const floats windows[PLANES][WINDOW],
+INLINE void add_view(Floats sums[PIXELS_X][PLANES], __local const Floats windows[PLANES][WINDOW],
                      View view, ACROSS(float) position, float last) {
     // As unsigned integers, negative floats lie above all others.
     position = ACROSS(as_uint)(position) <= as_uint(last) ? position : (ACROSS(float))view.miss;
@@ -77,7 +77,7 @@ INLINE void add_view(floats sums[PIXELS_X][PLANES], __local const floats windows
     const Across upper = {share};
     UNROLLED(i, PIXELS_X) {
         UNROLLED(plane, PLANES) {
-            __local const floats* pair = windows[plane] + as_uint(places.pixel[i]);
+            __local const Floats* pair = windows[plane] + as_uint(places.pixel[i]);
             sums[i][plane] += lower.pixel[i] * pair[0];
             sums[i][plane] += upper.pixel[i] * pair[1];
         }

@@ -8,24 +8,24 @@
 #pragma OPENCL FP_CONTRACT OFF
 
 typedef struct {
-    floats total;
-    floats lost;
+    Floats total;
+    Floats lost;
 } Sum;
 
-INLINE Sum add(Sum sum, floats term) {
-    const floats corrected = term - sum.lost;
-    const floats total = sum.total + corrected;
+INLINE Sum add(Sum sum, Floats term) {
+    const Floats corrected = term - sum.lost;
+    const Floats total = sum.total + corrected;
     return (Sum){total, (total - sum.total) - corrected};
 }
 
-INLINE floats position_of(int x, int width, float per_column) {
+INLINE Floats position_of(int x, int width, float per_column) {
     return (2.0f * counting_from(x) + (float)(1 - width)) * per_column;
 }
 
 INLINE void add_products(Sum sums[3], Chunk values, int x, int width, float per_column) {
-    floats products[3] = {0.0f, 0.0f, 0.0f};
+    Floats products[3] = {0.0f, 0.0f, 0.0f};
     UNROLLED(i, ITEMS) {
-        const floats u = position_of(x + i * ITEM_STEP, width, per_column);
+        const Floats u = position_of(x + i * ITEM_STEP, width, per_column);
         products[0] += values.item[i];
         products[1] += values.item[i] * u;
         products[2] += values.item[i] * (3.0f * u * u - 1.0f);
@@ -37,7 +37,7 @@ INLINE void add_products(Sum sums[3], Chunk values, int x, int width, float per_
 
 INLINE Chunk without_fit(Chunk values, float4 fit, int x, int width, float per_column) {
     UNROLLED(i, ITEMS) {
-        const floats u = position_of(x + i * ITEM_STEP, width, per_column);
+        const Floats u = position_of(x + i * ITEM_STEP, width, per_column);
         values.item[i] -= (fit.x - fit.z) + u * (fit.y + 3.0f * fit.z * u);
     }
     return values;

@@ -3,15 +3,15 @@
 #include "common/divide.cl"
 #include "sinogram/rows.cl"
 
-INLINE floats subtract(floats value, floats operand) {
+INLINE Floats subtract(Floats value, Floats operand) {
     return value - operand;
 }
 
-INLINE floats multiply(floats value, floats operand) {
+INLINE Floats multiply(Floats value, Floats operand) {
     return value * operand;
 }
 
-INLINE floats divide(floats value, floats operand) {
+INLINE Floats divide(Floats value, Floats operand) {
 #if LANES == 1
     return rounded_quotient(value, operand);
 #else

@@ -1,8 +1,8 @@
-#include "sinogram/lanes.cl"
+#include "sinogram/stack.cl"
 
-typedef struct __attribute__((aligned(2 * sizeof(floats)))) {
-    floats re;
-    floats im;
+typedef struct __attribute__((aligned(2 * sizeof(Floats)))) {
+    Floats re;
+    Floats im;
 } Complex;
 
 INLINE Complex splat(float2 number) {
@@ -21,7 +21,7 @@ INLINE Complex times(Complex a, Complex b) {
     return (Complex){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
 }
 
-INLINE Complex scaled(Complex a, floats factor) {
+INLINE Complex scaled(Complex a, Floats factor) {
     return (Complex){a.re * factor, a.im * factor};
 }
 

@@ -7,23 +7,23 @@
 #define SMALLEST 1e-6f
 
 // Unlike fmax, this keeps a NaN.
-INLINE floats floored(floats value) {
-    return value < SMALLEST ? (floats)SMALLEST : value;
+INLINE Floats floored(Floats value) {
+    return value < SMALLEST ? (Floats)SMALLEST : value;
 }
 
 // -ln of a normal, positive value, to about 1 ulp, for half the price of log. Others give NaN.
-INLINE floats negative_log(floats value) {
+INLINE Floats negative_log(Floats value) {
 #pragma OPENCL FP_CONTRACT ON
     // value = 2^exponent * (1 + f) with |f| <= 1/3; the polynomial fits (ln(1 + f) - f) / f².
-    const ints exponent = (as_ints(value) - as_int(2.0f / 3.0f)) >> 23;
-    const floats f = as_floats(as_ints(value) - (exponent << 23)) - 1.0f;
+    const Ints exponent = (AS_INTS(value) - as_int(2.0f / 3.0f)) >> 23;
+    const Floats f = AS_FLOATS(AS_INTS(value) - (exponent << 23)) - 1.0f;
     const float coefficients[] = {-0.153532863f, 0.140052006f, -0.164232612f, 0.200104684f,
                                   -0.250073701f, 0.333332151f, -0.499999434f};
-    floats rest = 0.139867067f;
+    Floats rest = 0.139867067f;
     UNROLLED(power, 7) {
         rest = rest * f + coefficients[power];
     }
-    return to_floats(exponent) * -M_LN2_F - (rest * f * f + f) + (value - value);
+    return TO_FLOATS(exponent) * -M_LN2_F - (rest * f * f + f) + (value - value);
 }
 
 // The mean over the outer axis. The sum is compensated, since there may be thousands of frames.
@@ -40,8 +40,8 @@ KERNEL void mean_frame(STACK(const SOURCE, frames), STACK(float, out), uint coun
         for (uint frame = 0; frame < count; ++frame) {
             const Chunk values = load_source_chunk(ROW(frames, frame, row), x, (int2)(0, width));
             UNROLLED(i, ITEMS) {
-                const floats term = values.item[i] - lost.item[i];
-                const floats total = sums.item[i] + term;
+                const Floats term = values.item[i] - lost.item[i];
+                const Floats total = sums.item[i] + term;
                 lost.item[i] = (total - sums.item[i]) - term;
                 sums.item[i] = total;
             }
@@ -69,7 +69,7 @@ KERNEL void correct(STACK(const SOURCE, in), STACK(const float, means), STACK(fl
         const Chunk flat = load_chunk(ROW(means, 0, row), x, (int2)(0, width));
         const Chunk dark = load_chunk(ROW(means, 1, row), x, (int2)(0, width));
         UNROLLED(i, ITEMS) {
-            const floats transmission =
+            const Floats transmission =
                 (values.item[i] - dark.item[i]) / floored(flat.item[i] - dark.item[i]);
             values.item[i] = minus_log ? negative_log(floored(transmission)) : transmission;
         }

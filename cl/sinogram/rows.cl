@@ -2,9 +2,8 @@
 // columns at a time, spaced so that its group covers a chunk without gaps, and issues all of its
 // loads before it uses one. Nothing depends on the width or the alignment of the rows.
 
-#include "common/memory.cl"
 #include "common/prefetch.cl"
-#include "sinogram/lanes.cl"
+#include "sinogram/stack.cl"
 
 #ifndef SOURCE
 #define SOURCE float
@@ -14,7 +13,7 @@
 #define CHUNK_COLUMNS (ITEM_STEP * ITEMS)
 
 typedef struct {
-    floats item[ITEMS];
+    Floats item[ITEMS];
 } Chunk;
 
 // Chunks start on a cache line of the row that is written, so the first may begin before column 0.
@@ -30,7 +29,7 @@ INLINE int first_column(__global const float* target) {
 #define PREFETCH_NEXT_ROW(stack, address)                                                          \
     UNROLLED(line, (CHUNK_COLUMNS * (int)sizeof(*stack) + LINE_BYTES - 1) / LINE_BYTES *           \
                        (GROUP_X == 1)) {                                                           \
-        PREFETCH_LINE((address) + stack##_steps.y + line * (LINE_BYTES / sizeof(*stack)));         \
+        CPU_PREFETCH((address) + stack##_steps.y + line * (LINE_BYTES / sizeof(*stack)));          \
     }
 
 // A span holds the columns from its x up to its y.
@@ -46,12 +45,9 @@ INLINE bool holds(int2 span, int first, int count) {
 
 // Defines `name(row, x, span)`: the chunk at x, with zeros for the columns outside the span.
 #define DEFINE_CHUNK_LOAD(name, type)                                                              \
-    typedef struct __attribute__((packed, aligned(sizeof(type)))) {                                \
-        WITH_LANES(type) all;                                                                      \
-    } name##_packed;                                                                               \
-    INLINE floats name##_item(__global const type* row, int x, int2 span, bool inside) {           \
+    INLINE Floats name##_item(__global const type* row, int x, int2 span, bool inside) {           \
         if (inside || holds(span, x, LANES)) {                                                     \
-            return to_floats(((__global const name##_packed*)(row + x))->all);                     \
+            return TO_FLOATS(UNALIGNED(LANED(type), row + x));                                     \
         }                                                                                          \
         Lanes values = {0.0f};                                                                     \
         for (int lane = 0; LANES > 1 && lane < LANES; ++lane) {                                    \

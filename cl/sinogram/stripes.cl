@@ -1,22 +1,22 @@
 // Stripe removal by sorting. Lanes are neighbouring columns. Both kernels work on integer keys,
 // which order like the values and put NaN last.
 
-#include "sinogram/lanes.cl"
+#include "sinogram/stack.cl"
 #include "sinogram/workspace.cl"
 
-typedef struct __attribute__((aligned(2 * sizeof(ints)))) {
-    ints key;
-    ints angle;
+typedef struct __attribute__((aligned(2 * sizeof(Ints)))) {
+    Ints key;
+    Ints angle;
 } Entry;
 
 // Its own inverse.
-INLINE ints flip_negatives(ints bits) {
+INLINE Ints flip_negatives(Ints bits) {
     return bits ^ ((bits >> 31) & INT_MAX);
 }
 
-INLINE ints key_of(floats value) {
-    const ints key = value == 0.0f ? (ints)0 : flip_negatives(as_ints(value));
-    return value == value ? key : (ints)INT_MAX;
+INLINE Ints key_of(Floats value) {
+    const Ints key = value == 0.0f ? (Ints)0 : flip_negatives(AS_INTS(value));
+    return value == value ? key : (Ints)INT_MAX;
 }
 
 // One step of a bitonic sort whose comparisons all ascend, so that any count works unpadded.
@@ -27,7 +27,7 @@ INLINE void order_pairs(SHARED Entry* entries, int count, int pairs, int distanc
         if (high < count) {
             const Entry a = entries[low];
             const Entry b = entries[high];
-            const ints swap = (b.key < a.key) | ((b.key == a.key) & (b.angle < a.angle));
+            const Ints swap = (b.key < a.key) | ((b.key == a.key) & (b.angle < a.angle));
             entries[low] = (Entry){swap ? b.key : a.key, swap ? b.angle : a.angle};
             entries[high] = (Entry){swap ? a.key : b.key, swap ? a.angle : b.angle};
         }
@@ -45,7 +45,7 @@ KERNEL void sort_columns(STACK(const float, in), STACK(int, keys), STACK(int, or
         const int x = (int)(job % blocks) * LANES;
         const int slice = (int)(job / blocks);
         FOR_SHARE(angle, angles) {
-            const floats values = load_mirrored(ROW(in, slice, angle), x - border, width);
+            const Floats values = load_mirrored(ROW(in, slice, angle), x - border, width);
             entries[angle] = (Entry){key_of(values), angle};
         }
         SYNCHRONISE();
@@ -67,20 +67,20 @@ KERNEL void sort_columns(STACK(const float, in), STACK(int, keys), STACK(int, or
 #define CANDIDATES 3
 
 // The median is the largest key that has at most size / 2 keys below it.
-INLINE ints median_of(__global const int* window, int size) {
-    ints median = INT_MIN;
+INLINE Ints median_of(__global const int* window, int size) {
+    Ints median = INT_MIN;
     for (int first = 0; first < size; first += CANDIDATES) {
-        ints candidate[CANDIDATES];
-        ints below[CANDIDATES];
+        Ints candidate[CANDIDATES];
+        Ints below[CANDIDATES];
         UNROLLED(i, CANDIDATES) {
             candidate[i] = INTS_AT(window + min(first + i, size - 1));
             below[i] = 0;
         }
         for (int other = 0; other < size; ++other) {
-            const ints key = INTS_AT(window + other);
+            const Ints key = INTS_AT(window + other);
             UNROLLED(i, CANDIDATES) {
                 // Not ?:, whose widened vector comparison Oclgrind simulates wrongly.
-                below[i] += select((ints)0, (ints)1, key < candidate[i]);
+                below[i] += select((Ints)0, (Ints)1, key < candidate[i]);
             }
         }
         UNROLLED(i, CANDIDATES) {
@@ -99,7 +99,7 @@ KERNEL void unsort_medians(STACK(const int, keys), STACK(const int, origins), ST
     if (x >= width) {
         return;
     }
-    Lanes medians = {as_floats(flip_negatives(median_of(ROW(keys, slice, rank) + x, size)))};
+    Lanes medians = {AS_FLOATS(flip_negatives(median_of(ROW(keys, slice, rank) + x, size)))};
     UNROLLED(lane, LANES) {
         if (x + lane < width) {
             const int angle = ROW(origins, slice, rank)[size / 2 + x + lane];

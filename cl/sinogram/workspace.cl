@@ -1,7 +1,7 @@
 // For kernels in which a work-group holds a whole row or column: in local memory where it fits
 // (IN_LOCAL), else in the group's own part of a global buffer. Groups take the jobs in turn.
 
-#include "sinogram/lanes.cl"
+#include "sinogram/stack.cl"
 
 #if IN_LOCAL
 #define SHARED __local

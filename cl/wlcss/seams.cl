@@ -1,5 +1,5 @@
 // The joins between the pieces of a stream. Here a task's slot is its index.
-#include "wlcss/lanes.cl"
+#include "wlcss/tasks.cl"
 
 // One lane's column in a buffer of scalars: where it begins, and the step between its entries.
 #define ENTRY_STEP ((ulong)INTERLEAVE * LANES)

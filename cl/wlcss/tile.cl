@@ -1,8 +1,8 @@
 // The recurrence. A tile is up to COLUMNS samples wide and as tall as the template: one row of it
 // stays in registers while it moves down, so only the column between two tiles passes through
 // memory, and one program serves every length.
-#include "common/gpu_prefetch.cl"
-#include "wlcss/lanes.cl"
+#include "common/prefetch.cl"
+#include "wlcss/tasks.cl"
 
 #if SYMBOL_TABLE
 #define SAMPLE int
@@ -11,7 +11,7 @@
 #endif
 
 // A tile's samples fill vectors column by column: one column each, or across sets LANES columns.
-typedef LANES_OF(SAMPLE) Samples;
+typedef LANED(SAMPLE) Samples;
 #define SAMPLE_VECTORS ((COLUMNS + SET_LANES - 1) / SET_LANES)
 
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
 // `start` is dead code without STARTS.
 typedef struct {
     Values score;
-    Words start;
+    Uints start;
 } Cell;
 
 // A row's own inputs: the template's sample, and the cell to the left of the tile.
@@ -42,7 +42,7 @@ typedef struct {
 typedef struct {
     Samples seen[CHANNELS][SAMPLE_VECTORS];
     // Lanes whose segment has ended are not running, and keep their column.
-    LANES_OF(int) running;
+    Ints running;
     // The latest row, and the cell to its left.
     Cell row[COLUMNS];
     Cell corner;
@@ -53,7 +53,7 @@ INLINE Values look_up(const Template* pattern, int expected, Samples seen) {
     SPLIT(Samples, int) symbols = {seen};
     SPLIT(Values, VALUE) found;
     const uint row = (uint)(expected * pattern->symbols);
-    UNROLLED_FOR(lane, LANES) {
+    UNROLLED(lane, LANES) {
         found.lane[lane] = pattern->table[row + (uint)symbols.lane[lane]];
     }
     return found.all;
@@ -70,45 +70,45 @@ INLINE Values magnitude(Values difference) {
 #endif
 
 INLINE Values highest(Values first, Values second, Values third) {
-#define BITS(values) CAT(as_, LANES_OF(int))(values)
-    return CAT(as_, LANES_OF(VALUE))(max(max(BITS(first), BITS(second)), BITS(third)));
+#define BITS(values) AS_INTS(values)
+    return CAT(as_, LANED(VALUE))(max(max(BITS(first), BITS(second)), BITS(third)));
 }
 
 INLINE Cell next_cell(Cell diagonal, Cell up, Cell left, Values distance, Parameters parameters) {
     const Values best = highest(diagonal.score, up.score, left.score);
-    const LANES_OF(int) miss = distance > parameters.accepted;
-    const Words aside = up.score == best ? up.start : left.start;
+    const Ints miss = distance > parameters.accepted;
+    const Uints aside = up.score == best ? up.start : left.start;
     Cell cell;
     cell.score = miss ? best - parameters.penalty * distance : diagonal.score + parameters.reward;
     cell.start = (miss & (diagonal.score < best)) ? aside : diagonal.start;
     return cell;
 }
 
-INLINE Cell load_cell(__global const Words* place) {
+INLINE Cell load_cell(__global const Uints* place) {
     Cell cell;
-    cell.score = CAT(as_, LANES_OF(VALUE))(place[0]);
+    cell.score = CAT(as_, LANED(VALUE))(place[0]);
     cell.start = place[STARTS * INTERLEAVE];
     return cell;
 }
 
-INLINE void store_cell(__global Words* place, Cell cell) {
-    place[0] = CAT(as_, LANES_OF(uint))(cell.score);
+INLINE void store_cell(__global Uints* place, Cell cell) {
+    place[0] = AS_UINTS(cell.score);
 #if STARTS
     place[INTERLEAVE] = cell.start;
 #endif
 }
 
 // Above the template. A path leaves there diagonally, so it starts at the next sample.
-INLINE Cell top_cell(Words next_sample) {
+INLINE Cell top_cell(Uints next_sample) {
     Cell cell;
     cell.score = ZERO_SCORE;
     cell.start = next_sample;
     return cell;
 }
 
-INLINE RowHead load_head(const Template* pattern, __global const Words* column, int y) {
+INLINE RowHead load_head(const Template* pattern, __global const Uints* column, int y) {
     RowHead head;
-    UNROLLED_FOR(channel, CHANNELS) {
+    UNROLLED(channel, CHANNELS) {
         head.expected[channel] = pattern->samples[y * CHANNELS + channel];
     }
     head.left = load_cell(column + y * ROW_STEP);
@@ -119,8 +119,8 @@ INLINE RowHead load_head(const Template* pattern, __global const Words* column, 
 INLINE Cell walk_row(Tile* tile, int width, const RowHead* head, const Template* pattern,
                      Parameters parameters) {
     SPLIT(Values, VALUE) distances[SAMPLE_VECTORS];
-    UNROLLED_FOR(index, SAMPLE_VECTORS) {
-        UNROLLED_FOR(channel, CHANNELS) {
+    UNROLLED(index, SAMPLE_VECTORS) {
+        UNROLLED(channel, CHANNELS) {
             const Values distance =
                 DISTANCE(pattern, (SAMPLE)head->expected[channel], tile->seen[channel][index]);
             distances[index].all = channel == 0 ? distance : distances[index].all + distance;
@@ -128,7 +128,7 @@ INLINE Cell walk_row(Tile* tile, int width, const RowHead* head, const Template*
     }
     Cell diagonal = tile->corner;
     Cell left = tile->corner = head->left;
-    UNROLLED_FOR(x, COLUMNS) {
+    UNROLLED(x, COLUMNS) {
         if (x < width) {
             const Cell up = tile->row[x];
             const Values distance = ACROSS_SETS ? (Values)distances[x / SET_LANES].lane[x % LANES]
@@ -146,7 +146,7 @@ INLINE Cell walk_row(Tile* tile, int width, const RowHead* head, const Template*
 // the tile. Heads are loaded a turn ahead of their use. Two rows a turn let a GPU's compiler
 // rename registers instead of moving them.
 INLINE void walk_down(Tile* tile, int width, bool in_pairs, const Template* pattern,
-                      Parameters parameters, __global Words* column) {
+                      Parameters parameters, __global Uints* column) {
     const int last = pattern->length - 1;
     int y = 0;
     RowHead next = load_head(pattern, column, 0);
@@ -179,10 +179,10 @@ INLINE void walk_down(Tile* tile, int width, bool in_pairs, const Template* patt
 // tile whose width is unknown to the compiler, which is slower.
 #define NARROW (COLUMNS < 8 ? COLUMNS : 8)
 
-INLINE int walk_tile(Tile* tile, int room, Words position, const Template* pattern,
-                     Parameters parameters, __global Words* column) {
+INLINE int walk_tile(Tile* tile, int room, Uints position, const Template* pattern,
+                     Parameters parameters, __global Uints* column) {
     tile->corner = top_cell(position);
-    UNROLLED_FOR(x, COLUMNS) {
+    UNROLLED(x, COLUMNS) {
         tile->row[x] = top_cell(position + (uint)x + 1);
     }
     if (room >= COLUMNS) {

@@ -63,8 +63,8 @@ INLINE int next_end(const Reach* reach, int at) {
     return stop;
 }
 
-INLINE LANES_OF(int) unbiased(Values scores) {
-    return CAT(as_, LANES_OF(int))(scores) - as_int(ZERO_SCORE);
+INLINE Ints unbiased(Values scores) {
+    return AS_INTS(scores) - as_int(ZERO_SCORE);
 }
 
 // What a task needs from tile to tile.
@@ -73,7 +73,7 @@ typedef struct {
     Parameters parameters;
     Reach reach;
     __global const int* streams;
-    __global Words* column;
+    __global Uints* column;
     uint position;
     // The results of this template under the first set, and how many sets remain from there.
     __global int* out;
@@ -87,7 +87,7 @@ typedef struct {
 
 // Stores a whole run whose first aligned value is the one at `lead`.
 INLINE void store_quads(__global int* place, const int values[COLUMNS], int lead) {
-    UNROLLED_FOR(x, COLUMNS) {
+    UNROLLED(x, COLUMNS) {
         if (x < lead || x >= lead + (COLUMNS - lead) / 4 * 4) {
             place[x] = values[x];
         } else if ((x - lead) % 4 == 0) {
@@ -112,7 +112,7 @@ INLINE void store_run(__global int* place, const int values[COLUMNS], int count)
         }
         return;
     }
-    UNROLLED_FOR(x, COLUMNS) {
+    UNROLLED(x, COLUMNS) {
         if (x < count) {
             place[x] = values[x];
         }
@@ -120,19 +120,19 @@ INLINE void store_run(__global int* place, const int values[COLUMNS], int count)
 }
 
 INLINE void write_trace(const Walker* walker, int at, int width, const Cell row[COLUMNS]) {
-    SPLIT(LANES_OF(int), int) outputs[2][COLUMNS];
-    UNROLLED_FOR(x, COLUMNS) {
+    SPLIT(Ints, int) outputs[2][COLUMNS];
+    UNROLLED(x, COLUMNS) {
         outputs[0][x].all = unbiased(row[x].score);
-        outputs[1][x].all = CAT(as_, LANES_OF(int))(row[x].start);
+        outputs[1][x].all = AS_INTS(row[x].start);
     }
     FOR_LANES(lane, LANES) {
         const int set = lane % SET_LANES;
         if (set < walker->sets && at < walker->reach.end[lane % SEGMENT_LANES]) {
             const long first =
                 set * walker->strides.set + walker->reach.begin[lane % SEGMENT_LANES] + at;
-            UNROLLED_FOR(output, 1 + STARTS) {
+            UNROLLED(output, 1 + STARTS) {
                 int values[COLUMNS];
-                UNROLLED_FOR(x, COLUMNS) {
+                UNROLLED(x, COLUMNS) {
                     values[x] = outputs[output][x].lane[lane];
                 }
                 store_run((output == 0 ? walker->out : walker->starts) + first, values, width);
@@ -144,7 +144,7 @@ INLINE void write_trace(const Walker* walker, int at, int width, const Cell row[
 #define LOADED_VALUES (SAMPLE_VECTORS * SET_LANES * CHANNELS)
 
 // Fills the whole tile, whatever lies beyond a segment's end. Returns its first sample's number.
-INLINE Words load_tile(const Walker* walker, int at, Tile* tile) {
+INLINE Uints load_tile(const Walker* walker, int at, Tile* tile) {
     // Apart from the tile, which could not stay in registers if its lanes were indexed.
     SPLIT(Samples, SAMPLE) seen[CHANNELS][SAMPLE_VECTORS];
     SPLIT(PER_SEGMENT(int), int) running;
@@ -157,34 +157,34 @@ INLINE Words load_tile(const Walker* walker, int at, Tile* tile) {
         __global const int* source = walker->streams + sample * CHANNELS;
         int values[LOADED_VALUES];
         if (USE_QUADS && MISALIGNMENT(source, 16) == 0) {
-            UNROLLED_FOR(quad, LOADED_VALUES / 4) {
+            UNROLLED(quad, LOADED_VALUES / 4) {
                 vstore4(LOAD_ALIGNED(int4, source + 4 * quad), quad, values);
             }
         } else {
-            UNROLLED_FOR(index, LOADED_VALUES) {
+            UNROLLED(index, LOADED_VALUES) {
                 values[index] = source[index];
             }
         }
-        UNROLLED_FOR(index, LOADED_VALUES) {
+        UNROLLED(index, LOADED_VALUES) {
             const int x = index / CHANNELS;
             seen[index % CHANNELS][x / SET_LANES].lane[lane + x % SET_LANES] =
                 (SAMPLE)values[index];
         }
     }
-    UNROLLED_FOR(channel, CHANNELS) {
-        UNROLLED_FOR(index, SAMPLE_VECTORS) {
+    UNROLLED(channel, CHANNELS) {
+        UNROLLED(index, SAMPLE_VECTORS) {
             tile->seen[channel][index] = seen[channel][index].all;
         }
     }
-    tile->running = (LANES_OF(int))running.all;
-    return (Words)position.all;
+    tile->running = (Ints)running.all;
+    return (Uints)position.all;
 }
 
 INLINE void advance_to_ends(const Walker* walker, int at) {
     for (int stop; (stop = next_end(&walker->reach, at)) != INT_MAX;) {
         while (at < stop) {
             Tile tile;
-            const Words position = load_tile(walker, at, &tile);
+            const Uints position = load_tile(walker, at, &tile);
             const int width = walk_tile(&tile, stop - at, position, &walker->pattern,
                                         walker->parameters, walker->column);
             if (TRACE && at >= 0) {
@@ -195,7 +195,7 @@ INLINE void advance_to_ends(const Walker* walker, int at) {
     }
 }
 
-INLINE void begin_column(const Walker* walker, __global const Words* entry, Launch launch) {
+INLINE void begin_column(const Walker* walker, __global const Uints* entry, Launch launch) {
     if (launch.begins == from_column) {
         return;
     }
@@ -211,7 +211,7 @@ INLINE void begin_column(const Walker* walker, __global const Words* entry, Laun
 INLINE void write_scores(const Walker* walker, __global const Segment* segments, int count,
                          Launch launch) {
     const int bottom = (walker->pattern.length - 1) * ROW_STEP;
-    SPLIT(LANES_OF(int), int) scores = {unbiased(load_cell(walker->column + bottom).score)};
+    SPLIT(Ints, int) scores = {unbiased(load_cell(walker->column + bottom).score)};
     FOR_LANES(lane, LANES) {
         const int set = lane % SET_LANES;
         const Segment segment = segments[min(lane % SEGMENT_LANES, count - 1)];
@@ -227,7 +227,7 @@ INLINE void write_scores(const Walker* walker, __global const Segment* segments,
 KERNEL void walk(__global const int* template_samples, __global const Segment* templates,
                  __global const int* stream_samples, __global const Segment* segments,
                  __global const int* sets, __global const VALUE* table, Extents extents,
-                 Launch launch, __global Words* columns, __global const Words* entries,
+                 Launch launch, __global Uints* columns, __global const Uints* entries,
                  __global const uint* stale, __global int* out, ulong out_offset,
                  __global int* starts, Strides strides) {
     const ulong slot = get_global_id(0);

@@ -8,7 +8,7 @@
 
 namespace powertrain::wlcss {
 
-/// A template, a stream or a piece of one; as in cl/wlcss/lanes.cl.
+/// A template, a stream or a piece of one; as in cl/wlcss/tasks.cl.
 struct Segment {
     std::int64_t begin;
     std::int32_t length;

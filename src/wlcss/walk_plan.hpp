@@ -8,7 +8,7 @@
 
 namespace powertrain::wlcss {
 
-/// These three are as in cl/wlcss/lanes.cl and walk.cl.
+/// These three are as in cl/wlcss/tasks.cl and walk.cl.
 struct WalkExtents {
     std::uint32_t sets;
     std::uint32_t segments;

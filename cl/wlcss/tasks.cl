@@ -1,13 +1,7 @@
 // A work-item scores one template in LANES matrices at once, one in each lane of its vectors: under
 // several parameter sets if ACROSS_SETS, which share each distance, else against several segments
 // of the streams. That is a task. Tasks count through the sets, then segments, then templates.
-#include "common/launch.cl"
-
-#if LANES == 1
-#define LANES_OF(type) type
-#else
-#define LANES_OF(type) CAT(type, LANES)
-#endif
+#include "common/lanes.cl"
 
 #if ACROSS_SETS
 #define SET_LANES LANES
@@ -16,20 +10,12 @@
 #else
 #define SET_LANES 1
 #define SEGMENT_LANES LANES
-#define PER_SEGMENT(type) LANES_OF(type)
+#define PER_SEGMENT(type) LANED(type)
 #endif
-
-// A vector, and its lanes by number.
-#define SPLIT(vector, scalar)                                                                      \
-    union {                                                                                        \
-        vector all;                                                                                \
-        scalar lane[sizeof(vector) / sizeof(scalar)];                                              \
-    }
-#define UNROLLED_FOR(index, count) _Pragma("unroll") for (int index = 0; index < (count); ++index)
 
 // A GPU's few lanes must stay in registers. Unrolling a CPU's many would only slow the build.
 #if LANES <= 4
-#define FOR_LANES UNROLLED_FOR
+#define FOR_LANES UNROLLED
 #else
 #define FOR_LANES(index, count) _Pragma("unroll 1") for (int index = 0; index < (count); ++index)
 #endif
@@ -44,8 +30,7 @@
 #define ZERO_SCORE 0
 #endif
 
-typedef LANES_OF(VALUE) Values;
-typedef LANES_OF(uint) Words;
+typedef LANED(VALUE) Values;
 
 // A template, a stream or a piece of one; as in src/wlcss/segments.hpp.
 typedef struct {

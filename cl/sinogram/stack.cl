@@ -1,39 +1,12 @@
-// Types that hold LANES values: plain scalars at 1, which suits a GPU, and vectors for a CPU.
+// What all sinogram kernels share: stacks of rows, and LANES floats of them at a time.
 
-#include "common/launch.cl"
+#include "common/lanes.cl"
+#include "common/memory.cl"
 
-#if LANES == 1
-#define WITH_LANES(name) name
-#else
-#define WITH_LANES(name) CAT(name, LANES)
-#endif
+typedef SPLIT(Floats, float) Lanes;
 
-typedef WITH_LANES(float) floats;
-typedef WITH_LANES(int) ints;
-
-// For work on one lane at a time.
-typedef union {
-    floats all;
-    float lane[LANES];
-} Lanes;
-
-// The lanes from an address on, which need not be aligned. PoCL splits vloadn into pairs.
-#define FLOATS_AT(address) ((__global PackedFloats*)(address))->all
-#define INTS_AT(address) ((__global PackedInts*)(address))->all
-
-typedef struct __attribute__((packed, aligned(4))) {
-    floats all;
-} PackedFloats;
-
-typedef struct __attribute__((packed, aligned(4))) {
-    ints all;
-} PackedInts;
-
-#define to_floats WITH_LANES(convert_float)
-#define as_floats WITH_LANES(as_float)
-#define as_ints WITH_LANES(as_int)
-
-#define UNROLLED(index, count) _Pragma("unroll") for (int index = 0; index < (count); ++index)
+#define FLOATS_AT(address) UNALIGNED(Floats, address)
+#define INTS_AT(address) UNALIGNED(Ints, address)
 
 // Some kernels work in place, hence both fences. A lone work-item, as on a CPU, needs none.
 #if GROUP_SIZE > 1
@@ -43,15 +16,11 @@ typedef struct __attribute__((packed, aligned(4))) {
 #endif
 
 // first, first + 1, and so on.
-INLINE floats counting_from(int first) {
-    Lanes numbers;
-    UNROLLED(lane, LANES) {
-        numbers.lane[lane] = (float)lane;
-    }
-    return (float)first + numbers.all;
+INLINE Floats counting_from(int first) {
+    return (float)first + TO_FLOATS(lane_numbers());
 }
 
-INLINE floats reversed(floats values) {
+INLINE Floats reversed(Floats values) {
 #if LANES == 1
     return values;
 #elif LANES == 4
@@ -61,7 +30,7 @@ INLINE floats reversed(floats values) {
 #endif
 }
 
-INLINE float sum_of_lanes(floats values) {
+INLINE float sum_of_lanes(Floats values) {
 #if LANES == 1
     return values;
 #elif LANES == 4
@@ -86,7 +55,7 @@ INLINE int mirrored(int index, int count) {
     return folded < count ? folded : 2 * count - 1 - folded;
 }
 
-INLINE floats load_mirrored(__global const float* row, int x, int width) {
+INLINE Floats load_mirrored(__global const float* row, int x, int width) {
     if (x >= 0 && x <= width - LANES) {
         return FLOATS_AT(row + x);
     }
