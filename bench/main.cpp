@@ -87,9 +87,17 @@ Report run_on(const Device& device, const std::vector<Workload>& workloads,
     if (request.tune) {
         tune(setting, workloads);
     }
+    const auto add = [&](Result result) {
+        print_result(report, result);
+        report.results.push_back(std::move(result));
+    };
     for (const Workload& workload : workloads) {
-        report.results.push_back(measure(setting, workload, !request.no_baselines));
-        print_result(report, report.results.back());
+        if (workload.neighbour.empty()) {
+            add(measure(setting, workload, !request.no_baselines));
+        }
+    }
+    for (const Workload& workload : workloads) {
+        measure_awkward(setting, workload, workloads, add);
     }
     return report;
 }

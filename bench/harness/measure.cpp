@@ -11,12 +11,21 @@ namespace {
 constexpr StopRule device_rule{.enough = 11, .settle_ms = 60, .limit_ms = 700};
 constexpr StopRule host_rule{.enough = 5, .settle_ms = 0, .limit_ms = 80};
 constexpr StopRule baseline_rule{.enough = 7, .settle_ms = 60, .limit_ms = 200};
+constexpr StopRule turn_rule{.enough = 3, .settle_ms = 10, .limit_ms = 40};
+constexpr std::size_t turns = 7;
 
 void prepare_run(const Setting& setting, const Job& job) {
     if (job.in_place) {
         job.reset();
     }
     setting.context.finish();
+}
+
+Timing time_by(const StopRule& rule, const Setting& setting, const Job& job) {
+    return sample(rule, [&] {
+        prepare_run(setting, job);
+        return runtime::time_on_device(setting.context, job.run).milliseconds;
+    });
 }
 
 void measure_host_times(const Setting& setting, const Job& job, Result& result) {
@@ -28,8 +37,27 @@ void measure_host_times(const Setting& setting, const Job& job, Result& result) 
                                setting.context.finish();
                            });
                        }).median;
-    std::sort(enqueue_times.begin(), enqueue_times.end());
-    result.enqueue_us = 1e3 * enqueue_times[(enqueue_times.size() - 1) / 2];
+    result.enqueue_us = 1e3 * summarise(enqueue_times).median;
+    prepare_run(setting, job);
+    result.commands = runtime::time_on_device(setting.context, job.run).commands;
+    prepare_run(setting, job);
+    result.overhead_us =
+        1e3 * summarise(runtime::host_overheads(setting.context, job.run, 5)).median;
+}
+
+/// In turns, so that a machine whose speed drifts treats both alike.
+void time_beside(const Setting& setting, const Job& job, const Job& neighbour, Result& result) {
+    const auto amount = job.updates > 0 && neighbour.updates > 0 ? &Job::updates : &Job::bytes;
+    std::vector<double> times;
+    std::vector<double> shares;
+    for (std::size_t turn = 0; turn < turns; ++turn) {
+        const double neighbour_rate =
+            neighbour.*amount / time_by(turn_rule, setting, neighbour).median;
+        times.push_back(time_by(turn_rule, setting, job).median);
+        shares.push_back(job.*amount / times.back() / neighbour_rate);
+    }
+    result.device = summarise(times);
+    result.share_of_neighbour = summarise(shares).median;
 }
 
 void measure_baselines(const Job& job, Result& result) {
@@ -40,6 +68,30 @@ void measure_baselines(const Job& job, Result& result) {
             result.notes.push_back(concat(baseline.name, " did not run: ", error.what()));
         }
     }
+}
+
+/// `take_times` runs only if the output is right.
+Result checked_result(const Setting& setting, const Workload& workload,
+                      const std::function<void(const Job&, Result&)>& take_times) {
+    Result result;
+    result.name = workload.name;
+    result.neighbour = workload.neighbour;
+    const bool on_cpu = setting.context.device().kind == DeviceKind::cpu;
+    // A GPU's targets are for the full sizes.
+    result.target = on_cpu ? workload.cpu_target : setting.quick ? Target{} : workload.gpu_target;
+    try {
+        const Job job = workload.make(setting);
+        result.description = job.description;
+        result.bytes = job.bytes;
+        result.updates = job.updates;
+        result.first_call = run_checked(setting, job);
+        take_times(job, result);
+        result.verified = true;
+    } catch (const std::exception& error) {
+        result.notes.emplace_back(error.what());
+    }
+    setting.context.trim();
+    return result;
 }
 
 } // namespace
@@ -57,44 +109,41 @@ double run_checked(const Setting& setting, const Job& job) {
 }
 
 Timing time_job(const Setting& setting, const Job& job) {
-    return sample(device_rule, [&] {
-        prepare_run(setting, job);
-        return runtime::time_on_device(setting.context, job.run).milliseconds;
-    });
+    return time_by(device_rule, setting, job);
 }
 
 Result measure(const Setting& setting, const Workload& workload, bool with_baselines) {
-    Result result;
-    result.name = workload.name;
-    result.neighbour = workload.neighbour;
-    const bool on_cpu = setting.context.device().kind == DeviceKind::cpu;
-    // A GPU's targets are for the full sizes.
-    result.target = on_cpu ? workload.cpu_target : setting.quick ? Target{} : workload.gpu_target;
-    try {
-        const Job job = workload.make(setting);
-        result.description = job.description;
-        result.bytes = job.bytes;
-        result.updates = job.updates;
-        result.first_call = run_checked(setting, job);
+    return checked_result(setting, workload, [&](const Job& job, Result& result) {
         result.device = time_job(setting, job);
-        if (workload.neighbour.empty()) {
-            prepare_run(setting, job);
-            result.commands = runtime::time_on_device(setting.context, job.run).commands;
-            measure_host_times(setting, job, result);
-        }
+        measure_host_times(setting, job, result);
         if (with_baselines && job.end_to_end) {
             result.end_to_end =
                 sample(host_rule, [&] { return host_milliseconds(job.end_to_end); }).median;
         }
-        result.verified = true;
         if (with_baselines) {
             measure_baselines(job, result);
         }
-    } catch (const std::exception& error) {
-        result.notes.emplace_back(error.what());
+    });
+}
+
+void measure_awkward(Setting setting, const Workload& neighbour,
+                     std::span<const Workload> workloads,
+                     const std::function<void(Result)>& report) {
+    setting.jobs = 2;
+    std::optional<Job> neighbour_job;
+    for (const Workload& workload : workloads) {
+        if (workload.neighbour != neighbour.name) {
+            continue;
+        }
+        report(checked_result(setting, workload, [&](const Job& job, Result& result) {
+            if (!neighbour_job) {
+                Job made = neighbour.make(setting);
+                run_checked(setting, made);
+                neighbour_job = std::move(made);
+            }
+            time_beside(setting, job, *neighbour_job, result);
+        }));
     }
-    setting.context.trim();
-    return result;
 }
 
 } // namespace powertrain::bench

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "harness/report.hpp"
 
 namespace powertrain::bench {
@@ -13,5 +15,10 @@ Timing time_job(const Setting& setting, const Job& job);
 
 /// A failure is a note in the result, which then has no time.
 Result measure(const Setting& setting, const Workload& workload, bool with_baselines);
+
+/// Measures each of `workloads` that is an awkward case of `neighbour`, beside it.
+void measure_awkward(Setting setting, const Workload& neighbour,
+                     std::span<const Workload> workloads,
+                     const std::function<void(Result)>& report);
 
 } // namespace powertrain::bench

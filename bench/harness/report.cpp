@@ -7,16 +7,12 @@
 namespace powertrain::bench {
 namespace {
 
-std::optional<Verdict> judge_by_neighbour(const Report& report, const Result& result) {
+std::optional<Verdict> judge_by_neighbour(const Result& result) {
     constexpr double share_to_keep = 0.7;
-    const Result* const neighbour = report.find(result.neighbour);
-    if (neighbour == nullptr || !neighbour->verified) {
+    const double share = result.share_of_neighbour;
+    if (share == 0) {
         return std::nullopt;
     }
-    const auto amount =
-        result.updates > 0 && neighbour->updates > 0 ? &Result::updates : &Result::bytes;
-    const double share =
-        giga_rate(result.*amount, result) / giga_rate(neighbour->*amount, *neighbour);
     return Verdict{concat(fixed(100 * share, 0), "% of ", result.neighbour),
                    fixed(100 * share_to_keep, 0) + '%', share / share_to_keep};
 }
@@ -63,7 +59,7 @@ std::optional<Verdict> judge(const Report& report, const Result& result) {
         return Verdict{concat(fixed(times, times < 100 ? 2 : 0), "x ", target.baseline),
                        concat(target.value, 'x'), times / target.value};
     }
-    default: return judge_by_neighbour(report, result);
+    default: return judge_by_neighbour(result);
     }
 }
 

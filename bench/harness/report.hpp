@@ -27,11 +27,15 @@ struct Result {
     /// Until a warm call returns, and how many launches and transfers it enqueued.
     double enqueue_us = 0;
     std::size_t commands = 0;
+    /// What a call in a loop of calls takes on the host, less the driver's own launches.
+    double overhead_us = 0;
     double bytes = 0;
     double updates = 0;
     std::map<std::string, double> baselines;
     Target target;
+    /// For an awkward case: the reference workload, and the share of its speed that this keeps.
     std::string neighbour;
+    double share_of_neighbour = 0;
 };
 
 /// One device's run.

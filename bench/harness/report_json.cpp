@@ -33,9 +33,11 @@ Json result_to_json(const Report& report, const Result& result) {
     if (result.neighbour.empty()) {
         json.update({{"warm_ms", result.warm_call},
                      {"enqueue_us", result.enqueue_us},
+                     {"overhead_us", result.overhead_us},
                      {"commands", result.commands}});
     } else {
-        json["neighbour"] = result.neighbour;
+        json.update(
+            {{"neighbour", result.neighbour}, {"share_of_neighbour", result.share_of_neighbour}});
     }
     if (result.end_to_end > 0) {
         json["end_to_end_ms"] = result.end_to_end;
@@ -86,6 +88,7 @@ Result result_from_json(const Json& json) {
     result.baselines = json.value("baselines", result.baselines);
     result.target = target_from_json(json.value("target", Json::object()));
     result.neighbour = json.value("neighbour", "");
+    result.share_of_neighbour = json.value("share_of_neighbour", 0.0);
     return result;
 }
 

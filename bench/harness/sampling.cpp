@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
+#include <utility>
 
 #include "support/stopwatch.hpp"
 
@@ -18,6 +18,12 @@ double quantile(const std::vector<double>& sorted, double share) {
 
 } // namespace
 
+Timing summarise(std::vector<double> values) {
+    std::sort(values.begin(), values.end());
+    const double median = quantile(values, 0.5);
+    return {median, (quantile(values, 0.75) - quantile(values, 0.25)) / median, values.size()};
+}
+
 Timing sample(const StopRule& rule, const std::function<double()>& measure) {
     const double warm_up = measure();
     if (warm_up > 2 * rule.limit_ms) {
@@ -31,9 +37,7 @@ Timing sample(const StopRule& rule, const std::function<double()>& measure) {
     } while (times.size() < most_samples &&
              stopwatch.milliseconds() <
                  (times.size() < rule.enough ? rule.limit_ms : rule.settle_ms));
-    std::sort(times.begin(), times.end());
-    const double median = quantile(times, 0.5);
-    return {median, (quantile(times, 0.75) - quantile(times, 0.25)) / median, times.size()};
+    return summarise(std::move(times));
 }
 
 } // namespace powertrain::bench

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <vector>
 
 namespace powertrain::bench {
 
@@ -11,6 +12,9 @@ struct Timing {
     double spread = 0;
     std::size_t samples = 0;
 };
+
+/// Of at least one value.
+Timing summarise(std::vector<double> values);
 
 /// Sampling stops at `enough` samples once `settle_ms` have passed, and after `limit_ms` at any
 /// count.

@@ -55,10 +55,11 @@ void print_result(const Report& report, const Result& result) {
             result.end_to_end > 0
                 ? concat(", with transfers ", format_time(result.end_to_end), " ms")
                 : "";
-        std::printf("    %s\n    first call %s ms, warm %s ms%s; %zu enqueued in %.1f us\n",
+        std::printf("    %s\n    first call %s ms, warm %s ms%s; %zu enqueued in %.1f us, "
+                    "%.1f us of overhead\n",
                     result.description.c_str(), format_time(result.first_call).c_str(),
                     format_time(result.warm_call).c_str(), with_transfers.c_str(), result.commands,
-                    result.enqueue_us);
+                    result.enqueue_us, result.overhead_us);
     }
     if (!result.baselines.empty()) {
         std::printf("    %s\n", describe_baselines(result).c_str());

@@ -10,7 +10,8 @@ std::size_t Setting::fit(std::size_t wanted, std::size_t bytes_in_all,
                          std::size_t bytes_in_largest) const {
     const Device& device = context.device();
     // The rest is for the baselines' copies, and on a shared memory for the host's too.
-    const std::size_t usable = device.memory / (device.kind == DeviceKind::discrete_gpu ? 2 : 3);
+    const std::size_t usable =
+        device.memory / (device.kind == DeviceKind::discrete_gpu ? 2 : 3) / jobs;
     const std::size_t most =
         std::min(usable / std::max<std::size_t>(bytes_in_all, 1),
                  device.max_allocation / std::max<std::size_t>(bytes_in_largest, 1));

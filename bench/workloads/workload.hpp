@@ -16,6 +16,8 @@ struct Setting {
     bool quick = false;
     /// The device is an NVIDIA card that the CUDA baselines can run on.
     bool cuda = false;
+    /// How many share the device's memory.
+    std::size_t jobs = 1;
 
     /// The largest count up to `wanted` (and at least 1) of items, such as pictures or rows, that
     /// fits when each takes `bytes_in_all` over all arrays and `bytes_in_largest` in the largest.

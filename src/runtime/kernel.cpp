@@ -1,10 +1,12 @@
 #include <algorithm>
+#include <optional>
 
 #include <powertrain/program.hpp>
 
 #include "runtime/built_program.hpp"
 #include "runtime/context_state.hpp"
 #include "support/arithmetic.hpp"
+#include "support/stopwatch.hpp"
 
 namespace powertrain {
 namespace runtime {
@@ -49,8 +51,12 @@ void set_arguments(BuiltKernel& kernel, std::span<const KernelArgument> argument
 void enqueue(const BuiltKernel& kernel, const cl::NDRange& offset, const cl::NDRange& items,
              const cl::NDRange& group) {
     Queue& queue = *kernel.queue;
+    const auto stopwatch = queue.timing ? std::optional(Stopwatch{}) : std::nullopt;
     const cl_int status = queue.commands.enqueueNDRangeKernel(kernel.handle, offset, items, group,
                                                               nullptr, queue.timing_event());
+    if (stopwatch) {
+        queue.launch_milliseconds += stopwatch->milliseconds();
+    }
     if (status != CL_SUCCESS) {
         throw_status(status, concat("launch kernel ", kernel.name, " on ", queue.device.name));
     }

@@ -4,6 +4,7 @@
 
 #include "runtime/context_state.hpp"
 #include "runtime/queue.hpp"
+#include "support/stopwatch.hpp"
 
 namespace powertrain::runtime {
 
@@ -35,6 +36,21 @@ DeviceTime time_on_device(const Context& context, const std::function<void()>& w
     check(queue.timed_events.back().getProfilingInfo(CL_PROFILING_COMMAND_END, &end),
           "read the device's clock");
     return {static_cast<double>(end - start) * 1e-6, std::exchange(queue.timed_events, {}).size()};
+}
+
+std::vector<double> host_overheads(const Context& context, const std::function<void()>& work,
+                                   std::size_t calls) {
+    Queue& queue = *Access::state(context).queue;
+    std::vector<double> overheads(calls);
+    time_on_device(context, [&] {
+        for (double& overhead : overheads) {
+            queue.launch_milliseconds = 0;
+            const Stopwatch stopwatch;
+            work();
+            overhead = stopwatch.milliseconds() - queue.launch_milliseconds;
+        }
+    });
+    return overheads;
 }
 
 } // namespace powertrain::runtime

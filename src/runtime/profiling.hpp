@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <vector>
 
 #include <powertrain/context.hpp>
 
@@ -17,5 +18,10 @@ struct DeviceTime {
 
 /// Times the launches and transfers that `work` enqueues. Needs a profiling Context.
 DeviceTime time_on_device(const Context& context, const std::function<void()>& work);
+
+/// Calls `work` so many times in a row. Gives the milliseconds that each call took on the host,
+/// less those inside the driver's launches.
+std::vector<double> host_overheads(const Context& context, const std::function<void()>& work,
+                                   std::size_t calls);
 
 } // namespace powertrain::runtime

@@ -47,6 +47,8 @@ struct Queue {
     std::atomic<bool> timing = false;
     std::mutex timing_mutex;
     std::deque<cl::Event> timed_events;
+    /// Host time inside the driver's launches while `timing`.
+    std::atomic<double> launch_milliseconds = 0;
 };
 
 std::shared_ptr<Queue> open_queue(const Device& device, cl_command_queue_properties properties);

@@ -64,6 +64,20 @@ TEST_CASE("the benchmark times a right result and refuses a wrong one") {
     CHECK_FALSE(contains(json, "\"ms\""));
 }
 
+TEST_CASE("an awkward case is timed beside its neighbour, and its verdict survives the JSON") {
+    const TempFolder folder;
+    const Outcome outcome = run_bench(
+        {"--quick", "--sweep", "--no-baselines", "--filter", "pyramid-odd", "--json", "run.json"},
+        folder, {"POWERTRAIN_LIMITS=allocation=16M"});
+    REQUIRE(outcome.status == 0);
+    CHECK(contains(outcome.out, "% of pyramid (70%)"));
+    CHECK(contains(read_file(folder / "run.json", SIZE_MAX), "\"overhead_us\""));
+    REQUIRE(
+        run_bench({"--compare", "run.json", "run.json", "--html", "page.html"}, folder).status ==
+        0);
+    CHECK(contains(read_file(folder / "page.html", SIZE_MAX), "% of pyramid"));
+}
+
 TEST_SUITE_END();
 
 } // namespace powertrain::test
