@@ -256,6 +256,7 @@ std::vector<Workload> raster_workloads() {
         pyramid_case("pyramid-nodata", {}, {.nodata = 0}),
         pyramid_case("pyramid-mode", {}, {.reduction = Reduction::mode}),
         transform_case("transform-nodata", {}, {.angle = 0.34, .nodata = 0}),
+        transform_case("transform-nodata-fill", {}, {.angle = 0.34, .fill = 255, .nodata = 0}),
         transform_case("transform-nearest", {},
                        {.angle = 0.34, .interpolation = Sampling::nearest}),
         transform_case("transform-slight", {}, {.angle = 0.01}),

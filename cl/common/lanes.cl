@@ -39,3 +39,14 @@ INLINE Ints lane_numbers(void) {
     }
     return numbers.all;
 }
+
+// Of a comparison's results. PoCL's any() takes a dozen instructions.
+INLINE bool any_lane(Ints flags) {
+#if LANES == 1
+    return flags;
+#elif LANES == 8 && defined(__AVX__)
+    return __builtin_ia32_movmskps256(AS_FLOATS(flags));
+#else
+    return any(flags);
+#endif
+}

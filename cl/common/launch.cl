@@ -1,5 +1,5 @@
-// What every kernel starts from. The runtime defines GROUP_X and GROUP_Y, and TARGET_PTX as 1 where
-// the compiler takes NVIDIA's inline PTX.
+// What every kernel starts from. The runtime defines GROUP_X and GROUP_Y, and TARGET_PTX: where the
+// compiler takes NVIDIA's inline PTX, the card's compute capability (90 for 9.0), and otherwise 0.
 
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_X, GROUP_Y, 1)))
 #define INLINE static inline __attribute__((always_inline))

@@ -1,24 +1,27 @@
 // Halves any image, edges included, up to three times. A work-item takes a strip of the source,
 // 2^levels rows high, and reads each level back from its own writes while they are in the cache.
 
+#define SHORT_VALUES
+
 #include "common/memory.cl"
 #include "common/prefetch.cl"
 #include "imaging/downsample_reduce.cl"
-
-#define TO_VALUES LANED(CAT(convert_, VALUE))
-#define TO_SAMPLES LANED(CAT(convert_, SAMPLE))
 
 // 2 * LANES pixels of a row.
 typedef union {
     LANED(SAMPLE) vectors[2 * CHANNELS];
     SAMPLE samples[2 * CHANNELS * LANES];
+    LANED(ushort) byte_pairs;
 } Stretch;
 
 INLINE void load_stretch(__global const SAMPLE* from, Stretch* stretch) {
-#pragma unroll
-    for (int i = 0; i < 2 * CHANNELS; ++i) {
+#if PIXEL_BYTES == 1 && LANES > 1
+    stretch->byte_pairs = UNALIGNED(LANED(ushort), from);
+#else
+    UNROLLED(i, 2 * CHANNELS) {
         stretch->vectors[i] = UNALIGNED(LANED(SAMPLE), from + i * LANES);
     }
+#endif
 }
 
 // The left (0) or right (1) sources of LANES output samples from `first` on.
@@ -27,6 +30,8 @@ INLINE Values side_of(const Stretch* stretch, int first, int side) {
     stretch->samples[((first + lane) / CHANNELS * 2 + side) * CHANNELS + (first + lane) % CHANNELS]
 #if LANES == 1
     return AT(0);
+#elif PIXEL_BYTES == 1 && defined(__ENDIAN_LITTLE__)
+    return TO_VALUES(side == 0 ? stretch->byte_pairs & (ushort)0xff : stretch->byte_pairs >> 8);
 #else
     return TO_VALUES((LANED(SAMPLE))(AT(0), AT(1), AT(2), AT(3), AT(4), AT(5), AT(6), AT(7), AT(8),
                                      AT(9), AT(10), AT(11), AT(12), AT(13), AT(14), AT(15)));
@@ -49,8 +54,10 @@ INLINE void halve_row(__global const SAMPLE* top, __global const SAMPLE* bottom,
         Stretch upper;
         Stretch lower;
         // A row is too short for the hardware to get ahead, so ask for the next pair.
-        CPU_PREFETCH(top + 2 * (bottom - top));
-        CPU_PREFETCH(bottom + 2 * (bottom - top));
+        UNROLLED(line, ((int)sizeof(Stretch) + 63) / 64) {
+            CPU_PREFETCH(top + 2 * (bottom - top) + line * 64 / SAMPLE_BYTES);
+            CPU_PREFETCH(bottom + 2 * (bottom - top) + line * 64 / SAMPLE_BYTES);
+        }
         load_stretch(top, &upper);
         load_stretch(bottom, &lower);
 #pragma unroll

@@ -6,8 +6,9 @@
 #define WORDS (PIXELS * CHANNELS * SAMPLE_BYTES / 4)
 #define MAX_WORDS (WORDS / 2)
 
+#include "common/bytes.cl"
 #include "imaging/downsample_reduce.cl"
-#include "imaging/raster_words.cl"
+#include "imaging/raster_access.cl"
 
 INLINE void load_row(__global const SAMPLE* row, uint* words) {
 #pragma unroll
@@ -19,6 +20,29 @@ INLINE void load_row(__global const SAMPLE* row, uint* words) {
         words[i + 2] = quad.z;
         words[i + 3] = quad.w;
     }
+}
+
+// Of the samples `left` and `left` + CHANNELS in two rows.
+INLINE Value reduce_at(const uint* top, const uint* bottom, uint left, Value nodata, int rounds) {
+    const uint right = left + CHANNELS;
+#if SAMPLE_BYTES == 1 && HAS_NODATA && !MODE
+    // Taking the bytes apart to test each would cost more time than loading them does.
+    uint total = 0;
+    uint missing = 0;
+    UNROLLED(step, 2) {
+        const uint word = left / 4 + step;
+        const uint chosen = (step == 0 ? 1u << left % 4 * 8 : 0) | (word == right / 4 ? 1u << right % 4 * 8 : 0);
+        if (chosen != 0) {
+            total = add_byte_products(total, top[word], chosen);
+            total = add_byte_products(total, bottom[word], chosen);
+            missing = add_byte_products(missing, bytes_equal_to(top[word], nodata) + bytes_equal_to(bottom[word], nodata), chosen);
+        }
+    }
+    return mean_of(total, 4 - missing, nodata, rounds);
+#else
+    return reduce(sample_at(top, left), sample_at(top, right), sample_at(bottom, left),
+                  sample_at(bottom, right), nodata, rounds);
+#endif
 }
 
 // Replaces the block's top left by the next level, and stores that.
@@ -37,12 +61,8 @@ INLINE void halve_block(uint block[ROWS][WORDS], uint level, __global SAMPLE* im
 #pragma unroll
         for (uint i = 0; i < PIXELS / 2 * CHANNELS; ++i) {
             const uint left = i / CHANNELS * 2 * CHANNELS + i % CHANNELS;
-            const uint right = left + CHANNELS;
             if (i < samples) {
-                append_sample(halved, i,
-                              reduce(sample_at(block[2 * y], left), sample_at(block[2 * y], right),
-                                     sample_at(block[2 * y + 1], left),
-                                     sample_at(block[2 * y + 1], right), nodata, rounds));
+                append_sample(halved, i, reduce_at(block[2 * y], block[2 * y + 1], left, nodata, rounds));
             }
         }
         store_samples(out + y * row_stride, halved, samples);

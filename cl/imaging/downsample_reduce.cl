@@ -50,24 +50,34 @@ INLINE Values reduce(Values a, Values b, Values c, Values d, float nodata, int r
 
 #else
 
-// One addition gives both the sum and, in the bits above it, the number of valid samples.
-#define COUNT_SHIFT (SAMPLE_BYTES * 8 + 2)
+#if SAMPLE_BYTES == 1
+typedef LANED(ushort) Twelfths;
+#define TO_TWELFTHS LANED(convert_ushort)
+#else
+typedef Uints Twelfths;
+#define TO_TWELFTHS LANED(convert_uint)
+#endif
 
-INLINE Values tally_of(Values sample, Value nodata) {
-    return is_nodata(sample, nodata) ? (Values)0
-                                     : sample + (Values)(LIFT + (HAS_NODATA << COUNT_SHIFT));
+// `total` adds up all four samples, of which `valid` are not nodata. `rounds` is 3 to round to the
+// nearest and 0 to truncate.
+INLINE Values mean_of(Values total, Values valid, Value nodata, int rounds) {
+#if HAS_NODATA
+    const Values sum = total - (Values)(4 * nodata) + valid * (Values)(nodata + LIFT);
+    // 12 / valid, so that one division by a constant serves every count.
+    const Values scale = max((Values)7 - valid, (Values)18 - (Values)6 * valid);
+    const Twelfths twelfths = TO_TWELFTHS(sum * scale + (Values)(2 * rounds));
+    const Values mean = TO_VALUES(twelfths / (Twelfths)12) - (Values)LIFT;
+    return valid == (Values)0 ? nodata : off_nodata(mean, nodata);
+#else
+    return (total + (Values)(rounds & 2)) >> 2;
+#endif
 }
 
-// `rounds` is 3 to round to the nearest and 0 to truncate.
 INLINE Values reduce(Values a, Values b, Values c, Values d, Value nodata, int rounds) {
-    const Values tally =
-        tally_of(a, nodata) + tally_of(b, nodata) + tally_of(c, nodata) + tally_of(d, nodata);
-    const Values count = HAS_NODATA ? tally >> COUNT_SHIFT : (Values)4;
-    const Values sum = (tally & (Values)((1 << COUNT_SHIFT) - 1)) + ((Values)rounds & count >> 1);
-    Values mean = count == (Values)3 ? sum / (Values)3 : sum;
-    mean = count == (Values)2 ? sum >> 1 : mean;
-    mean = count == (Values)4 ? sum >> 2 : mean;
-    return count == (Values)0 ? nodata : off_nodata(mean - (Values)LIFT, nodata);
+    const Flags flags =
+        is_nodata(a, nodata) + is_nodata(b, nodata) + is_nodata(c, nodata) + is_nodata(d, nodata);
+    // True is 1 for a scalar and -1 in a vector.
+    return mean_of(a + b + c + d, LANES == 1 ? (Values)4 - flags : (Values)4 + flags, nodata, rounds);
 }
 
 #endif

@@ -1,5 +1,5 @@
 // The samples of a raster. The host defines SAMPLE (uchar, ushort, short or float), SAMPLE_BYTES,
-// IS_FLOAT, CHANNELS (1 to 4), HAS_NODATA, and LANES (1 or 16): how many are worked on at once.
+// IS_FLOAT, CHANNELS (1 to 4), HAS_NODATA, and LANES: how many are worked on at once.
 
 #include "common/lanes.cl"
 
@@ -8,12 +8,13 @@
 #define PIXEL_BYTES (CHANNELS * SAMPLE_BYTES)
 
 // A sample arrives in a kernel as a Parameter and is worked on as a Value. Flags hold comparisons.
+// A file that defines SHORT_VALUES fits twice as many bytes in a vector.
 #if IS_FLOAT
 #define VALUE float
 typedef float Parameter;
 typedef Ints Flags;
 #else
-#if SAMPLE_BYTES == 1 && LANES > 1
+#if SAMPLE_BYTES == 1 && LANES > 1 && defined(SHORT_VALUES)
 #define VALUE short
 #else
 #define VALUE int
@@ -25,6 +26,8 @@ typedef LANED(VALUE) Flags;
 #endif
 typedef VALUE Value;
 typedef LANED(VALUE) Values;
+#define TO_VALUES LANED(CAT(convert_, VALUE))
+#define TO_SAMPLES LANED(CAT(convert_, SAMPLE))
 
 // The four parameters of a batch of images with dense rows. Offset and strides count samples.
 #define IMAGES(type, name)                                                                         \

@@ -1,78 +1,108 @@
-// Bilinear blending of four taps, at the fractions `across` and `down` of a position.
+// Bilinear blending of four taps, a b above c d, at the fractions `across` and `down` of a position.
 
 #include "imaging/transform_position.cl"
 
 // A fraction's top 23 bits, without the slow conversion.
-INLINE float weight_of(uint fraction) {
-    return as_float(0x3f800000u | fraction >> 9) - 1.0f;
+INLINE Floats weight_of(Uints fraction) {
+    return AS_FLOATS(0x3f800000u | fraction >> 9) - 1.0f;
 }
 
 #if IS_FLOAT
+
 // Cannot overflow, and keeps a NaN or an infinity without weight out of the result.
-INLINE float between(float a, float b, float weight) {
-    const float a_part = fma(-weight, a, a);
+INLINE Floats between(Floats a, Floats b, Floats weight) {
+    const Floats a_part = fma(-weight, a, a);
     return weight == 0.0f ? a : fma(weight, b, a_part == a_part ? a_part : a);
 }
-#endif
 
-INLINE Value to_value(float blend) {
-#if IS_FLOAT
-    return blend;
-#else
-    return (int)(blend + (LIFT + 0.5f)) - LIFT;
-#endif
+INLINE Floats blend_all(Floats a, Floats b, Floats c, Floats d, Uints across, Uints down) {
+    const Floats x = weight_of(across);
+    return between(between(a, b, x), between(c, d, x), weight_of(down));
 }
 
-// The taps are a b above c d.
-INLINE Value blend_all(Value a, Value b, Value c, Value d, uint across, uint down) {
-    const float y = weight_of(down);
-#if IS_FLOAT
-    const float x = weight_of(across);
-    return between(between(a, b, x), between(c, d, x), y);
-#elif SAMPLE_BYTES == 1
-    // A row's blend, plus a half, has 8 + 15 bits and becomes the mantissa of a float.
-    const uint right = across >> 17;
-    const uint left = 0x8000 - right;
-    const float top = as_float(a * left + (b * right + 0x4b004000u));
-    const float bottom = as_float(c * left + (d * right + 0x4b004000u));
-    return as_uint(fma(y, bottom - top, top)) >> 15 & 0xff;
-#else
-    const float x = weight_of(across);
-    const float top = fma(x, (float)(b - a), (float)a);
-    const float bottom = fma(x, (float)(d - c), (float)c);
-    return to_value(fma(y, bottom - top, top));
-#endif
-}
-
-// Adds to the weighted sum and to the weights. Floats count from `nearest`, so that equal taps
-// give exactly their value, and by halves, which cannot overflow.
-INLINE float2 add_tap(float2 sums, Value tap, float weight, Value nearest, Value nodata) {
-#if IS_FLOAT
-    const float pull = tap == nearest ? 0.0f : 0.5f * tap - 0.5f * nearest;
-    const bool counts = !is_nodata(tap, nodata) && weight > 0.0f;
-#else
-    const float pull = tap - nearest;
-    const bool counts = !is_nodata(tap, nodata);
-#endif
-    return counts ? (float2)(fma(weight, pull, sums.x), sums.y + weight) : sums;
-}
-
-INLINE Value blend(Value a, Value b, Value c, Value d, uint across, uint down, Value nodata) {
-    if (!(is_nodata(a, nodata) | is_nodata(b, nodata) | is_nodata(c, nodata) |
-          is_nodata(d, nodata))) {
-        return off_nodata(blend_all(a, b, c, d, across, down), nodata);
+// Taps count from `nearest`, so that equal ones give exactly their value, and by halves, which
+// cannot overflow.
+INLINE Floats blend_valid(const Floats taps[4], Floats nearest, Uints across, Uints down,
+                          float nodata) {
+    const Floats x = weight_of(across);
+    const Floats y = weight_of(down);
+    Floats sum = 0.0f;
+    Floats weights = 0.0f;
+    UNROLLED(i, 4) {
+        const Floats weight = (i % 2 ? x : 1.0f - x) * (i / 2 ? y : 1.0f - y);
+        const Floats pull = taps[i] == nearest ? (Floats)0.0f : 0.5f * taps[i] - 0.5f * nearest;
+        const Flags counts = !is_nodata(taps[i], nodata) & (weight > 0.0f);
+        sum = counts ? fma(weight, pull, sum) : sum;
+        weights = counts ? weights + weight : weights;
     }
-    const Value nearest = down >> 31 ? (across >> 31 ? d : c) : (across >> 31 ? b : a);
-    if (is_nodata(nearest, nodata)) {
+    const Floats shift = sum / weights;
+    return nearest + shift + shift;
+}
+
+#else
+
+#if SAMPLE_BYTES == 1
+// A row's blend, plus a half, has 8 + 15 bits and becomes the mantissa of a float.
+#define ZERO_BITS 0x4b004000
+
+INLINE Floats weigh(Ints a, Ints b, Ints c, Ints d, Uints across, Uints down) {
+    const Ints right = AS_INTS(across >> 17);
+    const Ints left = 0x8000 - right;
+    const Floats top = AS_FLOATS(a * left + (b * right + ZERO_BITS));
+    const Floats bottom = AS_FLOATS(c * left + (d * right + ZERO_BITS));
+    return fma(weight_of(down), bottom - top, top);
+}
+#else
+#define ZERO_BITS 0
+
+INLINE Floats weigh(Ints a, Ints b, Ints c, Ints d, Uints across, Uints down) {
+    const Floats x = weight_of(across);
+    const Floats top = fma(x, TO_FLOATS(b - a), TO_FLOATS(a));
+    const Floats bottom = fma(x, TO_FLOATS(d - c), TO_FLOATS(c));
+    return fma(weight_of(down), bottom - top, top);
+}
+#endif
+
+INLINE Ints rounded(Floats value) {
+    return TO_INTS(value + (LIFT + 0.5f)) - LIFT;
+}
+
+INLINE Ints blend_all(Ints a, Ints b, Ints c, Ints d, Uints across, Uints down) {
+    const Floats weighed = weigh(a, b, c, d, across, down);
+    return SAMPLE_BYTES == 1 ? AS_INTS(weighed) >> 15 & 0xff : rounded(weighed);
+}
+
+// The blend of the valid taps, over the blend of their presence.
+INLINE Ints blend_valid(const Ints taps[4], Ints nearest, Uints across, Uints down, int nodata) {
+    const int present = 128;
+    Ints values[4];
+    Ints marks[4];
+    UNROLLED(i, 4) {
+        values[i] = is_nodata(taps[i], nodata) ? (Ints)0 : taps[i];
+        marks[i] = is_nodata(taps[i], nodata) ? (Ints)0 : (Ints)present;
+    }
+    const Floats sum = weigh(values[0], values[1], values[2], values[3], across, down);
+    const Floats weights = weigh(marks[0], marks[1], marks[2], marks[3], across, down);
+    return rounded((float)present * native_divide(sum - as_float(ZERO_BITS), weights - as_float(ZERO_BITS)));
+}
+
+#endif
+
+// The result is nodata where the nearest tap is, and otherwise leaves such taps out.
+INLINE Values blend(Values a, Values b, Values c, Values d, Uints across, Uints down, Value nodata) {
+    const Flags partial = is_nodata(a, nodata) | is_nodata(b, nodata) | is_nodata(c, nodata) |
+                          is_nodata(d, nodata);
+    const Values plain = blend_all(a, b, c, d, across, down);
+    if (!any_lane(partial)) {
+        return off_nodata(plain, nodata);
+    }
+    const Ints right = AS_INTS(across) < 0;
+    const Values nearest = AS_INTS(down) < 0 ? (right ? d : c) : (right ? b : a);
+    const Flags missing = is_nodata(nearest, nodata);
+    if (!any_lane(!missing)) {
         return nodata;
     }
-    const float x = weight_of(across);
-    const float y = weight_of(down);
-    float2 sums = 0.0f;
-    sums = add_tap(sums, a, (1.0f - x) * (1.0f - y), nearest, nodata);
-    sums = add_tap(sums, b, x * (1.0f - y), nearest, nodata);
-    sums = add_tap(sums, c, (1.0f - x) * y, nearest, nodata);
-    sums = add_tap(sums, d, x * y, nearest, nodata);
-    const float shift = sums.x / sums.y;
-    return off_nodata(to_value(IS_FLOAT ? nearest + shift + shift : nearest + shift), nodata);
+    const Values taps[4] = {a, b, c, d};
+    const Values blended = partial ? blend_valid(taps, nearest, across, down, nodata) : plain;
+    return missing ? (Values)nodata : off_nodata(blended, nodata);
 }

@@ -3,6 +3,14 @@
 
 #include "imaging/raster_samples.cl"
 
+// One in each lane: the whole parts, and the fractions.
+typedef struct {
+    Ints x;
+    Ints y;
+    Uints across;
+    Uints down;
+} Positions;
+
 // `map` holds the position (u, v) of output pixel (0, 0), then the cosine and the sine.
 INLINE long2 source_position(long4 map, int x, int y) {
     return (long2)(map.x + x * map.z + y * map.w, map.y - x * map.w + y * map.z);

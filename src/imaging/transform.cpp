@@ -18,12 +18,16 @@ std::array<std::int32_t, 2> as_int2(std::size_t x, std::size_t y) {
     return {static_cast<std::int32_t>(x), static_cast<std::int32_t>(y)};
 }
 
-/// The local memory of transform_tiles, which holds a tile's source at any angle.
+/// The local memory of transform.cl, which holds a tile's source at any angle.
 struct TileBox {
-    TileBox(std::size_t tile_side, std::size_t pixel_bytes)
-        : tile(tile_side), run(4 / std::gcd(pixel_bytes, std::size_t{4})),
+    TileBox(std::size_t tile_side, std::size_t pixel_bytes, std::size_t lanes)
+        : tile(tile_side), run(lanes > 1 ? 1 : 4 / std::gcd(pixel_bytes, std::size_t{4})),
           rows(static_cast<std::size_t>(std::hypot(tile + run - 2, tile - 1)) + 3),
           quads(ceil_div(rows * pixel_bytes, 16)), pitch(quads * 4) {
+        if (lanes > 1) {
+            pitch += 4; // Taps are read as whole words, which may end past the last pixel.
+            return;
+        }
         // Over all angles, these pitches let a warp's taps share the fewest of the 32 banks.
         while (pitch % 32 != 28 / run && pitch % 32 != 32 - 28 / run) {
             ++pitch;
@@ -59,7 +63,7 @@ struct TransformLaunch {
 
     [[nodiscard]] Kernel kernel(std::string_view file, std::string_view name, const Range& group,
                                 std::initializer_list<runtime::Define> more,
-                                std::size_t lanes = 1) const {
+                                std::size_t lanes) const {
         runtime::Defines defines = source.defines(plan.nodata_bits.has_value(), lanes);
         defines.add({"LINEAR", plan.interpolation == Sampling::linear});
         for (const runtime::Define& define : more) {
@@ -68,32 +72,31 @@ struct TransformLaunch {
         return runtime::builtin_kernel(context, file, name, defines, group);
     }
 
-    [[nodiscard]] Range group(std::string_view row_x = "transform.group_x") const {
-        return {runtime::tuned(context, row_x), runtime::tuned(context, "transform.group_y")};
+    [[nodiscard]] Range group(std::string_view row_x, std::string_view row_y) const {
+        return {runtime::tuned(context, row_x), runtime::tuned(context, row_y)};
     }
 
-    /// False if the tuning or the device has no room for a tile, or nodata needs telling from fill.
-    [[nodiscard]] bool try_tiles() const {
-        if (plan.nodata_bits.value_or(plan.fill_bits) != plan.fill_bits) {
-            return false;
-        }
+    /// The tuned tile, or the largest below it whose box has room.
+    [[nodiscard]] TileBox tile_box(std::size_t lanes) const {
         const std::size_t room =
             std::min(runtime::tuned(context, "transform.box_bytes"), context.device().local_memory);
-        for (std::size_t side = runtime::tuned(context, "transform.tile"); side >= 16; side /= 2) {
-            if (const TileBox box(side, source.pixel_bytes()); box.bytes() <= room) {
-                tiles(box);
-                return true;
-            }
+        TileBox box(runtime::tuned(context, "transform.tile"), source.pixel_bytes(), lanes);
+        while (box.bytes() > room && box.tile > std::max<std::size_t>(lanes, 4)) {
+            box = TileBox(box.tile / 2, source.pixel_bytes(), lanes);
         }
-        return false;
+        return box;
     }
 
-    void tiles(const TileBox& box) const {
-        const Kernel tiled = kernel("imaging/transform_tiles.cl", "transform_tiles", group(),
+    void gather() const {
+        const std::size_t lanes = runtime::tuned(context, "transform.lanes");
+        const TileBox box = tile_box(lanes);
+        const Kernel tiled = kernel("imaging/transform.cl", "transform",
+                                    group("transform.group_x", "transform.group_y"),
                                     {{"TILE", box.tile},
                                      {"BOX_ROWS", box.rows},
                                      {"BOX_QUADS", box.quads},
-                                     {"PITCH", box.pitch}});
+                                     {"PITCH", box.pitch},
+                                     {"FILL_DIFFERS", plan.nodata_bits.value_or(plan.fill_bits) != plan.fill_bits}}, lanes);
         const Size covered{box.tile + box.run - 1, box.tile};
         const SourceMap steps{.cos = map.cos, .sin = map.sin};
         const auto offset = steps.from(1 - static_cast<std::int64_t>(box.run), 0).least(covered);
@@ -108,17 +111,11 @@ struct TransformLaunch {
                as_int2(pixels(span[0]), pixels(span[1])));
     }
 
-    void runs() const {
-        const std::size_t run = runtime::tuned(context, "transform.run");
-        launch(kernel("imaging/transform.cl", "transform_runs", group(), {{"RUN", run}}),
-               {ceil_div(out.size().width, run), out.size().height}, plan.nodata_bits.value_or(0));
-    }
-
     void scatter(const Window& held, const Window& part) const {
         const std::size_t run = runtime::tuned(context, "transform.scatter_run");
         const std::size_t lanes = runtime::tuned(context, "transform.scatter_lanes");
         launch(kernel("imaging/transform_scatter.cl", "transform_scatter",
-                      group("transform.scatter_group_x"), {{"RUN", run}}, lanes),
+                      group("transform.scatter_group_x", "transform.scatter_group_y"), {{"RUN", run}}, lanes),
                {ceil_div(out.size().width, run * lanes), out.size().height}, plan.reach,
                plan.forward, as_int2(held.left, held.top), as_int2(part.left, part.top));
     }
@@ -141,8 +138,8 @@ void transform_part(const Context& context, const TransformPlan& plan, const Arr
     const TransformLaunch launch{context, plan, from, to, map};
     if (plan.interpolation == Sampling::scatter) {
         launch.scatter(held, part);
-    } else if (!launch.try_tiles()) {
-        launch.runs();
+    } else {
+        launch.gather();
     }
     to.finish(context);
 }

@@ -17,9 +17,20 @@ Range halved(Range group) {
     return group;
 }
 
+cl_uint ptx_capability(const Device& device) {
+    cl_uint major = 0;
+    cl_uint minor = 0;
+    if (targets_ptx(device)) {
+        const cl::Device handle(device.id, true);
+        check(handle.getInfo(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, &major), "describe the card");
+        check(handle.getInfo(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, &minor), "describe the card");
+    }
+    return 10 * major + minor;
+}
+
 std::string preamble(const Device& device, const Defines& defines, const Range& group) {
     std::string text = concat("#define GROUP_X ", group.x, "\n#define GROUP_Y ", group.y,
-                              "\n#define TARGET_PTX ", targets_ptx(device) ? 1 : 0, '\n');
+                              "\n#define TARGET_PTX ", ptx_capability(device), '\n');
     for (const Define& define : defines.all()) {
         text += concat("#define ", define.name, ' ',
                        define.word != nullptr ? define.word : std::to_string(define.number), '\n');

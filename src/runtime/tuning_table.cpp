@@ -20,15 +20,16 @@ const TuningRow tuning_rows[] = {
     {"downsample.lanes", "pyramid", {1}, {16, 1}},
     {"downsample.group_x", "pyramid", {64, 32, 128, 256}, {1}},
     {"downsample.group_y", "pyramid", {2, 1, 4}, {4, 1, 16}},
-    // The local memory that a tile's source may take; 0 leaves all the work to runs.
-    {"transform.box_bytes", "transform", {24576, 12288, 49152}, {0}},
-    {"transform.tile", "transform", {64, 32, 128}, {64}},
-    {"transform.run", "transform", {1}, {64, 32, 128}},
+    // The side of a tile, and the local memory that its source may take.
+    {"transform.tile", "transform", {64, 32, 128}, {128, 64, 256}},
+    {"transform.box_bytes", "transform", {24576, 12288, 49152}, {65536, 32768, 262144}},
+    {"transform.lanes", "transform", {1}, {8, 16}},
+    {"transform.group_x", "transform", {16, 8}, {1}},
+    {"transform.group_y", "transform", {8, 4, 16}, {1}},
     {"transform.scatter_run", "transform-scatter", {16, 8, 32}, {8, 32}},
     {"transform.scatter_lanes", "transform-scatter", {1}, {16, 1}},
     {"transform.scatter_group_x", "transform-scatter", {32, 16, 64}, {1}},
-    {"transform.group_x", "transform", {16, 8}, {1, 4}},
-    {"transform.group_y", "transform", {8, 4, 16}, {64, 16, 256}},
+    {"transform.scatter_group_y", "transform-scatter", {8, 4, 16}, {64, 16, 256}},
 
     // Passes along rows: columns in a vector, vectors in flight, and chunks for each work-group.
     {"sino.lanes", "sino-halftomo", {1}, {8, 4}},

@@ -35,7 +35,7 @@ PLANTED = {
 
 def fault(source, target):
     if target == "NVIDIA":
-        source = source.replace("#define TARGET_PTX 0", "#define TARGET_PTX 1")
+        source = source.replace("#define TARGET_PTX 0", "#define TARGET_PTX 80")
     with tempfile.NamedTemporaryFile("w", suffix=".cl") as file:
         file.write(source)
         file.flush()

@@ -1,0 +1,49 @@
+// The source pixels under a tile, in local memory. The host sizes it: BOX_ROWS of BOX_QUADS x 16
+// bytes, PITCH words apart. FILL_DIFFERS if there is nodata and the fill is another value.
+
+#include "common/memory.cl"
+#include "imaging/raster_words.cl"
+#include "imaging/transform_blend.cl"
+
+#define QUAD_SAMPLES (16 / SAMPLE_BYTES)
+
+typedef struct {
+    __local uint* words;
+    // In the source.
+    int2 corner;
+    int2 size;
+    int2 source_size;
+    Value fill;
+    Value nodata;
+} Box;
+
+INLINE bool sees_source(Box box) {
+    return box.corner.x + box.size.x > 0 && box.corner.x < box.source_size.x &&
+           box.corner.y + box.size.y > 0 && box.corner.y < box.source_size.y;
+}
+
+// The 16 bytes from sample `first` of row `y`, some or all of which lie outside. Those read as
+// nodata if there is any, which keeps them out of the blend.
+INLINE uint4 load_edge_quad(Box box, __global const SAMPLE* image, ulong row_stride, int first,
+                            int y) {
+    const int2 samples = (int2)(box.source_size.x * CHANNELS, box.source_size.y);
+    SPLIT(uint4, SAMPLE) quad;
+    UNROLLED(i, QUAD_SAMPLES) {
+        quad.lane[i] = is_inside(first + i, y, samples)
+                           ? image[y * row_stride + first + i]
+                           : (SAMPLE)(FILL_DIFFERS ? box.nodata : box.fill);
+    }
+    return quad.all;
+}
+
+// An output sample from its four taps, a b above c d.
+INLINE Values sample_from(Box box, Positions at, Values a, Values b, Values c, Values d) {
+    const Values blended = LINEAR ? blend(a, b, c, d, at.across, at.down, box.nodata) : a;
+#if FILL_DIFFERS
+    const Uints x = AS_UINTS(at.x + box.corner.x) + (at.across >> 31);
+    const Uints y = AS_UINTS(at.y + box.corner.y) + (at.down >> 31);
+    return (x < (uint)box.source_size.x) & (y < (uint)box.source_size.y) ? blended : (Values)box.fill;
+#else
+    return blended;
+#endif
+}
