@@ -6,83 +6,90 @@
 // A work-item keeps PIXELS_X x PIXELS_Y pixels in registers, and has BLOCKS_X x BLOCKS_Y such
 // blocks.
 
-#include "sinogram/stack.cl"
+#include "common/fraction.cl"
+#include "common/shuffle.cl"
+#include "sinogram/view_windows.cl"
 
 #define TILE_X (GROUP_X * PIXELS_X * BLOCKS_X)
 #define TILE_Y (GROUP_Y * PIXELS_Y * BLOCKS_Y)
 #define BLOCKS (BLOCKS_X * BLOCKS_Y)
 #define ACROSS(name) CAT(name, PIXELS_X)
 
-// A window ends in two zeros, which the pixels that miss the detector read.
-#define SEEN (WINDOW - 2)
+// A value for each pixel in a row of a block.
+typedef SPLIT(ACROSS(float), float) Across;
 
-typedef struct __attribute__((aligned(16))) {
-    float cosine;
-    float sine;
-    float miss;       // The position that leads to the zeros.
-    int first_column; // Of the window.
-} View;
+typedef union {
+    Floats pixel[PLANES][PIXELS_X];
+    ACROSS(float) all[PLANES];
+} RowSums;
 
 typedef struct {
-    Floats windows[BATCH][PLANES][WINDOW];
-    View views[BATCH];
-} Batch;
-
-typedef struct {
-    Floats pixel[PIXELS_Y][PIXELS_X][PLANES];
+    RowSums rows[PIXELS_Y];
 } Block;
 
-// A value for each pixel in a row of a block.
-typedef union {
-    ACROSS(float) all;
-    float pixel[PIXELS_X];
-} Across;
+// The columns to the left of a row's pixels, and how far past them the pixels fall.
+typedef struct {
+    SPLIT(ACROSS(int), int) columns;
+    Across shares;
+} Taps;
 
-// `rays` holds the cosine, the sine and the weight of each angle. `centre` is the tile's.
-INLINE void load_batch(__local Batch* batch, __global const float* rows, long2 steps,
-                       __global const float4* rays, int count, float axis, float2 centre, int width,
-                       int slices) {
-    for (uint index = index_in_group(); index < (uint)count * WINDOW; index += GROUP_SIZE) {
-        const uint angle = index / WINDOW;
-        const uint place = index % WINDOW;
-        const float4 ray = rays[angle];
-        const int first =
-            (int)floor(axis + centre.x * ray.x - centre.y * ray.y - 0.5f * (SEEN - 2));
-        const int column = first + (int)place;
-        const bool exists = place < SEEN && column >= 0 && column < width;
-        __global const float* source = rows + angle * steps.y + column;
-        UNROLLED(plane, PLANES) {
-            Lanes values;
-            UNROLLED(lane, LANES) {
-                values.lane[lane] = exists && plane * LANES + lane < slices ? *source : 0.0f;
-                source += steps.x;
-            }
-            batch->windows[angle][plane][place] = ray.z * values.all;
-        }
-        if (place == 0) {
-            batch->views[angle] = (View){ray.x, ray.y, (float)(first + SEEN), first};
-        }
+INLINE Taps taps_at(Across positions) {
+    Taps taps;
+#if GROUP_X == 1
+    taps.columns.all = ACROSS(convert_int)(positions.all);
+    taps.shares.all = positions.all - ACROSS(convert_float)(taps.columns.all);
+#else
+    UNROLLED(i, PIXELS_X) {
+        taps.shares.lane[i] = split_fraction(positions.lane[i], &taps.columns.lane[i]);
     }
+#endif
+    return taps;
 }
 
-// Adds one angle to a row of a block, whose pixels fall on these positions of the detector.
-INLINE void add_view(Floats sums[PIXELS_X][PLANES], __local const Floats windows[PLANES][WINDOW],
-                     View view, ACROSS(float) position, float last) {
-    // As unsigned integers, negative floats lie above all others.
-    position = ACROSS(as_uint)(position) <= as_uint(last) ? position : (ACROSS(float))view.miss;
-    const ACROSS(int) column = ACROSS(convert_int)(position);
-    const ACROSS(float) share = position - ACROSS(convert_float)(column);
-    const Across places = {ACROSS(as_float)(column - view.first_column)};
-    const Across lower = {1.0f - share};
-    const Across upper = {share};
+INLINE Floats interpolate(__local const Column* pair, float share) {
+#if KEEPS_STEPS
+    return fma(share, pair->y, pair->x);
+#else
+    return fma((Floats)share, pair[1] - pair[0], pair[0]);
+#endif
+}
+
+// As unsigned integers, negative floats lie above all others.
+INLINE ACROSS(int) on_detector(Across positions, int width) {
+    return ACROSS(as_uint)(positions.all) <= as_uint((float)(width - 1));
+}
+
+// Adds one angle to a row of a block, whose pixels fall on these positions of the detector. Only
+// `near_edge` can one miss it.
+INLINE void add_pixel_by_pixel(RowSums* sums, __local const Column windows[PLANES][WINDOW], View view,
+                     Across positions, bool near_edge, int width) {
+    const SPLIT(ACROSS(int), int) hits = {on_detector(positions, width)};
+    const Taps taps = taps_at(positions);
     UNROLLED(i, PIXELS_X) {
         UNROLLED(plane, PLANES) {
-            __local const Floats* pair = windows[plane] + as_uint(places.pixel[i]);
-            sums[i][plane] += lower.pixel[i] * pair[0];
-            sums[i][plane] += upper.pixel[i] * pair[1];
+            const Floats value = interpolate(windows[plane] + (taps.columns.lane[i] - view.first_column), taps.shares.lane[i]);
+            if (!near_edge || hits.lane[i]) {
+                sums->pixel[plane][i] += value;
+            }
         }
     }
 }
+
+#if PIXELS_IN_LANES
+// The same where all fall within the eight columns from `least` on.
+INLINE void add_side_by_side(RowSums* sums, __local const float windows[PLANES][WINDOW], View view,
+                     Across positions, int least, bool near_edge, int width) {
+    const Taps taps = taps_at(positions);
+    const int8 places = taps.columns.all - least;
+    UNROLLED(plane, PLANES) {
+        __local const float* run = windows[plane] - view.first_column + least;
+        const float8 left = shuffle_eight(UNALIGNED_LOCAL(float8, run), places);
+        const float8 right = shuffle_eight(UNALIGNED_LOCAL(float8, run + 1), places);
+        const float8 value = fma(taps.shares.all, right - left, left);
+        sums->all[plane] += near_edge ? as_float8(as_int8(value) & on_detector(positions, width)) : value;
+    }
+}
+#endif
 
 // Writes a block to the slices, on top of what they hold if `adding`.
 INLINE void store_block(Block block, __global float* out, long2 steps, int2 corner, int size,
@@ -98,7 +105,7 @@ INLINE void store_block(Block block, __global float* out, long2 steps, int2 corn
             earlier[slice] = adding && slice < count ? pixel[slice * steps.x] : 0.0f;
         }
         UNROLLED(slice, PLANES * LANES) {
-            const Lanes sums = {block.pixel[j][i][slice / LANES]};
+            const Lanes sums = {block.rows[j].pixel[slice / LANES][i]};
             if (slice < count) {
                 pixel[slice * steps.x] = earlier[slice] + sums.lane[slice % LANES];
             }
@@ -113,18 +120,41 @@ INLINE int2 corner_of(int2 tile, int block) {
 }
 
 // `corner` is measured from the centre of the slice.
-INLINE Block with_batch(Block block, __local const Batch* batch, int count, float2 corner,
-                        float axis, int width) {
+INLINE void add_view_to_block(Block* block, __local const Batch* batch, int angle, View view,
+                              float2 corner, float axis, bool near_edge, bool side_by_side, int width) {
     Across across;
     UNROLLED(i, PIXELS_X) {
-        across.pixel[i] = corner.x + (float)(i * GROUP_X);
+        across.lane[i] = corner.x + (float)(i * GROUP_X);
     }
+    UNROLLED(j, PIXELS_Y) {
+        const float start = fma(corner.y + (float)(j * GROUP_Y), -view.sine, axis);
+        const Across positions = {fma(across.all, (ACROSS(float))view.cosine, (ACROSS(float))start)};
+#if PIXELS_IN_LANES
+        if (side_by_side) {
+            const float least = fma(corner.x + (view.cosine < 0.0f ? 7.0f : 0.0f), view.cosine, start);
+            add_side_by_side(&block->rows[j], batch->windows[angle], view, positions, (int)least, near_edge, width);
+            continue;
+        }
+#endif
+        add_pixel_by_pixel(&block->rows[j], batch->windows[angle], view, positions, near_edge, width);
+    }
+}
+
+INLINE Block with_batch(Block block, __local const Batch* batch, int count, float2 corner,
+                        float axis, int width) {
+    // Above this cosine, rounding might spread eight neighbours over nine columns.
+    const float steepest = 1.0f - (float)(width + WINDOW) * 0x1p-25f;
     for (int angle = 0; angle < count; ++angle) {
         const View view = batch->views[angle];
-        UNROLLED(j, PIXELS_Y) {
-            const float start = axis - (corner.y + (float)(j * GROUP_Y)) * view.sine;
-            add_view(block.pixel[j], batch->windows[angle], view, start + across.all * view.cosine,
-                     (float)(width - 1));
+        if (view.sight == sees_nothing) {
+            continue;
+        }
+        if (PIXELS_IN_LANES && fabs(view.cosine) > steepest) {
+            add_view_to_block(&block, batch, angle, view, corner, axis, true, false, width);
+        } else if (view.sight == sees_the_inside) {
+            add_view_to_block(&block, batch, angle, view, corner, axis, false, true, width);
+        } else {
+            add_view_to_block(&block, batch, angle, view, corner, axis, true, true, width);
         }
     }
     return block;
@@ -141,7 +171,7 @@ KERNEL void back_project(STACK(const float, in), STACK(float, out), __global con
 
     Block blocks[BLOCKS];
     for (int block = 0; block < BLOCKS; ++block) {
-        blocks[block] = (Block){{{{0.0f}}}};
+        blocks[block] = (Block){{{{{0.0f}}}}};
     }
     __local Batch batch;
     for (int first = span.x; first < span.y; first += BATCH) {

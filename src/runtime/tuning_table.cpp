@@ -45,14 +45,14 @@ const TuningRow tuning_rows[] = {
     // Work-items that share the transform of a row or the sort of a column.
     {"sino.workspace.group", "sino-stripes", {256, 128, 512}, {1}},
     // Back-projection: a work-item has lanes x planes slices of pixels_x x pixels_y pixels in
-    // registers, and blocks_x x blocks_y of those. With one slice it has room for more rows.
+    // registers, and blocks_x of those across and block_rows rows down. One slice leaves room for more rows.
     {"sino.fbp.lanes", "sino-fbp", {4}, {8, 4}},
     {"sino.fbp.planes", "sino-fbp", {2, 1}, {1}},
     {"sino.fbp.pixels_x", "sino-fbp", {4, 2}, {8}},
     {"sino.fbp.pixels_y", "sino-fbp", {2, 1}, {1}},
-    {"sino.fbp.lone_pixels_y", "sino-fbp-one", {4}, {1}},
+    {"sino.fbp.lone_pixels_y", "sino-fbp-one", {4, 8}, {8, 4}},
     {"sino.fbp.blocks_x", "sino-fbp", {1}, {8, 4}},
-    {"sino.fbp.blocks_y", "sino-fbp", {1}, {64, 32}},
+    {"sino.fbp.block_rows", "sino-fbp", {1}, {64, 32}},
     {"sino.fbp.group_x", "sino-fbp", {8, 16}, {1}},
     {"sino.fbp.group_y", "sino-fbp", {16, 8}, {1}},
     // Bytes of local memory for the windows of a batch of angles.

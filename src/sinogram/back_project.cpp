@@ -1,6 +1,7 @@
 #include "sinogram/back_project.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numbers>
 #include <utility>
@@ -60,22 +61,30 @@ struct TiledKernel {
 };
 
 /// Work-items carry the tuned number of slices, or fewer if there are not so many.
-TiledKernel tiled_kernel(const Context& context, std::size_t slices) {
+TiledKernel tiled_kernel(const Context& context, std::size_t slices, std::size_t size) {
     const auto tuned = [&](std::string_view row) { return runtime::tuned(context, row); };
     const std::size_t lanes = slices > 1 ? tuned("sino.fbp.lanes") : 1;
     const std::size_t planes = slices > lanes ? tuned("sino.fbp.planes") : 1;
     const std::size_t pixels_x = tuned("sino.fbp.pixels_x");
     const std::size_t pixels_y = tuned(lanes > 1 ? "sino.fbp.pixels_y" : "sino.fbp.lone_pixels_y");
-    const Range blocks{tuned("sino.fbp.blocks_x"), tuned("sino.fbp.blocks_y")};
-    const Range share{pixels_x * blocks.x, pixels_y * blocks.y, lanes * planes};
     const Range group = runtime::fit_group(context.device(),
                                            {tuned("sino.fbp.group_x"), tuned("sino.fbp.group_y")});
-    // The tile's diagonal, three columns for interpolation and rounding, and two zeros.
+    Range blocks{tuned("sino.fbp.blocks_x"), ceil_div(tuned("sino.fbp.block_rows"), pixels_y)};
+    const auto tiles = [&] {
+        return ceil_div(size, pixels_x * blocks.x * group.x) *
+               ceil_div(size, pixels_y * blocks.y * group.y) * ceil_div(slices, lanes * planes);
+    };
+    while (blocks.y > 1 && tiles() < context.device().compute_units) {
+        blocks.y /= 2;
+    }
+    const Range share{pixels_x * blocks.x, pixels_y * blocks.y, lanes * planes};
+    // The tile's diagonal, and columns for interpolation and rounding.
     const auto window = static_cast<std::size_t>(
-        std::ceil(std::hypot(share.x * group.x - 1, share.y * group.y - 1)) + 5);
-    const std::size_t angle_bytes = (window * lanes * planes + 4) * sizeof(float);
+        std::ceil(std::hypot(share.x * group.x - 1, share.y * group.y - 1)) + 4);
+    const std::size_t angle_bytes = (window * std::max<std::size_t>(lanes, 2) * planes + 4) * sizeof(float);
     const std::size_t local =
         std::min(tuned("sino.fbp.local"), context.device().local_memory - 256);
+    const std::size_t batch = std::bit_floor(std::max<std::size_t>(local / angle_bytes, 1));
     return {runtime::builtin_kernel(context, "sinogram/back_project.cl", "back_project",
                                     {{"LANES", lanes},
                                      {"PLANES", planes},
@@ -84,15 +93,15 @@ TiledKernel tiled_kernel(const Context& context, std::size_t slices) {
                                      {"BLOCKS_X", blocks.x},
                                      {"BLOCKS_Y", blocks.y},
                                      {"WINDOW", window},
-                                     {"BATCH", std::max<std::size_t>(local / angle_bytes, 1)}},
+                                     {"BATCH", batch}},
                                     group),
             share};
 }
 
 void add_all_angles(const Context& context, const Projection& projection, const Array& rays,
                     const Array& in, const Array& out) {
-    const auto [kernel, share] = tiled_kernel(context, in.extent(0));
     const std::size_t size = out.extent(1);
+    const auto [kernel, share] = tiled_kernel(context, in.extent(0), size);
     const Range items = runtime::whole_groups(kernel, {ceil_div(size, share.x * kernel.group().x),
                                                        ceil_div(size, share.y * kernel.group().y),
                                                        ceil_div(in.extent(0), share.z)});
