@@ -11,8 +11,9 @@
 // one access on a CPU, where PoCL splits vloadn and vstoren into several.
 #define UNALIGNED(type, address) UNALIGNED_IN(__global, type, address)
 #define UNALIGNED_LOCAL(type, address) UNALIGNED_IN(__local, type, address)
-#define UNALIGNED_IN(space, type, address) \
-    ((space struct __attribute__((packed, aligned(sizeof *(address)))) { type all; }*)(address))->all
+#define UNALIGNED_IN(space, type, address)                                                         \
+    ((space struct __attribute__((packed, aligned(sizeof *(address)))) { type all; }*)(address))   \
+        ->all
 
 // How many bytes `address` lies past a multiple of `alignment`, a power of two.
 #define MISALIGNMENT(address, alignment) ((uint)(size_t)(address) & ((alignment)-1))

@@ -1,4 +1,6 @@
-#include "common/launch.cl"
+// Moves values between lanes.
+
+#include "common/lanes.cl"
 
 // shuffle(), which PoCL does a lane at a time.
 INLINE float8 shuffle_eight(float8 values, int8 places) {

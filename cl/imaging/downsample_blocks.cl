@@ -31,11 +31,14 @@ INLINE Value reduce_at(const uint* top, const uint* bottom, uint left, Value nod
     uint missing = 0;
     UNROLLED(step, 2) {
         const uint word = left / 4 + step;
-        const uint chosen = (step == 0 ? 1u << left % 4 * 8 : 0) | (word == right / 4 ? 1u << right % 4 * 8 : 0);
+        const uint chosen =
+            (step == 0 ? 1u << left % 4 * 8 : 0) | (word == right / 4 ? 1u << right % 4 * 8 : 0);
         if (chosen != 0) {
             total = add_byte_products(total, top[word], chosen);
             total = add_byte_products(total, bottom[word], chosen);
-            missing = add_byte_products(missing, bytes_equal_to(top[word], nodata) + bytes_equal_to(bottom[word], nodata), chosen);
+            missing = add_byte_products(
+                missing, bytes_equal_to(top[word], nodata) + bytes_equal_to(bottom[word], nodata),
+                chosen);
         }
     }
     return mean_of(total, 4 - missing, nodata, rounds);
@@ -62,7 +65,8 @@ INLINE void halve_block(uint block[ROWS][WORDS], uint level, __global SAMPLE* im
         for (uint i = 0; i < PIXELS / 2 * CHANNELS; ++i) {
             const uint left = i / CHANNELS * 2 * CHANNELS + i % CHANNELS;
             if (i < samples) {
-                append_sample(halved, i, reduce_at(block[2 * y], block[2 * y + 1], left, nodata, rounds));
+                append_sample(halved, i,
+                              reduce_at(block[2 * y], block[2 * y + 1], left, nodata, rounds));
             }
         }
         store_samples(out + y * row_stride, halved, samples);

@@ -77,7 +77,8 @@ INLINE Values reduce(Values a, Values b, Values c, Values d, Value nodata, int r
     const Flags flags =
         is_nodata(a, nodata) + is_nodata(b, nodata) + is_nodata(c, nodata) + is_nodata(d, nodata);
     // True is 1 for a scalar and -1 in a vector.
-    return mean_of(a + b + c + d, LANES == 1 ? (Values)4 - flags : (Values)4 + flags, nodata, rounds);
+    return mean_of(a + b + c + d, LANES == 1 ? (Values)4 - flags : (Values)4 + flags, nodata,
+                   rounds);
 }
 
 #endif

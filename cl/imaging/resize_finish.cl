@@ -4,7 +4,8 @@
 // OUT       the output's element type, with OUT_BITS if it is an integer, or OUT_IS_HALF
 // PLANAR    channels first
 
-#include "common/lanes.cl"
+#include "common/memory.cl"
+#include "imaging/interleave.cl"
 
 #pragma OPENCL FP_CONTRACT OFF
 
@@ -46,53 +47,41 @@ INLINE Floats divide(Floats dividend, float divisor, float inverse) {
 
 #if OUT_BITS
 typedef OUT Stored;
+typedef LANED(OUT) StoredLanes;
 
 // NaN becomes 0. Adding 2^23 rounds to nearest even, and leaves the integer in the low bits.
-INLINE LANED(OUT) to_stored(Floats value) {
-    const Floats white = (Floats)((1 << OUT_BITS) - 1);
-    const Floats above_black = value > 0.0f ? value : (Floats)(0.0f);
-    const Floats clamped = above_black < white ? above_black : white;
-    return LANED(CAT(convert_, OUT))(AS_INTS(clamped + 0x1p23f) & ((1 << OUT_BITS) - 1));
+INLINE StoredLanes to_stored(Floats value) {
+    const int white = (1 << OUT_BITS) - 1;
+    const Ints bits = AS_INTS((value > 0.0f ? value : (Floats)(0.0f)) + 0x1p23f);
+    return LANED(CAT(convert_, OUT))(min(bits, as_int(0x1p23f) + white) & white);
 }
 #elif OUT_IS_HALF
 typedef ushort Stored;
+typedef LANED(ushort) StoredLanes;
 
 // PoCL's vstore_half8 crashes on an address that is not aligned to the whole vector.
-INLINE LANED(ushort) to_stored(Floats value) {
+INLINE StoredLanes to_stored(Floats value) {
     LANED(ushort) bits;
     LANED(vstore_half)(value, 0, (__private half*)&bits);
     return bits;
 }
 #else
 typedef float Stored;
+typedef Floats StoredLanes;
 
-INLINE Floats to_stored(Floats value) {
+INLINE StoredLanes to_stored(Floats value) {
     return value;
 }
 #endif
-
-// Turns a vector for each channel into vectors of whole pixels, in their order in memory.
-INLINE void interleave(Floats values[CHANNELS]) {
-    float samples[LANES * CHANNELS];
-    UNROLLED(channel, CHANNELS) {
-        float lanes[LANES];
-        STORE_LANES(values[channel], lanes);
-        UNROLLED(lane, LANES) {
-            samples[lane * CHANNELS + channel] = lanes[lane];
-        }
-    }
-    UNROLLED(part, CHANNELS) {
-        values[part] = LOAD_LANES(samples + part * LANES);
-    }
-}
 
 INLINE void store_pixels(Floats values[CHANNELS], __global Stored* row, ulong plane_step, uint x) {
     if (!PLANAR) {
         interleave(values);
     }
     UNROLLED(part, CHANNELS) {
-        STORE_LANES(to_stored(values[part]),
-                    PLANAR ? row + part * plane_step + x : row + x * CHANNELS + part * LANES);
+        __global Stored* to =
+            PLANAR ? row + part * plane_step + x : row + x * CHANNELS + part * LANES;
+        UNALIGNED(StoredLanes, to) = to_stored(values[part]);
     }
 }
 

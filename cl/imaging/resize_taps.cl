@@ -7,60 +7,64 @@
 
 #define PIXEL_BYTES (CHANNELS * SAMPLE_BYTES)
 
-#if PIXEL_BYTES <= 4 && (LANES > 1 || CHANNELS > 1) && defined(__ENDIAN_LITTLE__)
+#if (LANES > 1 || (PIXEL_BYTES <= 4 && CHANNELS > 1)) && defined(__ENDIAN_LITTLE__)
 
-// Small pixels: the eight bytes from the first tap on hold all channels of both taps.
+// The words from the first tap on hold all channels of both taps.
+#define TAP_WORDS ((2 * PIXEL_BYTES + 3) / 4)
+#define TAP_BYTES (METHOD == NEAREST ? PIXEL_BYTES : 2 * PIXEL_BYTES)
+#define FETCH_OVERRUNS 1
+
 typedef struct {
-    Uints low;
-    Uints high;
+    Uints words[TAP_WORDS];
 } Taps;
 
-#define FETCH_OVERRUNS 1
-#define TAP_BYTES (METHOD == NEAREST ? PIXEL_BYTES : 2 * PIXEL_BYTES)
-
-INLINE Taps split_windows(const ulong windows[LANES]) {
-    const LanePairs words = AS_LANE_PAIRS(LOAD_LANES(windows));
-    const Taps taps = {AS_UINTS(words.even), AS_UINTS(words.odd)};
-    return taps;
-}
-
-// May read up to seven bytes past the taps.
+// May read a pixel and three bytes past the taps.
 INLINE Taps fetch_taps(__global const SAMPLE* row, const int first[LANES],
                        const int second[LANES]) {
+    Taps taps = {{0}};
 #if LANES == 1
-    uint words[2] = {0, 0};
-    load_words(row + (uint)first[0], TAP_BYTES, words);
-    const Taps taps = {words[0], words[1]};
-    return taps;
+    load_words(row + (uint)first[0], TAP_BYTES, taps.words);
+#elif LANES == 8 && TAP_BYTES > 4 && TAP_BYTES <= 8
+    // Half as many loads, in an order that no word has to cross the middle of a vector.
+#define PAIR(lane) UNALIGNED(ulong, row + (uint)first[lane])
+    const uint8 a = as_uint8((ulong4)(PAIR(0), PAIR(1), PAIR(4), PAIR(5)));
+    const uint8 b = as_uint8((ulong4)(PAIR(2), PAIR(3), PAIR(6), PAIR(7)));
+    taps.words[0] = (uint8)(a.s02, b.s02, a.s46, b.s46);
+    taps.words[1] = (uint8)(a.s13, b.s13, a.s57, b.s57);
 #else
-    ulong windows[LANES];
-    UNROLLED(lane, LANES) {
-        windows[lane] = UNALIGNED(ulong, row + (uint)first[lane]);
+    UNROLLED(word, (TAP_BYTES + 3) / 4) {
+        SPLIT(Uints, uint) gathered;
+        UNROLLED(lane, LANES) {
+            gathered.lane[lane] =
+                UNALIGNED(uint, row + (uint)first[lane] + word * 4 / SAMPLE_BYTES);
+        }
+        taps.words[word] = gathered.all;
     }
-    return split_windows(windows);
 #endif
+    return taps;
 }
 
 INLINE Taps fetch_taps_exactly(__global const SAMPLE* row, const int first[LANES],
                                const int second[LANES]) {
-    ulong windows[LANES];
+    union {
+        Taps all;
+        uint lanes[TAP_WORDS][LANES];
+    } taps = {{{0}}};
 #pragma nounroll
     for (int lane = 0; lane < LANES; ++lane) {
         __global const uchar* left = (__global const uchar*)(row + first[lane]);
         __global const uchar* right = (__global const uchar*)(row + second[lane]);
-        ulong window = 0;
-        UNROLLED(byte, PIXEL_BYTES) {
-            window |= (ulong)left[byte] << 8 * byte;
-            window |= (ulong)right[byte] << 8 * (PIXEL_BYTES + byte);
+        UNROLLED(byte, 2 * PIXEL_BYTES) {
+            const uint value = byte < PIXEL_BYTES ? left[byte] : right[byte - PIXEL_BYTES];
+            taps.lanes[byte / 4][lane] |= value << byte % 4 * 8;
         }
-        windows[lane] = window;
     }
-    return split_windows(windows);
+    return taps.all;
 }
 
 INLINE Samples unpack(const Taps* taps, int sample) {
     const int bit = sample * SAMPLE_BITS;
-    const Uints word = bit < 32 ? taps->low : taps->high;
+    const Uints word = taps->words[bit / 32];
 #if SAMPLE_BYTES == 4
     return AS_FLOATS(word);
 #else

@@ -1,4 +1,5 @@
-// Bilinear blending of four taps, a b above c d, at the fractions `across` and `down` of a position.
+// Bilinear blending of four taps, a b above c d, at the fractions `across` and `down` of a
+// position.
 
 #include "imaging/transform_position.cl"
 
@@ -83,15 +84,17 @@ INLINE Ints blend_valid(const Ints taps[4], Ints nearest, Uints across, Uints do
     }
     const Floats sum = weigh(values[0], values[1], values[2], values[3], across, down);
     const Floats weights = weigh(marks[0], marks[1], marks[2], marks[3], across, down);
-    return rounded((float)present * native_divide(sum - as_float(ZERO_BITS), weights - as_float(ZERO_BITS)));
+    return rounded((float)present *
+                   native_divide(sum - as_float(ZERO_BITS), weights - as_float(ZERO_BITS)));
 }
 
 #endif
 
 // The result is nodata where the nearest tap is, and otherwise leaves such taps out.
-INLINE Values blend(Values a, Values b, Values c, Values d, Uints across, Uints down, Value nodata) {
-    const Flags partial = is_nodata(a, nodata) | is_nodata(b, nodata) | is_nodata(c, nodata) |
-                          is_nodata(d, nodata);
+INLINE Values blend(Values a, Values b, Values c, Values d, Uints across, Uints down,
+                    Value nodata) {
+    const Flags partial =
+        is_nodata(a, nodata) | is_nodata(b, nodata) | is_nodata(c, nodata) | is_nodata(d, nodata);
     const Values plain = blend_all(a, b, c, d, across, down);
     if (!any_lane(partial)) {
         return off_nodata(plain, nodata);

@@ -27,13 +27,15 @@ INLINE bool sees_source(Box box) {
 INLINE uint4 load_edge_quad(Box box, __global const SAMPLE* image, ulong row_stride, int first,
                             int y) {
     const int2 samples = (int2)(box.source_size.x * CHANNELS, box.source_size.y);
-    SPLIT(uint4, SAMPLE) quad;
+    const Value outside = FILL_DIFFERS ? box.nodata : box.fill;
+    uint words[4] = {0};
     UNROLLED(i, QUAD_SAMPLES) {
-        quad.lane[i] = is_inside(first + i, y, samples)
-                           ? image[y * row_stride + first + i]
-                           : (SAMPLE)(FILL_DIFFERS ? box.nodata : box.fill);
+        const Value sample =
+            is_inside(first + i, y, samples) ? image[y * row_stride + first + i] : outside;
+        words[i / SAMPLES_PER_WORD] |= (as_uint(sample) & SAMPLE_MASK)
+                                       << i % SAMPLES_PER_WORD * SAMPLE_BITS;
     }
-    return quad.all;
+    return (uint4)(words[0], words[1], words[2], words[3]);
 }
 
 // An output sample from its four taps, a b above c d.
@@ -42,7 +44,8 @@ INLINE Values sample_from(Box box, Positions at, Values a, Values b, Values c, V
 #if FILL_DIFFERS
     const Uints x = AS_UINTS(at.x + box.corner.x) + (at.across >> 31);
     const Uints y = AS_UINTS(at.y + box.corner.y) + (at.down >> 31);
-    return (x < (uint)box.source_size.x) & (y < (uint)box.source_size.y) ? blended : (Values)box.fill;
+    const Ints inside = (x < (uint)box.source_size.x) & (y < (uint)box.source_size.y);
+    return inside ? blended : (Values)box.fill;
 #else
     return blended;
 #endif

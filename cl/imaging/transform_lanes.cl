@@ -1,5 +1,6 @@
 // How a CPU does a tile: row by row, and LANES pixels of a row in each vector.
 
+#include "imaging/interleave.cl"
 #include "imaging/transform_box.cl"
 
 // The words that hold a pixel's taps in one row.
@@ -17,7 +18,8 @@ INLINE void load_box(Box box, __global const SAMPLE* image, ulong row_stride) {
         __local uint* to = box.words + row * PITCH;
         if (exists && inside) {
             for (int quad = 0; quad < quads; ++quad) {
-                STORE_ALIGNED_LOCAL(uint4, to + 4 * quad, UNALIGNED(uint4, from + quad * QUAD_SAMPLES));
+                STORE_ALIGNED_LOCAL(uint4, to + 4 * quad,
+                                    UNALIGNED(uint4, from + quad * QUAD_SAMPLES));
             }
             continue;
         }
@@ -41,22 +43,25 @@ INLINE Positions first_positions(long4 map) {
     return first;
 }
 
-// A comparison gives -1, which carries from the fraction.
+// Each fraction is taken to carry, and a comparison takes that back where it has not.
 INLINE Positions moved(Positions from, long2 step) {
     Positions to;
     to.across = from.across + (uint)step.x;
     to.down = from.down + (uint)step.y;
-    to.x = from.x + whole(step.x) - (to.across < (uint)step.x);
-    to.y = from.y + whole(step.y) - (to.down < (uint)step.y);
+    const long2 carried = step + (1L << 32);
+    to.x = from.x + whole(carried.x) + (to.across >= (uint)step.x);
+    to.y = from.y + whole(carried.y) + (to.down >= (uint)step.y);
     return to;
 }
 
 INLINE void gather_pixels(Box box, Positions at, Values pixels[CHANNELS]) {
-    const SPLIT(Uints, uint) starts = {AS_UINTS(at.y * (PITCH * SAMPLES_PER_WORD) + at.x * CHANNELS)};
+    const SPLIT(Uints, uint)
+        starts = {AS_UINTS(at.y * (PITCH * SAMPLES_PER_WORD) + at.x * CHANNELS)};
     Uints taps[2][TAP_WORDS];
     UNROLLED(row, 2) {
         UNROLLED(word, TAP_WORDS) {
-            __local const SAMPLE* first = (__local const SAMPLE*)(box.words + LINEAR * row * PITCH + word);
+            __local const SAMPLE* first =
+                (__local const SAMPLE*)(box.words + LINEAR * row * PITCH + word);
             SPLIT(Uints, uint) gathered;
             UNROLLED(lane, LANES) {
                 gathered.lane[lane] = UNALIGNED_LOCAL(uint, first + starts.lane[lane]);
@@ -66,31 +71,25 @@ INLINE void gather_pixels(Box box, Positions at, Values pixels[CHANNELS]) {
     }
     UNROLLED(channel, CHANNELS) {
         const int right = channel + LINEAR * CHANNELS;
-        pixels[channel] = sample_from(box, at, sample_at(taps[0], channel), sample_at(taps[0], right),
-                                      sample_at(taps[1], channel), sample_at(taps[1], right));
+        pixels[channel] =
+            sample_from(box, at, sample_at(taps[0], channel), sample_at(taps[0], right),
+                        sample_at(taps[1], channel), sample_at(taps[1], right));
     }
 }
 
 // Stores the first `count` of the pixels, or all.
 INLINE void store_pixels(__global SAMPLE* out, const Values pixels[CHANNELS], int count) {
-    SPLIT(Values, Value) channels[CHANNELS];
+    Floats bits[CHANNELS];
     UNROLLED(channel, CHANNELS) {
-        channels[channel].all = pixels[channel];
+        bits[channel] = AS_FLOATS(pixels[channel]);
     }
-    LANED(SAMPLE) parts[CHANNELS];
+    interleave(bits);
     UNROLLED(part, CHANNELS) {
-        SPLIT(Values, Value) mixed;
-        UNROLLED(lane, LANES) {
-            const int sample = part * LANES + lane;
-            mixed.lane[lane] = channels[sample % CHANNELS].lane[sample / CHANNELS];
-        }
-        parts[part] = TO_SAMPLES(mixed.all);
-    }
-    UNROLLED(part, CHANNELS) {
+        const SPLIT(LANED(SAMPLE), SAMPLE)
+            samples = {TO_SAMPLES(LANED(CAT(as_, VALUE))(bits[part]))};
         if (count >= LANES) {
-            UNALIGNED(LANED(SAMPLE), out + part * LANES) = parts[part];
+            UNALIGNED(LANED(SAMPLE), out + part * LANES) = samples.all;
         } else {
-            const SPLIT(LANED(SAMPLE), SAMPLE) samples = {parts[part]};
             UNROLLED(lane, LANES) {
                 if (part * LANES + lane < count * CHANNELS) {
                     out[part * LANES + lane] = samples.lane[lane];

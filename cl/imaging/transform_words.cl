@@ -18,7 +18,8 @@ INLINE void load_box(Box box, __global const SAMPLE* image, ulong row_stride) {
     for (int quad = index_in_group() % columns; quad * QUAD_SAMPLES < box.size.x * CHANNELS;
          quad += columns) {
         const int first = box.corner.x * CHANNELS + quad * QUAD_SAMPLES;
-        const bool loads_whole = first >= 0 && first + 2 * QUAD_SAMPLES <= box.source_size.x * CHANNELS;
+        const bool loads_whole =
+            first >= 0 && first + 2 * QUAD_SAMPLES <= box.source_size.x * CHANNELS;
         const uint whole_rows = loads_whole ? box.source_size.y : 0;
         ulong from = (box.corner.y + first_row) * row_stride + first;
         for (int row = first_row; row < rows; row += row_step, from += row_step * row_stride) {
@@ -33,9 +34,11 @@ INLINE void load_box(Box box, __global const SAMPLE* image, ulong row_stride) {
 INLINE void gather_run(Box box, long2 position, long2 step, uint* words) {
 #pragma unroll
     for (uint i = 0; i < RUN; ++i, position += step) {
-        const Positions at = {whole(position.x), whole(position.y), (uint)position.x, (uint)position.y};
+        const Positions at = {whole(position.x), whole(position.y), (uint)position.x,
+                              (uint)position.y};
         const uint below = PITCH * SAMPLES_PER_WORD;
-        __local const SAMPLE* tap = (__local const SAMPLE*)box.words + (at.y * below + at.x * CHANNELS);
+        __local const SAMPLE* tap =
+            (__local const SAMPLE*)box.words + (at.y * below + at.x * CHANNELS);
 #pragma unroll
         for (uint channel = 0; channel < CHANNELS; ++channel, ++tap) {
             append_sample(words, i * CHANNELS + channel,

@@ -61,13 +61,14 @@ INLINE ACROSS(int) on_detector(Across positions, int width) {
 
 // Adds one angle to a row of a block, whose pixels fall on these positions of the detector. Only
 // `near_edge` can one miss it.
-INLINE void add_pixel_by_pixel(RowSums* sums, __local const Column windows[PLANES][WINDOW], View view,
-                     Across positions, bool near_edge, int width) {
+INLINE void add_pixel_by_pixel(RowSums* sums, __local const Column windows[PLANES][WINDOW],
+                               View view, Across positions, bool near_edge, int width) {
     const SPLIT(ACROSS(int), int) hits = {on_detector(positions, width)};
     const Taps taps = taps_at(positions);
     UNROLLED(i, PIXELS_X) {
         UNROLLED(plane, PLANES) {
-            const Floats value = interpolate(windows[plane] + (taps.columns.lane[i] - view.first_column), taps.shares.lane[i]);
+            const Floats value = interpolate(
+                windows[plane] + (taps.columns.lane[i] - view.first_column), taps.shares.lane[i]);
             if (!near_edge || hits.lane[i]) {
                 sums->pixel[plane][i] += value;
             }
@@ -78,7 +79,7 @@ INLINE void add_pixel_by_pixel(RowSums* sums, __local const Column windows[PLANE
 #if PIXELS_IN_LANES
 // The same where all fall within the eight columns from `least` on.
 INLINE void add_side_by_side(RowSums* sums, __local const float windows[PLANES][WINDOW], View view,
-                     Across positions, int least, bool near_edge, int width) {
+                             Across positions, int least, bool near_edge, int width) {
     const Taps taps = taps_at(positions);
     const int8 places = taps.columns.all - least;
     UNROLLED(plane, PLANES) {
@@ -86,7 +87,8 @@ INLINE void add_side_by_side(RowSums* sums, __local const float windows[PLANES][
         const float8 left = shuffle_eight(UNALIGNED_LOCAL(float8, run), places);
         const float8 right = shuffle_eight(UNALIGNED_LOCAL(float8, run + 1), places);
         const float8 value = fma(taps.shares.all, right - left, left);
-        sums->all[plane] += near_edge ? as_float8(as_int8(value) & on_detector(positions, width)) : value;
+        sums->all[plane] +=
+            near_edge ? as_float8(as_int8(value) & on_detector(positions, width)) : value;
     }
 }
 #endif
@@ -121,24 +123,33 @@ INLINE int2 corner_of(int2 tile, int block) {
 
 // `corner` is measured from the centre of the slice.
 INLINE void add_view_to_block(Block* block, __local const Batch* batch, int angle, View view,
-                              float2 corner, float axis, bool near_edge, bool side_by_side, int width) {
+                              float2 corner, float axis, bool near_edge, bool side_by_side,
+                              int width) {
     Across across;
     UNROLLED(i, PIXELS_X) {
         across.lane[i] = corner.x + (float)(i * GROUP_X);
     }
     UNROLLED(j, PIXELS_Y) {
         const float start = fma(corner.y + (float)(j * GROUP_Y), -view.sine, axis);
-        const Across positions = {fma(across.all, (ACROSS(float))view.cosine, (ACROSS(float))start)};
+        const Across positions = {
+            fma(across.all, (ACROSS(float))view.cosine, (ACROSS(float))start)};
 #if PIXELS_IN_LANES
         if (side_by_side) {
-            const float least = fma(corner.x + (view.cosine < 0.0f ? 7.0f : 0.0f), view.cosine, start);
-            add_side_by_side(&block->rows[j], batch->windows[angle], view, positions, (int)least, near_edge, width);
+            const float least =
+                fma(corner.x + (view.cosine < 0.0f ? 7.0f : 0.0f), view.cosine, start);
+            add_side_by_side(&block->rows[j], batch->windows[angle], view, positions, (int)least,
+                             near_edge, width);
             continue;
         }
 #endif
-        add_pixel_by_pixel(&block->rows[j], batch->windows[angle], view, positions, near_edge, width);
+        add_pixel_by_pixel(&block->rows[j], batch->windows[angle], view, positions, near_edge,
+                           width);
     }
 }
+
+// Where a GPU shares a pixel's test among slices, a second loop without it would only take
+// registers.
+#define TESTS_COST (LANES == 1 || GROUP_SIZE == 1)
 
 INLINE Block with_batch(Block block, __local const Batch* batch, int count, float2 corner,
                         float axis, int width) {
@@ -151,7 +162,7 @@ INLINE Block with_batch(Block block, __local const Batch* batch, int count, floa
         }
         if (PIXELS_IN_LANES && fabs(view.cosine) > steepest) {
             add_view_to_block(&block, batch, angle, view, corner, axis, true, false, width);
-        } else if (view.sight == sees_the_inside) {
+        } else if (TESTS_COST && view.sight == sees_the_inside) {
             add_view_to_block(&block, batch, angle, view, corner, axis, false, true, width);
         } else {
             add_view_to_block(&block, batch, angle, view, corner, axis, true, true, width);

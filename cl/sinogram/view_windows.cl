@@ -43,8 +43,8 @@ INLINE View view_along(float4 ray, float centre, int width) {
 }
 
 // Slices past the last repeat it, and columns off the detector are zero.
-INLINE Floats column_of(__global const float* row, long slice_step, int plane, int slices, int column,
-                        int width) {
+INLINE Floats column_of(__global const float* row, long slice_step, int plane, int slices,
+                        int column, int width) {
     Lanes values = {0.0f};
     if ((uint)column < (uint)width) {
         UNROLLED(lane, LANES) {
@@ -74,7 +74,8 @@ INLINE void load_batch(__local Batch* batch, __global const float* rows, long2 s
             UNROLLED(plane, PLANES) {
                 const Floats value = ray.z * column_of(row, steps.x, plane, slices, column, width);
 #if KEEPS_STEPS
-                const float next = ray.z * column_of(row, steps.x, plane, slices, column + 1, width);
+                const float next =
+                    ray.z * column_of(row, steps.x, plane, slices, column + 1, width);
                 batch->windows[angle][plane][place] = (float2)(value, next - value);
 #else
                 batch->windows[angle][plane][place] = value;

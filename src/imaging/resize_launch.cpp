@@ -70,13 +70,14 @@ struct ResizeKernel {
 
 ResizeKernel wide_filter_kernel(const Context& context, const ResizeInput& input, Size size,
                                 const ResizeOptions& options) {
+    const std::size_t lanes = runtime::tuned(context, "resize.lanes");
     runtime::Defines defines = common_resize_defines(input, options);
     defines.add({"WIDTH", runtime::tuned(context, "resize.filter_width")})
-        .add({"LOADS_WORDS", runtime::tuned(context, "resize.lanes") == 1})
+        .add({"LANES", lanes})
         .add({"ROUNDS", options.rounding == ResizeRounding::opencv});
     return {runtime::builtin_kernel(context, "imaging/resize_filter.cl", "resize_filter", defines,
                                     {runtime::tuned(context, "resize.filter_group")}),
-            size.width, size.height};
+            ceil_div(size.width, lanes), size.height};
 }
 
 ResizeKernel two_tap_kernel(const Context& context, const ResizeInput& input, Size size,

@@ -70,7 +70,7 @@ Word fixed_point_weight(float weight) {
     return static_cast<Word>(std::lrint(weight * 2048));
 }
 
-// As in resize.cl.
+// As in resize_blend.cl.
 constexpr Word has_second_tap = 1;
 constexpr Word is_padding = 2;
 constexpr Word near_the_end = 4;

@@ -90,13 +90,14 @@ struct TransformLaunch {
     void gather() const {
         const std::size_t lanes = runtime::tuned(context, "transform.lanes");
         const TileBox box = tile_box(lanes);
-        const Kernel tiled = kernel("imaging/transform.cl", "transform",
-                                    group("transform.group_x", "transform.group_y"),
-                                    {{"TILE", box.tile},
-                                     {"BOX_ROWS", box.rows},
-                                     {"BOX_QUADS", box.quads},
-                                     {"PITCH", box.pitch},
-                                     {"FILL_DIFFERS", plan.nodata_bits.value_or(plan.fill_bits) != plan.fill_bits}}, lanes);
+        const Kernel tiled = kernel(
+            "imaging/transform.cl", "transform", group("transform.group_x", "transform.group_y"),
+            {{"TILE", box.tile},
+             {"BOX_ROWS", box.rows},
+             {"BOX_QUADS", box.quads},
+             {"PITCH", box.pitch},
+             {"FILL_DIFFERS", plan.nodata_bits.value_or(plan.fill_bits) != plan.fill_bits}},
+            lanes);
         const Size covered{box.tile + box.run - 1, box.tile};
         const SourceMap steps{.cos = map.cos, .sin = map.sin};
         const auto offset = steps.from(1 - static_cast<std::int64_t>(box.run), 0).least(covered);
@@ -115,7 +116,8 @@ struct TransformLaunch {
         const std::size_t run = runtime::tuned(context, "transform.scatter_run");
         const std::size_t lanes = runtime::tuned(context, "transform.scatter_lanes");
         launch(kernel("imaging/transform_scatter.cl", "transform_scatter",
-                      group("transform.scatter_group_x", "transform.scatter_group_y"), {{"RUN", run}}, lanes),
+                      group("transform.scatter_group_x", "transform.scatter_group_y"),
+                      {{"RUN", run}}, lanes),
                {ceil_div(out.size().width, run * lanes), out.size().height}, plan.reach,
                plan.forward, as_int2(held.left, held.top), as_int2(part.left, part.top));
     }

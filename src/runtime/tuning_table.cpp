@@ -6,12 +6,12 @@ namespace {
 // {name, workload, {GPU default, others to try}, {CPU default, others to try}}
 const TuningRow tuning_rows[] = {
     {"resize.group_x", "resize-yolo", {128, 32, 64, 256}, {1}},
-    {"resize.group_y", "resize-yolo", {1, 2, 4}, {8, 1, 32}},
+    {"resize.group_y", "resize-yolo", {1, 2, 4}, {1}},
     {"resize.lanes", "resize-yolo", {1}, {8, 4}},
-    {"resize.rows", "resize-yolo", {2, 1, 4}, {1, 2}},
-    {"resize.passes", "resize-yolo", {1, 2}, {256, 32}},
-    {"resize.light_rows", "resize-yolo-grey", {4, 2, 8}, {1, 2}},
-    {"resize.filter_group", "resize-antialias", {128, 32, 64, 256}, {128, 32, 256}},
+    {"resize.rows", "resize-yolo", {2, 1, 4}, {32, 8}},
+    {"resize.passes", "resize-yolo", {1, 2}, {128, 32}},
+    {"resize.light_rows", "resize-yolo-grey", {4, 2, 8}, {32, 8}},
+    {"resize.filter_group", "resize-antialias", {128, 32, 64, 256}, {16, 4, 64}},
     {"resize.filter_width", "resize-antialias", {8, 4, 16}, {16, 8}},
 
     // The source bytes that a work-item halves in registers; 0 leaves all the work to strips.
@@ -45,7 +45,8 @@ const TuningRow tuning_rows[] = {
     // Work-items that share the transform of a row or the sort of a column.
     {"sino.workspace.group", "sino-stripes", {256, 128, 512}, {1}},
     // Back-projection: a work-item has lanes x planes slices of pixels_x x pixels_y pixels in
-    // registers, and blocks_x of those across and block_rows rows down. One slice leaves room for more rows.
+    // registers, and blocks_x of those across and block_rows rows down. One slice leaves room for
+    // more rows.
     {"sino.fbp.lanes", "sino-fbp", {4}, {8, 4}},
     {"sino.fbp.planes", "sino-fbp", {2, 1}, {1}},
     {"sino.fbp.pixels_x", "sino-fbp", {4, 2}, {8}},

@@ -81,7 +81,8 @@ TiledKernel tiled_kernel(const Context& context, std::size_t slices, std::size_t
     // The tile's diagonal, and columns for interpolation and rounding.
     const auto window = static_cast<std::size_t>(
         std::ceil(std::hypot(share.x * group.x - 1, share.y * group.y - 1)) + 4);
-    const std::size_t angle_bytes = (window * std::max<std::size_t>(lanes, 2) * planes + 4) * sizeof(float);
+    const std::size_t angle_bytes =
+        (window * std::max<std::size_t>(lanes, 2) * planes + 4) * sizeof(float);
     const std::size_t local =
         std::min(tuned("sino.fbp.local"), context.device().local_memory - 256);
     const std::size_t batch = std::bit_floor(std::max<std::size_t>(local / angle_bytes, 1));
