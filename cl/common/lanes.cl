@@ -50,3 +50,13 @@ INLINE bool any_lane(Ints flags) {
     return any(flags);
 #endif
 }
+
+INLINE bool all_lanes(Ints flags) {
+#if LANES == 1
+    return flags;
+#elif LANES == 8 && defined(__AVX__)
+    return __builtin_ia32_movmskps256(AS_FLOATS(flags)) == 0xff;
+#else
+    return all(flags);
+#endif
+}

@@ -48,28 +48,29 @@ INLINE Values load_last_side(__global const SAMPLE* pixels, int first, int side,
     return TO_VALUES(LOAD_LANES(samples));
 }
 
-INLINE void halve_row(__global const SAMPLE* top, __global const SAMPLE* bottom,
-                      __global SAMPLE* out, int width, Value nodata, int rounds) {
-    for (; width >= 2 * LANES; width -= 2 * LANES) {
-        Stretch upper;
-        Stretch lower;
-        // A row is too short for the hardware to get ahead, so ask for the next pair.
-        UNROLLED(line, ((int)sizeof(Stretch) + 63) / 64) {
-            CPU_PREFETCH(top + 2 * (bottom - top) + line * 64 / SAMPLE_BYTES);
-            CPU_PREFETCH(bottom + 2 * (bottom - top) + line * 64 / SAMPLE_BYTES);
-        }
-        load_stretch(top, &upper);
-        load_stretch(bottom, &lower);
-#pragma unroll
-        for (int first = 0; first < LANES * CHANNELS; first += LANES) {
-            UNALIGNED(LANED(SAMPLE), out + first) = TO_SAMPLES(
-                reduce(side_of(&upper, first, 0), side_of(&upper, first, 1),
-                       side_of(&lower, first, 0), side_of(&lower, first, 1), nodata, rounds));
-        }
-        top += 2 * LANES * CHANNELS;
-        bottom += 2 * LANES * CHANNELS;
-        out += LANES * CHANNELS;
+// Makes LANES pixels.
+INLINE void halve_stretch(__global const SAMPLE* top, __global const SAMPLE* bottom,
+                          __global SAMPLE* out, Value nodata, int rounds) {
+    // A row is too short for the hardware to get ahead, so ask for the next pair.
+    UNROLLED(line, ((int)sizeof(Stretch) + 63) / 64) {
+        CPU_PREFETCH(top + 2 * (bottom - top) + line * 64 / SAMPLE_BYTES);
+        CPU_PREFETCH(bottom + 2 * (bottom - top) + line * 64 / SAMPLE_BYTES);
     }
+    Stretch upper;
+    Stretch lower;
+    load_stretch(top, &upper);
+    load_stretch(bottom, &lower);
+#pragma unroll
+    for (int first = 0; first < LANES * CHANNELS; first += LANES) {
+        UNALIGNED(LANED(SAMPLE), out + first) = TO_SAMPLES(
+            reduce(side_of(&upper, first, 0), side_of(&upper, first, 1), side_of(&lower, first, 0),
+                   side_of(&lower, first, 1), nodata, rounds));
+    }
+}
+
+// For fewer than 2 * LANES pixels.
+INLINE void halve_remainder(__global const SAMPLE* top, __global const SAMPLE* bottom,
+                            __global SAMPLE* out, int width, Value nodata, int rounds) {
     const int remaining = (width + 1) / 2 * CHANNELS;
     for (int first = 0; first < remaining; first += LANES) {
         const Values halved =
@@ -82,6 +83,19 @@ INLINE void halve_row(__global const SAMPLE* top, __global const SAMPLE* bottom,
             out[first + lane] = samples[lane];
         }
     }
+}
+
+INLINE void halve_row(__global const SAMPLE* top, __global const SAMPLE* bottom,
+                      __global SAMPLE* out, int width, Value nodata, int rounds) {
+    const int pairs = width >= 2 * LANES ? width / 2 : 0;
+    for (int x = 0; x < pairs; x += LANES) {
+        // The last stretch overlaps the one before it, which costs less than a remainder does.
+        const ulong at = (uint)min(x, pairs - LANES) * CHANNELS;
+        halve_stretch(top + 2 * at, bottom + 2 * at, out + at, nodata, rounds);
+    }
+    const int done = pairs * CHANNELS;
+    halve_remainder(top + 2 * done, bottom + 2 * done, out + done, width - 2 * pairs, nodata,
+                    rounds);
 }
 
 // `region` is the left, top, right and bottom of the part of the source to do. Its left and top,

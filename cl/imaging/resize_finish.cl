@@ -53,7 +53,7 @@ typedef LANED(OUT) StoredLanes;
 INLINE StoredLanes to_stored(Floats value) {
     const int white = (1 << OUT_BITS) - 1;
     const Ints bits = AS_INTS((value > 0.0f ? value : (Floats)(0.0f)) + 0x1p23f);
-    return LANED(CAT(convert_, OUT))(min(bits, as_int(0x1p23f) + white) & white);
+    return LANED(CAT(convert_, OUT))(min(bits, (Ints)(as_int(0x1p23f) + white)) & white);
 }
 #elif OUT_IS_HALF
 typedef ushort Stored;

@@ -89,23 +89,3 @@ INLINE Ints blend_valid(const Ints taps[4], Ints nearest, Uints across, Uints do
 }
 
 #endif
-
-// The result is nodata where the nearest tap is, and otherwise leaves such taps out.
-INLINE Values blend(Values a, Values b, Values c, Values d, Uints across, Uints down,
-                    Value nodata) {
-    const Flags partial =
-        is_nodata(a, nodata) | is_nodata(b, nodata) | is_nodata(c, nodata) | is_nodata(d, nodata);
-    const Values plain = blend_all(a, b, c, d, across, down);
-    if (!any_lane(partial)) {
-        return off_nodata(plain, nodata);
-    }
-    const Ints right = AS_INTS(across) < 0;
-    const Values nearest = AS_INTS(down) < 0 ? (right ? d : c) : (right ? b : a);
-    const Flags missing = is_nodata(nearest, nodata);
-    if (!any_lane(!missing)) {
-        return nodata;
-    }
-    const Values taps[4] = {a, b, c, d};
-    const Values blended = partial ? blend_valid(taps, nearest, across, down, nodata) : plain;
-    return missing ? (Values)nodata : off_nodata(blended, nodata);
-}

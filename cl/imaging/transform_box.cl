@@ -38,15 +38,30 @@ INLINE uint4 load_edge_quad(Box box, __global const SAMPLE* image, ulong row_str
     return (uint4)(words[0], words[1], words[2], words[3]);
 }
 
-// An output sample from its four taps, a b above c d.
-INLINE Values sample_from(Box box, Positions at, Values a, Values b, Values c, Values d) {
-    const Values blended = LINEAR ? blend(a, b, c, d, at.across, at.down, box.nodata) : a;
-#if FILL_DIFFERS
+// What a sample becomes whose nearest tap reads as nodata.
+INLINE Values nodata_or_fill(Box box, Positions at) {
     const Uints x = AS_UINTS(at.x + box.corner.x) + (at.across >> 31);
     const Uints y = AS_UINTS(at.y + box.corner.y) + (at.down >> 31);
     const Ints inside = (x < (uint)box.source_size.x) & (y < (uint)box.source_size.y);
-    return inside ? blended : (Values)box.fill;
-#else
-    return blended;
-#endif
+    return FILL_DIFFERS ? (inside ? (Values)box.nodata : (Values)box.fill) : (Values)box.nodata;
+}
+
+// An output sample from its four taps, a b above c d. Those that are nodata are left out.
+INLINE Values sample_from(Box box, Positions at, Values a, Values b, Values c, Values d) {
+    const Values plain = LINEAR ? blend_all(a, b, c, d, at.across, at.down) : a;
+    const Flags partial = is_nodata(a, box.nodata) | is_nodata(b, box.nodata) |
+                          is_nodata(c, box.nodata) | is_nodata(d, box.nodata);
+    if (!HAS_NODATA || !any_lane(partial)) {
+        return off_nodata(plain, box.nodata);
+    }
+    const Ints right = AS_INTS(at.across) < 0;
+    const Values nearest = AS_INTS(at.down) < 0 ? (right ? d : c) : (right ? b : a);
+    const Flags missing = is_nodata(nearest, box.nodata);
+    if (all_lanes(missing)) {
+        return nodata_or_fill(box, at);
+    }
+    const Values taps[4] = {a, b, c, d};
+    const Values blended =
+        partial ? blend_valid(taps, nearest, at.across, at.down, box.nodata) : plain;
+    return missing ? nodata_or_fill(box, at) : off_nodata(blended, box.nodata);
 }

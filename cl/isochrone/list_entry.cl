@@ -86,9 +86,9 @@ INLINE Ids read_ids(Entries entries) {
 INLINE uint probe(IdIndex index, long id) {
     uint slot = (uint)((ulong)id * 0x9e3779b97f4a7c15ul >> 32) >> clz(index.slots - 1);
     for (;; slot = (slot + 1) & (index.slots - 1)) {
-        const uint4 held = LOAD_ALIGNED(uint4, index.places + 4ul * slot);
-        if (held.z == NO_PLACE || (long)upsample(held.y, held.x) == id) {
-            return held.z;
+        const ulong2 held = LOAD_ALIGNED(ulong2, index.places + 4ul * slot);
+        if (held.x == (ulong)id || (uint)held.y == NO_PLACE) {
+            return (uint)held.y;
         }
     }
 }

@@ -3,6 +3,7 @@
 #define WIDTH 8
 #define MASK_SPACE __global
 #define SET_BITS(word, bits) (*(word) |= (bits))
+#include "common/prefetch.cl"
 #include "isochrone/list_entry.cl"
 
 INLINE Entries entries_at(__global const ENTRY* first, long stride, uint count) {
@@ -54,9 +55,16 @@ KERNEL void masks_from_lists(LIST_PARAMETERS, long column_stride) {
     }
 
     __global const ENTRY* list = lists + lists_offset + (owner.x - first_pivot) * row_stride;
+    // A CPU's core takes that list next.
+    const uint next_pivot =
+        owners[first_owner + min((uint)get_global_id(0) + 1, owner_count - 1)].x;
+    __global const ENTRY* next_list =
+        lists + lists_offset +
+        ((next_pivot == NO_PIVOT ? owner.x : next_pivot) - first_pivot) * row_stride;
     const Window window = window_around(y, x, size);
     Dropped dropped = {0, 0};
     for (uint column = 0; column < list_width; column += WIDTH) {
+        CPU_PREFETCH(next_list + column * column_stride);
         const Entries entries =
             entries_at(list + column * column_stride, column_stride, list_width - column);
         if (!all_padding(entries)) {

@@ -27,26 +27,30 @@ typedef struct {
     RowSums rows[PIXELS_Y];
 } Block;
 
-// The columns to the left of a row's pixels, and how far past them the pixels fall.
+// The columns to the left of a row's pixels, counted from an origin, and how far past them the
+// pixels fall.
 typedef struct {
-    SPLIT(ACROSS(int), int) columns;
+    SPLIT(ACROSS(uint), uint) places;
     Across shares;
 } Taps;
 
-INLINE Taps taps_at(Across positions) {
+INLINE Taps taps_at(Across positions, int origin) {
     Taps taps;
 #if GROUP_X == 1
-    taps.columns.all = ACROSS(convert_int)(positions.all);
-    taps.shares.all = positions.all - ACROSS(convert_float)(taps.columns.all);
+    const ACROSS(int) columns = ACROSS(convert_int)(positions.all);
+    taps.places.all = ACROSS(as_uint)(columns - origin);
+    taps.shares.all = positions.all - ACROSS(convert_float)(columns);
 #else
     UNROLLED(i, PIXELS_X) {
-        taps.shares.lane[i] = split_fraction(positions.lane[i], &taps.columns.lane[i]);
+        taps.shares.lane[i] = split_fraction(positions.lane[i], origin, &taps.places.lane[i]);
     }
 #endif
     return taps;
 }
 
-INLINE Floats interpolate(__local const Column* pair, float share) {
+INLINE Floats interpolate(__local const Column* window, uint place, float share) {
+    __local const Column* pair =
+        (__local const Column*)((__local const uchar*)window + place * (uint)sizeof(Column));
 #if KEEPS_STEPS
     return fma(share, pair->y, pair->x);
 #else
@@ -64,11 +68,11 @@ INLINE ACROSS(int) on_detector(Across positions, int width) {
 INLINE void add_pixel_by_pixel(RowSums* sums, __local const Column windows[PLANES][WINDOW],
                                View view, Across positions, bool near_edge, int width) {
     const SPLIT(ACROSS(int), int) hits = {on_detector(positions, width)};
-    const Taps taps = taps_at(positions);
+    const Taps taps = taps_at(positions, view.first_column);
     UNROLLED(i, PIXELS_X) {
         UNROLLED(plane, PLANES) {
-            const Floats value = interpolate(
-                windows[plane] + (taps.columns.lane[i] - view.first_column), taps.shares.lane[i]);
+            const Floats value =
+                interpolate(windows[plane], taps.places.lane[i], taps.shares.lane[i]);
             if (!near_edge || hits.lane[i]) {
                 sums->pixel[plane][i] += value;
             }
@@ -80,8 +84,8 @@ INLINE void add_pixel_by_pixel(RowSums* sums, __local const Column windows[PLANE
 // The same where all fall within the eight columns from `least` on.
 INLINE void add_side_by_side(RowSums* sums, __local const float windows[PLANES][WINDOW], View view,
                              Across positions, int least, bool near_edge, int width) {
-    const Taps taps = taps_at(positions);
-    const int8 places = taps.columns.all - least;
+    const Taps taps = taps_at(positions, least);
+    const int8 places = as_int8(taps.places.all);
     UNROLLED(plane, PLANES) {
         __local const float* run = windows[plane] - view.first_column + least;
         const float8 left = shuffle_eight(UNALIGNED_LOCAL(float8, run), places);

@@ -18,17 +18,19 @@ INLINE Sum add(Sum sum, Floats term) {
     return (Sum){total, (total - sum.total) - corrected};
 }
 
-INLINE Floats position_of(int x, int width, float per_column) {
-    return (2.0f * counting_from(x) + (float)(1 - width)) * per_column;
+// u for one item of the chunk at x. The sums are of whole numbers, and so exact.
+INLINE Floats position_of(int x, int item, int width, float per_column) {
+    const Floats first = 2.0f * counting_from(x) + (float)(1 - width);
+    return (first + (float)(2 * item * ITEM_STEP)) * per_column;
 }
 
 INLINE void add_products(Sum sums[3], Chunk values, int x, int width, float per_column) {
     Floats products[3] = {0.0f, 0.0f, 0.0f};
     UNROLLED(i, ITEMS) {
-        const Floats u = position_of(x + i * ITEM_STEP, width, per_column);
+        const Floats u = position_of(x, i, width, per_column);
         products[0] += values.item[i];
-        products[1] += values.item[i] * u;
-        products[2] += values.item[i] * (3.0f * u * u - 1.0f);
+        products[1] = fma(values.item[i], u, products[1]);
+        products[2] = fma(values.item[i], fma(3.0f * u, u, (Floats)-1.0f), products[2]);
     }
     UNROLLED(shape, 3) {
         sums[shape] = add(sums[shape], products[shape]);
@@ -37,8 +39,9 @@ INLINE void add_products(Sum sums[3], Chunk values, int x, int width, float per_
 
 INLINE Chunk without_fit(Chunk values, float4 fit, int x, int width, float per_column) {
     UNROLLED(i, ITEMS) {
-        const Floats u = position_of(x + i * ITEM_STEP, width, per_column);
-        values.item[i] -= (fit.x - fit.z) + u * (fit.y + 3.0f * fit.z * u);
+        const Floats u = position_of(x, i, width, per_column);
+        const Floats slope = fma((Floats)(3.0f * fit.z), u, (Floats)fit.y);
+        values.item[i] -= fma(u, slope, (Floats)(fit.x - fit.z));
     }
     return values;
 }

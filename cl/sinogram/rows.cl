@@ -50,7 +50,7 @@ INLINE bool holds(int2 span, int first, int count) {
             return TO_FLOATS(UNALIGNED(LANED(type), row + x));                                     \
         }                                                                                          \
         Lanes values = {0.0f};                                                                     \
-        for (int lane = 0; LANES > 1 && lane < LANES; ++lane) {                                    \
+        for (int lane = 0; LANES > 1 && lane < LANES && x < span.y; ++lane) {                      \
             values.lane[lane] = holds(span, x + lane, 1) ? row[x + lane] : 0.0f;                   \
         }                                                                                          \
         return values.all;                                                                         \
@@ -81,10 +81,13 @@ INLINE void store_chunk(__global float* row, int x, int width, Chunk chunk) {
         return;
     }
     UNROLLED(i, ITEMS) {
-        const Lanes values = {chunk.item[i]};
-        for (int lane = 0; lane < LANES; ++lane) {
-            if (holds(span, x + i * ITEM_STEP + lane, 1)) {
-                row[x + i * ITEM_STEP + lane] = values.lane[lane];
+        const int first = x + i * ITEM_STEP;
+        if (holds(span, first, LANES)) {
+            FLOATS_AT(row + first) = chunk.item[i];
+        } else if (LANES > 1) {
+            const Lanes values = {chunk.item[i]};
+            for (int lane = max(-first, 0); lane < min(width - first, LANES); ++lane) {
+                row[first + lane] = values.lane[lane];
             }
         }
     }

@@ -14,7 +14,8 @@ namespace {
 /// List entries and mask words in one launch, so that no display's watchdog ends it.
 constexpr std::size_t entries_per_launch = std::size_t{1} << 30U;
 
-/// Short lists get smaller teams, down to one that still reads whole cache lines.
+/// Long lists get larger teams and short ones smaller, down to one that still reads whole cache
+/// lines.
 constexpr std::size_t entries_per_member = 16;
 constexpr std::size_t least_team = 8;
 
@@ -45,6 +46,10 @@ ListKernel choose_list_kernel(const Context& context, const GridState& grid, con
     std::size_t team = runtime::tuned(context, "isochrone.team");
     while (team > least_team && lists.extent(1) < team * entries_per_member) {
         team /= 2;
+    }
+    const std::size_t largest_team = runtime::tuned(context, "isochrone.largest_team");
+    while (team < largest_team && lists.extent(1) >= 4 * team * entries_per_member) {
+        team *= 2;
     }
     const std::size_t group = runtime::tuned(context, "isochrone.masks_group");
     const std::size_t team_bytes = (words_in_mask(size) + 3) * sizeof(std::uint32_t);

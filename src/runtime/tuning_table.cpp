@@ -51,7 +51,8 @@ const TuningRow tuning_rows[] = {
     {"sino.fbp.planes", "sino-fbp", {2, 1}, {1}},
     {"sino.fbp.pixels_x", "sino-fbp", {4, 2}, {8}},
     {"sino.fbp.pixels_y", "sino-fbp", {2, 1}, {1}},
-    {"sino.fbp.lone_pixels_y", "sino-fbp-one", {4, 8}, {8, 4}},
+    {"sino.fbp.lone_pixels_y", "sino-fbp-one", {4, 2}, {8, 4}},
+    {"sino.fbp.lone_group_x", "sino-fbp-one", {16, 8, 32}, {1}},
     {"sino.fbp.blocks_x", "sino-fbp", {1}, {8, 4}},
     {"sino.fbp.block_rows", "sino-fbp", {1}, {64, 32}},
     {"sino.fbp.group_x", "sino-fbp", {8, 16}, {1}},
@@ -74,9 +75,11 @@ const TuningRow tuning_rows[] = {
     {"wlcss.items_per_unit", "wlcss-ragged", {6144, 1536, 3072}, {16, 64}},
     {"wlcss.pieces_per_unit", "wlcss-stream", {256, 512, 1024}, {8, 32}},
 
-    // Work-items that share one list or one polygon, and all work-items in their group.
+    // Work-items that share one list or one polygon, and all work-items in their group. Intel's CPU
+    // runtime vectorises across a group of 8 or more, which makes this kernel four times slower.
     {"isochrone.team", "isochrone", {32, 8, 16, 64}, {1}},
-    {"isochrone.masks_group", "isochrone", {64, 128, 256}, {64, 16, 256}},
+    {"isochrone.largest_team", "isochrone-window-127", {128, 64, 256}, {1}},
+    {"isochrone.masks_group", "isochrone", {64, 128, 256}, {4, 1, 64}},
     // Loads of four entries that each member of a team has under way.
     {"isochrone.loads", "isochrone", {2, 1, 3, 5}, {1}},
     // Cells below one another that a work-item smooths.

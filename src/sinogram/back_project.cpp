@@ -67,8 +67,9 @@ TiledKernel tiled_kernel(const Context& context, std::size_t slices, std::size_t
     const std::size_t planes = slices > lanes ? tuned("sino.fbp.planes") : 1;
     const std::size_t pixels_x = tuned("sino.fbp.pixels_x");
     const std::size_t pixels_y = tuned(lanes > 1 ? "sino.fbp.pixels_y" : "sino.fbp.lone_pixels_y");
-    const Range group = runtime::fit_group(context.device(),
-                                           {tuned("sino.fbp.group_x"), tuned("sino.fbp.group_y")});
+    const Range group = runtime::fit_group(
+        context.device(), {tuned(lanes > 1 ? "sino.fbp.group_x" : "sino.fbp.lone_group_x"),
+                           tuned("sino.fbp.group_y")});
     Range blocks{tuned("sino.fbp.blocks_x"), ceil_div(tuned("sino.fbp.block_rows"), pixels_y)};
     const auto tiles = [&] {
         return ceil_div(size, pixels_x * blocks.x * group.x) *
