@@ -1,7 +1,7 @@
-// Turns an image a tile at a time. A work-group copies the box of source pixels under a TILE x TILE
-// piece of the output to local memory, and gathers from that without a bounds check, so its speed
-// depends little on the angle or on the length of the rows. Without LINEAR, the host has added the
-// half that makes the one tap the nearest.
+// Turns an image a tile at a time. A work-group copies the box of source pixels under a TILE_X x
+// TILE_Y piece of the output to local memory, and gathers from that without a bounds check, so its
+// speed depends little on the angle or on the length of the rows. Without LINEAR, the host has
+// added the half that makes the one tap the nearest.
 
 #include "imaging/transform_box.cl"
 
@@ -17,7 +17,7 @@ KERNEL void transform(IMAGES(const SAMPLE, source), int2 source_size, IMAGES(SAM
                       int2 out_size, long4 map, Parameter fill, Parameter nodata, long2 box_offset,
                       int2 box_size) {
     __local uint words[BOX_ROWS * PITCH] __attribute__((aligned(16)));
-    const int2 tile = (int2)(group_index(0), group_index(1)) * TILE;
+    const int2 tile = (int2)(group_index(0), group_index(1)) * (int2)(TILE_X, TILE_Y);
     const long2 least = source_position(map, tile.x, tile.y) + box_offset;
     const int2 corner = (int2)(whole(least.x), whole(least.y));
     const Box box = {words, corner, box_size, source_size, fill, nodata};

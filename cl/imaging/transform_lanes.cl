@@ -101,7 +101,7 @@ INLINE void store_pixels(__global SAMPLE* out, const Values pixels[CHANNELS], in
 
 INLINE void make_tile(Box box, long4 map, __global SAMPLE* image, ulong row_stride, int2 size,
                       int2 tile) {
-    const int2 own = min(size - tile, (int2)TILE);
+    const int2 own = min(size - tile, (int2)(TILE_X, TILE_Y));
     const Positions first = first_positions(map);
     for (int y = index_in_group(); y < own.y; y += GROUP_SIZE) {
         __global SAMPLE* out = image + (tile.y + y) * row_stride + tile.x * CHANNELS;

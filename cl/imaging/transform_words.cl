@@ -65,7 +65,7 @@ INLINE void store_run(__global SAMPLE* out, const uint* words, int x, int width)
 
 INLINE void make_tile(Box box, long4 map, __global SAMPLE* image, ulong row_stride, int2 size,
                       int2 tile) {
-    const int rows = min(TILE, size.y - tile.y);
+    const int rows = min(TILE_Y, size.y - tile.y);
     uint words[MAX_WORDS] = {0};
 #pragma unroll
     for (uint i = 0; i < RUN_SAMPLES; ++i) {
@@ -75,7 +75,7 @@ INLINE void make_tile(Box box, long4 map, __global SAMPLE* image, ulong row_stri
     for (int first_y = get_local_id(1); first_y < ROW_STEP; first_y += GROUP_Y) {
         const ulong row = (tile.y + first_y) * row_stride + tile.x * CHANNELS;
         const int shift = pixels_past_word(image + row);
-        for (int run = get_local_id(0); run < TILE / RUN; run += GROUP_X) {
+        for (int run = get_local_id(0); run < TILE_X / RUN; run += GROUP_X) {
             const int x = run * RUN - shift;
             long2 position = source_position(map, x, first_y);
             __global SAMPLE* to = image + (row + x * CHANNELS);

@@ -20,9 +20,9 @@ std::array<std::int32_t, 2> as_int2(std::size_t x, std::size_t y) {
 
 /// The local memory of transform.cl, which holds a tile's source at any angle.
 struct TileBox {
-    TileBox(std::size_t tile_side, std::size_t pixel_bytes, std::size_t lanes)
-        : tile(tile_side), run(lanes > 1 ? 1 : 4 / std::gcd(pixel_bytes, std::size_t{4})),
-          rows(static_cast<std::size_t>(std::hypot(tile + run - 2, tile - 1)) + 3),
+    TileBox(Size tile_size, std::size_t pixel_bytes, std::size_t lanes)
+        : tile(tile_size), run(lanes > 1 ? 1 : 4 / std::gcd(pixel_bytes, std::size_t{4})),
+          rows(static_cast<std::size_t>(std::hypot(tile.width + run - 2, tile.height - 1)) + 3),
           quads(ceil_div(rows * pixel_bytes, 16)), pitch(quads * 4) {
         if (lanes > 1) {
             pitch += 4; // Taps are read as whole words, which may end past the last pixel.
@@ -36,7 +36,7 @@ struct TileBox {
 
     [[nodiscard]] std::size_t bytes() const { return rows * pitch * 4; }
 
-    std::size_t tile;
+    Size tile;
     /// The fewest pixels that fill whole words. A row's tiles move left by less than this.
     std::size_t run;
     std::size_t rows;
@@ -80,11 +80,12 @@ struct TransformLaunch {
     [[nodiscard]] TileBox tile_box(std::size_t lanes) const {
         const std::size_t room =
             std::min(runtime::tuned(context, "transform.box_bytes"), context.device().local_memory);
-        TileBox box(runtime::tuned(context, "transform.tile"), source.pixel_bytes(), lanes);
-        while (box.bytes() > room && box.tile > std::max<std::size_t>(lanes, 4)) {
-            box = TileBox(box.tile / 2, source.pixel_bytes(), lanes);
+        Size tile{runtime::tuned(context, "transform.tile_x"),
+                  runtime::tuned(context, "transform.tile_y")};
+        while (TileBox(tile, source.pixel_bytes(), lanes).bytes() > room && tile.width > 16) {
+            (tile.width > tile.height ? tile.width : tile.height) /= 2;
         }
-        return box;
+        return {tile, source.pixel_bytes(), lanes};
     }
 
     void gather() const {
@@ -92,13 +93,14 @@ struct TransformLaunch {
         const TileBox box = tile_box(lanes);
         const Kernel tiled = kernel(
             "imaging/transform.cl", "transform", group("transform.group_x", "transform.group_y"),
-            {{"TILE", box.tile},
+            {{"TILE_X", box.tile.width},
+             {"TILE_Y", box.tile.height},
              {"BOX_ROWS", box.rows},
              {"BOX_QUADS", box.quads},
              {"PITCH", box.pitch},
              {"FILL_DIFFERS", plan.nodata_bits.value_or(plan.fill_bits) != plan.fill_bits}},
             lanes);
-        const Size covered{box.tile + box.run - 1, box.tile};
+        const Size covered{box.tile.width + box.run - 1, box.tile.height};
         const SourceMap steps{.cos = map.cos, .sin = map.sin};
         const auto offset = steps.from(1 - static_cast<std::int64_t>(box.run), 0).least(covered);
         const auto span = steps.span(covered);
@@ -106,8 +108,8 @@ struct TransformLaunch {
             return static_cast<std::size_t>(length >> 32U) + 3;
         };
         const Range items =
-            runtime::whole_groups(tiled, {ceil_div(out.size().width + box.run - 1, box.tile),
-                                          ceil_div(out.size().height, box.tile)});
+            runtime::whole_groups(tiled, {ceil_div(out.size().width + box.run - 1, box.tile.width),
+                                          ceil_div(out.size().height, box.tile.height)});
         launch(tiled, {items.x, items.y}, plan.nodata_bits.value_or(0), offset,
                as_int2(pixels(span[0]), pixels(span[1])));
     }

@@ -20,8 +20,9 @@ const TuningRow tuning_rows[] = {
     {"downsample.lanes", "pyramid", {1}, {16, 1}},
     {"downsample.group_x", "pyramid", {64, 32, 128, 256}, {1}},
     {"downsample.group_y", "pyramid", {2, 1, 4}, {4, 1, 16}},
-    // The side of a tile, and the local memory that its source may take.
-    {"transform.tile", "transform", {64, 32, 128}, {128, 64, 256}},
+    // The sides of a tile, and the local memory that its source may take.
+    {"transform.tile_x", "transform", {64, 32, 128}, {128, 64, 256}},
+    {"transform.tile_y", "transform", {64, 32, 128}, {128, 64, 256}},
     {"transform.box_bytes", "transform", {24576, 12288, 49152}, {65536, 32768, 262144}},
     {"transform.lanes", "transform", {1}, {8, 16}},
     {"transform.group_x", "transform", {16, 8}, {1}},
