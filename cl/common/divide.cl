@@ -1,7 +1,6 @@
-// Division that is correctly rounded on NVIDIA too, whose OpenCL is otherwise up to 2 ulp off.
+#include "common/lanes.cl"
 
-#include "common/launch.cl"
-
+// Correctly rounded on NVIDIA too, whose OpenCL is otherwise up to 2 ulp off.
 INLINE float rounded_quotient(float dividend, float divisor) {
 #if TARGET_PTX
     float quotient;
@@ -9,5 +8,15 @@ INLINE float rounded_quotient(float dividend, float divisor) {
     return quotient;
 #else
     return dividend / divisor;
+#endif
+}
+
+// For values far from 0. NVIDIA's own division would first test for subnormals.
+INLINE Floats quick_reciprocal(Floats value) {
+#if TARGET_PTX && LANES == 1
+    __asm__("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));
+    return value;
+#else
+    return 1.0f / value;
 #endif
 }

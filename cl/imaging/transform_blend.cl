@@ -1,6 +1,7 @@
 // Bilinear blending of four taps, a b above c d, at the fractions `across` and `down` of a
 // position.
 
+#include "common/divide.cl"
 #include "imaging/transform_position.cl"
 
 // A fraction's top 23 bits, without the slow conversion.
@@ -40,21 +41,37 @@ INLINE Floats blend_valid(const Floats taps[4], Floats nearest, Uints across, Ui
     return nearest + shift + shift;
 }
 
-#else
+#elif SAMPLE_BYTES == 1
 
-#if SAMPLE_BYTES == 1
 // A row's blend, plus a half, has 8 + 15 bits and becomes the mantissa of a float.
 #define ZERO_BITS 0x4b004000
 
-INLINE Floats weigh(Ints a, Ints b, Ints c, Ints d, Uints across, Uints down) {
+INLINE Floats between_rows(Ints top, Ints bottom, Uints down) {
+    const Floats upper = AS_FLOATS(top + ZERO_BITS);
+    return fma(weight_of(down), AS_FLOATS(bottom + ZERO_BITS) - upper, upper);
+}
+
+INLINE Ints blend_all(Ints a, Ints b, Ints c, Ints d, Uints across, Uints down) {
     const Ints right = AS_INTS(across >> 17);
     const Ints left = 0x8000 - right;
-    const Floats top = AS_FLOATS(a * left + (b * right + ZERO_BITS));
-    const Floats bottom = AS_FLOATS(c * left + (d * right + ZERO_BITS));
-    return fma(weight_of(down), bottom - top, top);
+    return AS_INTS(between_rows(a * left + b * right, c * left + d * right, down)) >> 15 & 0xff;
 }
+
+INLINE Ints blend_valid(const Ints taps[4], Ints nearest, Uints across, Uints down, int nodata) {
+    const Ints right = AS_INTS(across >> 17);
+    Ints weights[4];
+    UNROLLED(i, 4) {
+        weights[i] = is_nodata(taps[i], nodata) ? (Ints)0 : i % 2 ? right : 0x8000 - right;
+    }
+    const Floats sum = between_rows(taps[0] * weights[0] + taps[1] * weights[1],
+                                    taps[2] * weights[2] + taps[3] * weights[3], down);
+    const Floats total = between_rows(weights[0] + weights[1], weights[2] + weights[3], down);
+    const float zero = as_float(ZERO_BITS);
+    // A little over a half, so that a true half goes up although the reciprocal is rough.
+    return TO_INTS(fma(sum - zero, quick_reciprocal(total - zero), (Floats)0.5001f));
+}
+
 #else
-#define ZERO_BITS 0
 
 INLINE Floats weigh(Ints a, Ints b, Ints c, Ints d, Uints across, Uints down) {
     const Floats x = weight_of(across);
@@ -62,30 +79,26 @@ INLINE Floats weigh(Ints a, Ints b, Ints c, Ints d, Uints across, Uints down) {
     const Floats bottom = fma(x, TO_FLOATS(d - c), TO_FLOATS(c));
     return fma(weight_of(down), bottom - top, top);
 }
-#endif
 
 INLINE Ints rounded(Floats value) {
     return TO_INTS(value + (LIFT + 0.5f)) - LIFT;
 }
 
 INLINE Ints blend_all(Ints a, Ints b, Ints c, Ints d, Uints across, Uints down) {
-    const Floats weighed = weigh(a, b, c, d, across, down);
-    return SAMPLE_BYTES == 1 ? AS_INTS(weighed) >> 15 & 0xff : rounded(weighed);
+    return rounded(weigh(a, b, c, d, across, down));
 }
 
-// The blend of the valid taps, over the blend of their presence.
+// The blend of the valid taps, counted from `nearest`, over the blend of their presence.
 INLINE Ints blend_valid(const Ints taps[4], Ints nearest, Uints across, Uints down, int nodata) {
-    const int present = 128;
-    Ints values[4];
+    Ints pulls[4];
     Ints marks[4];
     UNROLLED(i, 4) {
-        values[i] = is_nodata(taps[i], nodata) ? (Ints)0 : taps[i];
-        marks[i] = is_nodata(taps[i], nodata) ? (Ints)0 : (Ints)present;
+        pulls[i] = is_nodata(taps[i], nodata) ? (Ints)0 : taps[i] - nearest;
+        marks[i] = is_nodata(taps[i], nodata) ? (Ints)0 : (Ints)1;
     }
-    const Floats sum = weigh(values[0], values[1], values[2], values[3], across, down);
-    const Floats weights = weigh(marks[0], marks[1], marks[2], marks[3], across, down);
-    return rounded((float)present *
-                   native_divide(sum - as_float(ZERO_BITS), weights - as_float(ZERO_BITS)));
+    const Floats sum = weigh(pulls[0], pulls[1], pulls[2], pulls[3], across, down);
+    const Floats total = weigh(marks[0], marks[1], marks[2], marks[3], across, down);
+    return rounded(TO_FLOATS(nearest) + sum / total);
 }
 
 #endif

@@ -22,6 +22,14 @@ INLINE void load_box(Box box, __global const SAMPLE* image, ulong row_stride) {
             first >= 0 && first + 2 * QUAD_SAMPLES <= box.source_size.x * CHANNELS;
         const uint whole_rows = loads_whole ? box.source_size.y : 0;
         ulong from = (box.corner.y + first_row) * row_stride + first;
+        // Without a branch in the loop, several loads are under way at once.
+        if (loads_whole && box.corner.y >= 0 && box.corner.y + box.size.y <= box.source_size.y) {
+#pragma unroll 3
+            for (int row = first_row; row < rows; row += row_step, from += row_step * row_stride) {
+                vstore4(load_unaligned(image + from), quad, box.words + row * PITCH);
+            }
+            continue;
+        }
         for (int row = first_row; row < rows; row += row_step, from += row_step * row_stride) {
             const int y = box.corner.y + row;
             vstore4((uint)y < whole_rows ? load_unaligned(image + from)
@@ -31,20 +39,28 @@ INLINE void load_box(Box box, __global const SAMPLE* image, ulong row_stride) {
     }
 }
 
+// All taps are loaded first, since the branches for nodata would keep the loads from overlapping.
 INLINE void gather_run(Box box, long2 position, long2 step, uint* words) {
-#pragma unroll
-    for (uint i = 0; i < RUN; ++i, position += step) {
-        const Positions at = {whole(position.x), whole(position.y), (uint)position.x,
-                              (uint)position.y};
+    Positions at[RUN];
+    Value taps[RUN_SAMPLES][4];
+    UNROLLED(i, RUN) {
+        at[i] =
+            (Positions){whole(position.x), whole(position.y), (uint)position.x, (uint)position.y};
+        position += step;
         const uint below = PITCH * SAMPLES_PER_WORD;
-        __local const SAMPLE* tap =
-            (__local const SAMPLE*)box.words + (at.y * below + at.x * CHANNELS);
-#pragma unroll
-        for (uint channel = 0; channel < CHANNELS; ++channel, ++tap) {
-            append_sample(words, i * CHANNELS + channel,
-                          sample_from(box, at, tap[0], tap[LINEAR * CHANNELS], tap[LINEAR * below],
-                                      tap[LINEAR * (below + CHANNELS)]));
+        __local const SAMPLE* first =
+            (__local const SAMPLE*)box.words + (at[i].y * below + at[i].x * CHANNELS);
+        UNROLLED(channel, CHANNELS) {
+            UNROLLED(tap, 4) {
+                taps[i * CHANNELS + channel][tap] =
+                    first[channel + LINEAR * (tap / 2 * below + tap % 2 * CHANNELS)];
+            }
         }
+    }
+    UNROLLED(i, RUN_SAMPLES) {
+        append_sample(
+            words, i,
+            sample_from(box, at[i / CHANNELS], taps[i][0], taps[i][1], taps[i][2], taps[i][3]));
     }
 }
 

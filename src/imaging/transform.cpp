@@ -91,15 +91,17 @@ struct TransformLaunch {
     void gather() const {
         const std::size_t lanes = runtime::tuned(context, "transform.lanes");
         const TileBox box = tile_box(lanes);
-        const Kernel tiled = kernel(
-            "imaging/transform.cl", "transform", group("transform.group_x", "transform.group_y"),
-            {{"TILE_X", box.tile.width},
-             {"TILE_Y", box.tile.height},
-             {"BOX_ROWS", box.rows},
-             {"BOX_QUADS", box.quads},
-             {"PITCH", box.pitch},
-             {"FILL_DIFFERS", plan.nodata_bits.value_or(plan.fill_bits) != plan.fill_bits}},
-            lanes);
+        Range sharers = group("transform.group_x", "transform.group_y");
+        sharers.x = std::min(sharers.x, box.tile.width / box.run);
+        const Kernel tiled =
+            kernel("imaging/transform.cl", "transform", sharers,
+                   {{"TILE_X", box.tile.width},
+                    {"TILE_Y", box.tile.height},
+                    {"BOX_ROWS", box.rows},
+                    {"BOX_QUADS", box.quads},
+                    {"PITCH", box.pitch},
+                    {"FILL_DIFFERS", plan.nodata_bits.value_or(plan.fill_bits) != plan.fill_bits}},
+                   lanes);
         const Size covered{box.tile.width + box.run - 1, box.tile.height};
         const SourceMap steps{.cos = map.cos, .sin = map.sin};
         const auto offset = steps.from(1 - static_cast<std::int64_t>(box.run), 0).least(covered);

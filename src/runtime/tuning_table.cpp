@@ -21,11 +21,11 @@ const TuningRow tuning_rows[] = {
     {"downsample.group_x", "pyramid", {64, 32, 128, 256}, {1}},
     {"downsample.group_y", "pyramid", {2, 1, 4}, {4, 1, 16}},
     // The sides of a tile, and the local memory that its source may take.
-    {"transform.tile_x", "transform", {64, 32, 128}, {128, 64, 256}},
-    {"transform.tile_y", "transform", {64, 32, 128}, {128, 64, 256}},
-    {"transform.box_bytes", "transform", {24576, 12288, 49152}, {65536, 32768, 262144}},
+    {"transform.tile_x", "transform", {128, 32, 64}, {128, 64, 256}},
+    {"transform.tile_y", "transform", {128, 32, 64}, {128, 64, 256}},
+    {"transform.box_bytes", "transform", {49152, 12288, 24576}, {65536, 32768, 262144}},
     {"transform.lanes", "transform", {1}, {8, 16}},
-    {"transform.group_x", "transform", {16, 8}, {1}},
+    {"transform.group_x", "transform", {32, 16}, {1}},
     {"transform.group_y", "transform", {8, 4, 16}, {1}},
     {"transform.scatter_run", "transform-scatter", {16, 8, 32}, {8, 32}},
     {"transform.scatter_lanes", "transform-scatter", {1}, {16, 1}},
@@ -60,7 +60,8 @@ const TuningRow tuning_rows[] = {
     {"sino.fbp.group_y", "sino-fbp", {16, 8}, {1}},
     // Bytes of local memory for the windows of a batch of angles.
     {"sino.fbp.local", "sino-fbp", {16000, 32000}, {48000, 24000}},
-    // A launch takes this many angles, and about this many times 2^20 pixels of the slices.
+    // A launch takes this many angles, more of fewer slices, and about this many times 2^20 pixels
+    // of the slices.
     {"sino.fbp.angles", "sino-fbp", {512, 256}, {512, 256}},
     {"sino.fbp.batch", "sino-fbp", {32, 64}, {4}},
 
@@ -79,7 +80,7 @@ const TuningRow tuning_rows[] = {
     // Work-items that share one list or one polygon, and all work-items in their group. Intel's CPU
     // runtime vectorises across a group of 8 or more, which makes this kernel four times slower.
     {"isochrone.team", "isochrone", {32, 8, 16, 64}, {1}},
-    {"isochrone.largest_team", "isochrone-window-127", {128, 64, 256}, {1}},
+    {"isochrone.largest_team", "isochrone-window-127", {256, 64, 128}, {1}},
     {"isochrone.masks_group", "isochrone", {64, 128, 256}, {4, 1, 64}},
     // Loads of four entries that each member of a team has under way.
     {"isochrone.loads", "isochrone", {2, 1, 3, 5}, {1}},

@@ -109,7 +109,8 @@ void add_all_angles(const Context& context, const Projection& projection, const 
                                                        ceil_div(in.extent(0), share.z)});
     // A launch is short, and its angles stay in the cache.
     const std::size_t launches =
-        ceil_div(projection.count, runtime::tuned(context, "sino.fbp.angles"));
+        ceil_div(projection.count * share.z,
+                 runtime::tuned(context, "sino.fbp.angles") * slices_per_item(context));
     // Adding 0 turns -0, which the kernel would take for negative, into 0.
     const float axis = static_cast<float>(projection.axis) + 0.0F;
     for (std::size_t launch = 0; launch < launches; ++launch) {
