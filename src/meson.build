@@ -10,6 +10,7 @@ core_sources = files(
   'imaging/resize_tables.cpp',
   'imaging/transform.cpp',
   'imaging/transform_plan.cpp',
+  'imaging/transform_tiles.cpp',
   'io/csv_cells.cpp',
   'io/csv_parser.cpp',
   'io/frame_stack.cpp',

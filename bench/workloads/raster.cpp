@@ -264,6 +264,10 @@ std::vector<Workload> raster_workloads() {
         transform_case("transform-quarter", {}, {.angle = std::numbers::pi / 2}),
         transform_case("transform-back", {}, {.angle = -2.5}),
     };
+    for (const int degrees : {15, 30, 65, 120, 157}) {
+        workloads.push_back(transform_case(concat("transform-", degrees, "-degrees"), {},
+                                           {.angle = degrees * std::numbers::pi / 180}));
+    }
     for (const auto& [name, input] : std::initializer_list<std::pair<std::string, RasterCase>>{
              {"odd", {.trim = 11}},
              {"rgb", {.channels = 3}},

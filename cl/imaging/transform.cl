@@ -15,12 +15,11 @@
 // `box_offset` leads from the position of a tile's first pixel to the least position in the tile.
 KERNEL void transform(IMAGES(const SAMPLE, source), int2 source_size, IMAGES(SAMPLE, out),
                       int2 out_size, long4 map, Parameter fill, Parameter nodata, long2 box_offset,
-                      int2 box_size) {
-    __local uint words[BOX_ROWS * PITCH] __attribute__((aligned(16)));
+                      int2 box_size, uint pitch, __local uint4* quads) {
     const int2 tile = (int2)(group_index(0), group_index(1)) * (int2)(TILE_X, TILE_Y);
     const long2 least = source_position(map, tile.x, tile.y) + box_offset;
     const int2 corner = (int2)(whole(least.x), whole(least.y));
-    const Box box = {words, corner, box_size, source_size, fill, nodata};
+    const Box box = {(__local uint*)quads, pitch, corner, box_size, source_size, fill, nodata};
     if (sees_source(box)) {
         load_box(box, THIS_IMAGE(source), source_row_stride);
     }

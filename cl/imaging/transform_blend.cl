@@ -73,10 +73,10 @@ INLINE Ints blend_valid(const Ints taps[4], Ints nearest, Uints across, Uints do
 
 #else
 
-INLINE Floats weigh(Ints a, Ints b, Ints c, Ints d, Uints across, Uints down) {
+INLINE Floats weigh(const Floats taps[4], Uints across, Uints down) {
     const Floats x = weight_of(across);
-    const Floats top = fma(x, TO_FLOATS(b - a), TO_FLOATS(a));
-    const Floats bottom = fma(x, TO_FLOATS(d - c), TO_FLOATS(c));
+    const Floats top = fma(x, taps[1] - taps[0], taps[0]);
+    const Floats bottom = fma(x, taps[3] - taps[2], taps[2]);
     return fma(weight_of(down), bottom - top, top);
 }
 
@@ -85,20 +85,19 @@ INLINE Ints rounded(Floats value) {
 }
 
 INLINE Ints blend_all(Ints a, Ints b, Ints c, Ints d, Uints across, Uints down) {
-    return rounded(weigh(a, b, c, d, across, down));
+    const Floats taps[4] = {TO_FLOATS(a), TO_FLOATS(b), TO_FLOATS(c), TO_FLOATS(d)};
+    return rounded(weigh(taps, across, down));
 }
 
 // The blend of the valid taps, counted from `nearest`, over the blend of their presence.
 INLINE Ints blend_valid(const Ints taps[4], Ints nearest, Uints across, Uints down, int nodata) {
-    Ints pulls[4];
-    Ints marks[4];
+    Floats pulls[4];
+    Floats marks[4];
     UNROLLED(i, 4) {
-        pulls[i] = is_nodata(taps[i], nodata) ? (Ints)0 : taps[i] - nearest;
-        marks[i] = is_nodata(taps[i], nodata) ? (Ints)0 : (Ints)1;
+        pulls[i] = is_nodata(taps[i], nodata) ? (Floats)0.0f : TO_FLOATS(taps[i] - nearest);
+        marks[i] = is_nodata(taps[i], nodata) ? (Floats)0.0f : (Floats)1.0f;
     }
-    const Floats sum = weigh(pulls[0], pulls[1], pulls[2], pulls[3], across, down);
-    const Floats total = weigh(marks[0], marks[1], marks[2], marks[3], across, down);
-    return rounded(TO_FLOATS(nearest) + sum / total);
+    return rounded(TO_FLOATS(nearest) + weigh(pulls, across, down) / weigh(marks, across, down));
 }
 
 #endif

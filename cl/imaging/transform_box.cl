@@ -1,5 +1,5 @@
-// The source pixels under a tile, in local memory. The host sizes it: BOX_ROWS of BOX_QUADS x 16
-// bytes, PITCH words apart. FILL_DIFFERS if there is nodata and the fill is another value.
+// The source pixels under a tile, in local memory. Its rows have at most BOX_QUADS x 16 bytes.
+// FILL_DIFFERS if there is nodata and the fill is another value.
 
 #include "common/memory.cl"
 #include "imaging/raster_words.cl"
@@ -9,6 +9,7 @@
 
 typedef struct {
     __local uint* words;
+    uint pitch;
     // In the source.
     int2 corner;
     int2 size;

@@ -15,7 +15,7 @@ INLINE void load_box(Box box, __global const SAMPLE* image, ulong row_stride) {
         const int y = box.corner.y + row;
         const bool exists = (uint)y < (uint)box.source_size.y;
         __global const SAMPLE* from = image + (y * row_stride + first);
-        __local uint* to = box.words + row * PITCH;
+        __local uint* to = box.words + row * box.pitch;
         if (exists && inside) {
             for (int quad = 0; quad < quads; ++quad) {
                 STORE_ALIGNED_LOCAL(uint4, to + 4 * quad,
@@ -56,12 +56,12 @@ INLINE Positions moved(Positions from, long2 step) {
 
 INLINE void gather_pixels(Box box, Positions at, Values pixels[CHANNELS]) {
     const SPLIT(Uints, uint)
-        starts = {AS_UINTS(at.y * (PITCH * SAMPLES_PER_WORD) + at.x * CHANNELS)};
+        starts = {AS_UINTS(at.y * (int)(box.pitch * SAMPLES_PER_WORD) + at.x * CHANNELS)};
     Uints taps[2][TAP_WORDS];
     UNROLLED(row, 2) {
         UNROLLED(word, TAP_WORDS) {
             __local const SAMPLE* first =
-                (__local const SAMPLE*)(box.words + LINEAR * row * PITCH + word);
+                (__local const SAMPLE*)(box.words + LINEAR * row * box.pitch + word);
             SPLIT(Uints, uint) gathered;
             UNROLLED(lane, LANES) {
                 gathered.lane[lane] = UNALIGNED_LOCAL(uint, first + starts.lane[lane]);

@@ -26,7 +26,7 @@ INLINE void load_box(Box box, __global const SAMPLE* image, ulong row_stride) {
         if (loads_whole && box.corner.y >= 0 && box.corner.y + box.size.y <= box.source_size.y) {
 #pragma unroll 3
             for (int row = first_row; row < rows; row += row_step, from += row_step * row_stride) {
-                vstore4(load_unaligned(image + from), quad, box.words + row * PITCH);
+                vstore4(load_unaligned(image + from), quad, box.words + row * box.pitch);
             }
             continue;
         }
@@ -34,7 +34,7 @@ INLINE void load_box(Box box, __global const SAMPLE* image, ulong row_stride) {
             const int y = box.corner.y + row;
             vstore4((uint)y < whole_rows ? load_unaligned(image + from)
                                          : load_edge_quad(box, image, row_stride, first, y),
-                    quad, box.words + row * PITCH);
+                    quad, box.words + row * box.pitch);
         }
     }
 }
@@ -47,7 +47,7 @@ INLINE void gather_run(Box box, long2 position, long2 step, uint* words) {
         at[i] =
             (Positions){whole(position.x), whole(position.y), (uint)position.x, (uint)position.y};
         position += step;
-        const uint below = PITCH * SAMPLES_PER_WORD;
+        const uint below = box.pitch * SAMPLES_PER_WORD;
         __local const SAMPLE* first =
             (__local const SAMPLE*)box.words + (at[i].y * below + at[i].x * CHANNELS);
         UNROLLED(channel, CHANNELS) {

@@ -1,11 +1,8 @@
 #include <powertrain/raster.hpp>
 
-#include <algorithm>
-#include <cmath>
-#include <numeric>
-
 #include "imaging/raster_batch.hpp"
 #include "imaging/transform_plan.hpp"
+#include "imaging/transform_tiles.hpp"
 #include "runtime/array_checks.hpp"
 #include "runtime/tuning.hpp"
 #include "support/arithmetic.hpp"
@@ -17,32 +14,6 @@ namespace {
 std::array<std::int32_t, 2> as_int2(std::size_t x, std::size_t y) {
     return {static_cast<std::int32_t>(x), static_cast<std::int32_t>(y)};
 }
-
-/// The local memory of transform.cl, which holds a tile's source at any angle.
-struct TileBox {
-    TileBox(Size tile_size, std::size_t pixel_bytes, std::size_t lanes)
-        : tile(tile_size), run(lanes > 1 ? 1 : 4 / std::gcd(pixel_bytes, std::size_t{4})),
-          rows(static_cast<std::size_t>(std::hypot(tile.width + run - 2, tile.height - 1)) + 3),
-          quads(ceil_div(rows * pixel_bytes, 16)), pitch(quads * 4) {
-        if (lanes > 1) {
-            pitch += 4; // Taps are read as whole words, which may end past the last pixel.
-            return;
-        }
-        // Over all angles, these pitches let a warp's taps share the fewest of the 32 banks.
-        while (pitch % 32 != 28 / run && pitch % 32 != 32 - 28 / run) {
-            ++pitch;
-        }
-    }
-
-    [[nodiscard]] std::size_t bytes() const { return rows * pitch * 4; }
-
-    Size tile;
-    /// The fewest pixels that fill whole words. A row's tiles move left by less than this.
-    std::size_t run;
-    std::size_t rows;
-    std::size_t quads;
-    std::size_t pitch;
-};
 
 /// One launch over a part of the canvas.
 struct TransformLaunch {
@@ -72,56 +43,30 @@ struct TransformLaunch {
         return runtime::builtin_kernel(context, file, name, defines, group);
     }
 
-    [[nodiscard]] Range group(std::string_view row_x, std::string_view row_y) const {
-        return {runtime::tuned(context, row_x), runtime::tuned(context, row_y)};
-    }
-
-    /// The tuned tile, or the largest below it whose box has room.
-    [[nodiscard]] TileBox tile_box(std::size_t lanes) const {
-        const std::size_t room =
-            std::min(runtime::tuned(context, "transform.box_bytes"), context.device().local_memory);
-        Size tile{runtime::tuned(context, "transform.tile_x"),
-                  runtime::tuned(context, "transform.tile_y")};
-        while (TileBox(tile, source.pixel_bytes(), lanes).bytes() > room && tile.width > 16) {
-            (tile.width > tile.height ? tile.width : tile.height) /= 2;
-        }
-        return {tile, source.pixel_bytes(), lanes};
-    }
-
     void gather() const {
-        const std::size_t lanes = runtime::tuned(context, "transform.lanes");
-        const TileBox box = tile_box(lanes);
-        Range sharers = group("transform.group_x", "transform.group_y");
-        sharers.x = std::min(sharers.x, box.tile.width / box.run);
+        const TransformTiles tiles(context, map, source.pixel_bytes());
         const Kernel tiled =
-            kernel("imaging/transform.cl", "transform", sharers,
-                   {{"TILE_X", box.tile.width},
-                    {"TILE_Y", box.tile.height},
-                    {"BOX_ROWS", box.rows},
-                    {"BOX_QUADS", box.quads},
-                    {"PITCH", box.pitch},
+            kernel("imaging/transform.cl", "transform", tiles.group,
+                   {{"TILE_X", tiles.tile.width},
+                    {"TILE_Y", tiles.tile.height},
+                    {"BOX_QUADS", tiles.quads},
                     {"FILL_DIFFERS", plan.nodata_bits.value_or(plan.fill_bits) != plan.fill_bits}},
-                   lanes);
-        const Size covered{box.tile.width + box.run - 1, box.tile.height};
-        const SourceMap steps{.cos = map.cos, .sin = map.sin};
-        const auto offset = steps.from(1 - static_cast<std::int64_t>(box.run), 0).least(covered);
-        const auto span = steps.span(covered);
-        const auto pixels = [](std::int64_t length) {
-            return static_cast<std::size_t>(length >> 32U) + 3;
-        };
-        const Range items =
-            runtime::whole_groups(tiled, {ceil_div(out.size().width + box.run - 1, box.tile.width),
-                                          ceil_div(out.size().height, box.tile.height)});
-        launch(tiled, {items.x, items.y}, plan.nodata_bits.value_or(0), offset,
-               as_int2(pixels(span[0]), pixels(span[1])));
+                   tiles.lanes);
+        const Range items = runtime::whole_groups(
+            tiled, {ceil_div(out.size().width + tiles.run - 1, tiles.tile.width),
+                    ceil_div(out.size().height, tiles.tile.height)});
+        launch(tiled, {items.x, items.y}, plan.nodata_bits.value_or(0), tiles.box_offset,
+               as_int2(tiles.box.width, tiles.box.height), static_cast<std::uint32_t>(tiles.pitch),
+               LocalMemory{tiles.local_bytes()});
     }
 
     void scatter(const Window& held, const Window& part) const {
         const std::size_t run = runtime::tuned(context, "transform.scatter_run");
         const std::size_t lanes = runtime::tuned(context, "transform.scatter_lanes");
-        launch(kernel("imaging/transform_scatter.cl", "transform_scatter",
-                      group("transform.scatter_group_x", "transform.scatter_group_y"),
-                      {{"RUN", run}}, lanes),
+        const Range group{runtime::tuned(context, "transform.scatter_group_x"),
+                          runtime::tuned(context, "transform.scatter_group_y")};
+        launch(kernel("imaging/transform_scatter.cl", "transform_scatter", group, {{"RUN", run}},
+                      lanes),
                {ceil_div(out.size().width, run * lanes), out.size().height}, plan.reach,
                plan.forward, as_int2(held.left, held.top), as_int2(part.left, part.top));
     }
