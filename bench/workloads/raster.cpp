@@ -273,10 +273,21 @@ std::vector<Workload> raster_workloads() {
              {"rgb", {.channels = 3}},
              {"rgb-odd", {.channels = 3, .trim = 11}},
              {"rgba", {.channels = 4}},
+             {"two-channels", {.channels = 2}},
              {"u16", {.dtype = DType::u16}},
+             {"u16-odd", {.dtype = DType::u16, .trim = 11}},
+             {"f32-odd", {.dtype = DType::f32, .trim = 11}},
              {"f32", {.dtype = DType::f32}}}) {
         workloads.push_back(pyramid_case("pyramid-" + name, input));
         workloads.push_back(transform_case("transform-" + name, input));
+    }
+    for (const auto& [name, input] : std::initializer_list<std::pair<std::string, RasterCase>>{
+             {"rgb-nodata", {.channels = 3}},
+             {"i16-nodata", {.dtype = DType::i16}},
+             {"f32-nodata", {.dtype = DType::f32}}}) {
+        workloads.push_back(pyramid_case("pyramid-" + name, input, {.nodata = 0}));
+        workloads.push_back(
+            transform_case("transform-" + name, input, {.angle = 0.34, .nodata = 0}));
     }
     return workloads;
 }

@@ -317,6 +317,9 @@ std::vector<Workload> sinogram_workloads() {
         awkward("sino-fbp", "odd", fbp_job, {13, 1501, 2047}),
         awkward("sino-fbp", "wide", fbp_job, {8, 1500, 2560}),
         awkward("sino-fbp", "small", fbp_job, {256, 400, 512}),
+        awkward("sino-fbp", "two", fbp_job, {2, 1500, 2048}),
+        awkward("sino-fbp", "three", fbp_job, {3, 1500, 2048}),
+        awkward("sino-fbp", "five", fbp_job, {5, 1500, 2048}),
         awkward("sino-fbp", "one", fbp_job, {1, 1500, 2048}),
     };
 }

@@ -6,7 +6,7 @@
 // A slice has the same bits alone as in a stack, which other kernels make.
 #pragma OPENCL FP_CONTRACT OFF
 
-// A lone slice has no others to fill a vector, so a CPU takes eight neighbouring pixels instead.
+// Where the slices are too few to fill a vector, a CPU takes eight neighbouring pixels instead.
 #define PIXELS_IN_LANES (LANES == 1 && GROUP_X == 1 && PIXELS_X == 8)
 // A GPU keeps the step to the next column beside each value, and so needs one load, not two.
 #define KEEPS_STEPS (LANES == 1 && !PIXELS_IN_LANES)

@@ -54,6 +54,21 @@ std::size_t slices_per_item(const Context& context) {
     return runtime::tuned(context, "sino.fbp.lanes") * runtime::tuned(context, "sino.fbp.planes");
 }
 
+/// A kernel that fills its lanes with slices pays only if nearly all of them hold one.
+bool fills_lanes(const Context& context, std::size_t slices) {
+    return 8 * slices >= 7 * round_up(slices, runtime::tuned(context, "sino.fbp.lanes"));
+}
+
+/// How many of so many slices go in one launch. The rest go by themselves, to a leaner kernel.
+std::size_t slices_taken_together(const Context& context, std::size_t slices) {
+    const std::size_t lanes = runtime::tuned(context, "sino.fbp.lanes");
+    const std::size_t step = slices_per_item(context);
+    if (slices > step) {
+        return slices - slices % step;
+    }
+    return slices < lanes || fills_lanes(context, slices) ? slices : lanes;
+}
+
 struct TiledKernel {
     Kernel kernel;
     /// Pixels and slices for each work-item.
@@ -63,10 +78,12 @@ struct TiledKernel {
 /// Work-items carry the tuned number of slices, or fewer if there are not so many.
 TiledKernel tiled_kernel(const Context& context, std::size_t slices, std::size_t size) {
     const auto tuned = [&](std::string_view row) { return runtime::tuned(context, row); };
-    const std::size_t lanes = slices > 1 ? tuned("sino.fbp.lanes") : 1;
-    const std::size_t planes = slices > lanes ? tuned("sino.fbp.planes") : 1;
+    const std::size_t lanes = fills_lanes(context, slices) ? tuned("sino.fbp.lanes") : 1;
+    const std::size_t planes = ceil_div(std::min(slices, slices_per_item(context)), lanes);
     const std::size_t pixels_x = tuned("sino.fbp.pixels_x");
-    const std::size_t pixels_y = tuned(lanes > 1 ? "sino.fbp.pixels_y" : "sino.fbp.lone_pixels_y");
+    const std::size_t pixels_y =
+        lanes > 1 ? tuned("sino.fbp.pixels_y")
+                  : std::bit_floor(ceil_div(tuned("sino.fbp.lone_pixels_y"), planes));
     const Range group = runtime::fit_group(
         context.device(), {tuned(lanes > 1 ? "sino.fbp.group_x" : "sino.fbp.lone_group_x"),
                            tuned("sino.fbp.group_y")});
@@ -139,11 +156,8 @@ void back_project_stack(const Context& context, const Projection& projection, co
     const Array rays = runtime::cached_array(context, key.with_list(projection.angles),
                                              [&] { return ray_table(projection); });
     const std::size_t batch = slices_per_batch(context, projection, out.extent(1));
-    const std::size_t step = slices_per_item(context);
     for (std::size_t begin = 0, count = 0; begin < in.extent(0); begin += count) {
-        // Slices that do not fill a work-item go by themselves, to a leaner kernel.
-        count = std::min(batch, in.extent(0) - begin);
-        count -= count > step ? count % step : 0;
+        count = slices_taken_together(context, std::min(batch, in.extent(0) - begin));
         add_all_angles(context, projection, rays, in.slice(0, begin, begin + count),
                        out.slice(0, begin, begin + count));
     }

@@ -72,7 +72,7 @@ TEST_SUITE("sinogram") {
         const Array all = on_device(stack);
         const HostArray together = sino::fbp(context(), all).download();
         CHECK(std::isnan(together.select(0, 1).values<float>()[18 * 37 + 18]));
-        for (const auto& [begin, end] : {std::pair{0, 1}, {2, 5}, {10, 11}, {2, 11}}) {
+        for (const auto& [begin, end] : {std::pair{0, 1}, {2, 5}, {3, 8}, {10, 11}, {2, 11}}) {
             CHECK(mismatch(sino::fbp(context(), all.slice(0, begin, end)).download(),
                            together.slice(0, begin, end)) == "");
         }
