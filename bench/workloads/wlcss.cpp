@@ -221,7 +221,7 @@ std::vector<Workload> wlcss_sweep() {
     add("int32", "wlcss-train", {1024, {10, 50}, {700, 100}, false, false, 1000}, 25);
     add("table", "wlcss-train", {1024, {10, 50}, {700, 100}, false, true}, 25);
     add("3channels", "wlcss-train", {1024, {10, 50, 50, 3}, {700, 100, 100, 3}}, 25);
-    for (const std::size_t length : {17, 361, 1000}) {
+    for (const std::size_t length : {5, 17, 361, 1000}) {
         add(concat('t', length), "wlcss-stream", {1, {10, length}, {1, 20'000'000}, true}, 40);
     }
     add("odd", "wlcss-stream", {1, {10, 50}, {1, 20'000'001}, true}, 40);

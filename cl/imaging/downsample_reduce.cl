@@ -3,6 +3,16 @@
 
 #include "imaging/raster_samples.cl"
 
+// Whether a CPU may skip the steps for nodata. For bytes the test would cost what it saves.
+INLINE bool none_missing(Values a, Values b, Values c, Values d, Value nodata) {
+#if HAS_NODATA && LANES > 1 && SAMPLE_BYTES > 1
+    return !any_lane(is_nodata(a, nodata) | is_nodata(b, nodata) | is_nodata(c, nodata) |
+                     is_nodata(d, nodata));
+#else
+    return !HAS_NODATA;
+#endif
+}
+
 #if MODE
 
 INLINE Values reduce(Values a, Values b, Values c, Values d, Value nodata, int rounds) {
@@ -24,22 +34,35 @@ INLINE Values rounding_error(Values a, Values b) {
     return (a - ((a + b) - b_taken)) + (b - b_taken);
 }
 
-INLINE Values take_quarter(Values sample, float nodata, Flags* count) {
-    const Flags missing = is_nodata(sample, nodata);
-    *count -= missing & 1;
-    return missing ? 0.0f : 0.25f * sample;
+// Quarters cannot overflow, and with their rounding errors the sum survives cancellation.
+INLINE Values add_quarters(Values a, Values b, Values c, Values d, Values* error) {
+    a *= 0.25f;
+    b *= 0.25f;
+    c *= 0.25f;
+    d *= 0.25f;
+    *error = rounding_error(a, b) + rounding_error(c, d) + rounding_error(a + b, c + d);
+    return (a + b) + (c + d);
 }
 
-// Quarters cannot overflow, and with their rounding errors the sum survives cancellation.
+INLINE Values zero_if_missing(Values sample, float nodata, Flags* count) {
+    const Flags missing = is_nodata(sample, nodata);
+    *count -= missing & 1;
+    return missing ? 0.0f : sample;
+}
+
 INLINE Values reduce(Values a, Values b, Values c, Values d, float nodata, int rounds) {
     (void)rounds;
+    Values error;
+    if (none_missing(a, b, c, d, nodata)) {
+        const Values sum = add_quarters(a, b, c, d, &error);
+        return off_nodata(error == error ? sum + error : sum, nodata);
+    }
     Flags count = 4;
-    a = take_quarter(a, nodata, &count);
-    b = take_quarter(b, nodata, &count);
-    c = take_quarter(c, nodata, &count);
-    d = take_quarter(d, nodata, &count);
-    const Values sum = (a + b) + (c + d);
-    const Values error = rounding_error(a, b) + rounding_error(c, d) + rounding_error(a + b, c + d);
+    a = zero_if_missing(a, nodata, &count);
+    b = zero_if_missing(b, nodata, &count);
+    c = zero_if_missing(c, nodata, &count);
+    d = zero_if_missing(d, nodata, &count);
+    const Values sum = add_quarters(a, b, c, d, &error);
     // The quotient is refined by hand, since OpenCL's division may be 2.5 units off.
     const Values rough = sum * (1.0f / 3.0f);
     const Values third = rough + (fma((Values)-3.0f, rough, sum) + error) * (1.0f / 3.0f);
@@ -61,19 +84,18 @@ typedef Uints Twelfths;
 // `total` adds up all four samples, of which `valid` are not nodata. `rounds` is 3 to round to the
 // nearest and 0 to truncate.
 INLINE Values mean_of(Values total, Values valid, Value nodata, int rounds) {
-#if HAS_NODATA
     const Values sum = total - (Values)(4 * nodata) + valid * (Values)(nodata + LIFT);
     // 12 / valid, so that one division by a constant serves every count.
     const Values scale = max((Values)7 - valid, (Values)18 - (Values)6 * valid);
     const Twelfths twelfths = TO_TWELFTHS(sum * scale + (Values)(2 * rounds));
     const Values mean = TO_VALUES(twelfths / (Twelfths)12) - (Values)LIFT;
     return valid == (Values)0 ? nodata : off_nodata(mean, nodata);
-#else
-    return (total + (Values)(rounds & 2)) >> 2;
-#endif
 }
 
 INLINE Values reduce(Values a, Values b, Values c, Values d, Value nodata, int rounds) {
+    if (none_missing(a, b, c, d, nodata)) {
+        return off_nodata((a + b + c + d + (Values)(rounds & 2)) >> 2, nodata);
+    }
     const Flags flags =
         is_nodata(a, nodata) + is_nodata(b, nodata) + is_nodata(c, nodata) + is_nodata(d, nodata);
     // True is 1 for a scalar and -1 in a vector.
