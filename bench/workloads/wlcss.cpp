@@ -155,10 +155,8 @@ Job wlcss_job(const Setting& setting, const WlcssShape& shape, bool with_baselin
     const wlcss::DeviceSeries streams(context, inputs->streams);
     const auto allocating = shape.trace ? wlcss::trace : wlcss::score;
     const auto into = shape.trace ? wlcss::trace_into : wlcss::score_into;
-    const std::size_t sets = inputs->sets.size();
-    const Array out =
-        context.empty(DType::i32, shape.trace ? Shape{sets, templates.size(), streams.samples()}
-                                              : Shape{sets, streams.size(), templates.size()});
+    const auto shape_of = shape.trace ? wlcss::trace_shape : wlcss::score_shape;
+    const Array out = context.empty(DType::i32, shape_of(templates, streams, inputs->sets.size()));
 
     Job job;
     job.description = describe(shape);

@@ -120,6 +120,9 @@ struct Catchment {
 POWERTRAIN_API Array masks_from_polygons(const Context& context, const Grid& grid,
                                          std::span<const Catchment> catchments,
                                          const MaskOptions& options = {});
+POWERTRAIN_API void masks_from_polygons_into(const Context& context, const Grid& grid,
+                                             std::span<const Catchment> catchments,
+                                             const Array& out, const MaskOptions& options = {});
 
 /// Adds the catchments to `masks`, as add_lists does.
 POWERTRAIN_API void add_polygons(const Context& context, const Grid& grid,

@@ -150,19 +150,9 @@ private:
     std::size_t edge_tests_ = 0;
 };
 
-} // namespace
-
-Array masks_from_polygons(const Context& context, const Grid& grid,
-                          std::span<const Catchment> catchments, const MaskOptions& options) {
-    Array masks = context.zeros(DType::u32, masks_shape(grid, options));
-    add_polygons(context, grid, catchments, masks, options);
-    return masks;
-}
-
-void add_polygons(const Context& context, const Grid& grid, std::span<const Catchment> catchments,
-                  const Array& masks, const MaskOptions& options) {
+void enter_polygons(const Context& context, const Grid& grid, std::span<const Catchment> catchments,
+                    const MaskTarget& target) {
     const GridState& state = GridState::of(grid);
-    const MaskTarget target(context, grid, masks, options);
     OutlineBatch batch(context, state, target);
     for (const Catchment& catchment : catchments) {
         if (const std::optional<std::size_t> rank = state.find_pivot(catchment.pivot)) {
@@ -170,6 +160,30 @@ void add_polygons(const Context& context, const Grid& grid, std::span<const Catc
         }
     }
     batch.launch();
+}
+
+} // namespace
+
+Array masks_from_polygons(const Context& context, const Grid& grid,
+                          std::span<const Catchment> catchments, const MaskOptions& options) {
+    Array masks = context.empty(DType::u32, masks_shape(grid, options));
+    masks_from_polygons_into(context, grid, catchments, masks, options);
+    return masks;
+}
+
+void masks_from_polygons_into(const Context& context, const Grid& grid,
+                              std::span<const Catchment> catchments, const Array& out,
+                              const MaskOptions& options) {
+    const MaskTarget target(context, grid, out, options);
+    fill(context, target.masks, 0);
+    enter_polygons(context, grid, catchments, target);
+    target.finish(context, out);
+}
+
+void add_polygons(const Context& context, const Grid& grid, std::span<const Catchment> catchments,
+                  const Array& masks, const MaskOptions& options) {
+    const MaskTarget target(context, grid, masks, options);
+    enter_polygons(context, grid, catchments, target);
     target.finish(context, masks);
 }
 

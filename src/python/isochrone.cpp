@@ -55,6 +55,7 @@ void bind_isochrone(nb::module_& module) {
     expose(module, "masks_from_lists_into", isochrone::masks_from_lists_into);
     expose(module, "add_lists", isochrone::add_lists);
     expose(module, "masks_from_polygons", isochrone::masks_from_polygons);
+    expose(module, "masks_from_polygons_into", isochrone::masks_from_polygons_into);
     expose(module, "add_polygons", isochrone::add_polygons);
     expose(module, "smooth", isochrone::smooth);
     expose(module, "smooth_into", isochrone::smooth_into);

@@ -157,6 +157,8 @@ void bind_scoring(nb::module_& module) {
     expose(module, "describe_series", [](const wlcss::DeviceSeries& series) {
         return Shape{series.size(), series.samples(), series.channels()};
     });
+    expose(module, "score_shape", wlcss::score_shape);
+    expose(module, "trace_shape", wlcss::trace_shape);
     expose(module, "score", wlcss::score);
     expose(module, "score_into", wlcss::score_into);
     expose(module, "trace", wlcss::trace);

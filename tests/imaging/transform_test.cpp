@@ -52,6 +52,15 @@ TEST_SUITE("raster") {
         }
     }
 
+    TEST_CASE("transform agrees with the reference all round the circle, over several tiles") {
+        const HostArray image = random_array(DType::u8, {270, 301}, 3);
+        for (int degrees = 0; degrees < 360; degrees += 15) {
+            const double angle = degrees * quarter_turn / 90 + 1e-3;
+            check_transform(image, {.angle = angle});
+            check_transform(image, {.angle = angle, .fill = 255, .nodata = 100});
+        }
+    }
+
     TEST_CASE("scatter equals the forward map where f32 is coarse") {
         const HostArray strip = random_array(DType::u16, {3, 3'000'000, 2}, 1);
         const double angle = 0.7;

@@ -188,6 +188,11 @@ TEST_SUITE("isochrone") {
             CHECK(mismatch(masks.download(), masks_of(scene, {size}).download()) == "");
             CHECK(counter.read().cells == reference::count_dropped(scene, size).cells);
             CHECK(counter.read().size_needed == reference::count_dropped(scene, size).size_needed);
+
+            const Array used = context().empty(DType::u32, masks.shape());
+            fill(context(), used, 77);
+            masks_from_polygons_into(context(), grid_of(scene), stars, used);
+            CHECK(mismatch(used.download(), masks.download()) == "");
         }
     }
 

@@ -33,6 +33,9 @@ def test_scores_and_traces_are_the_originals(tmp_path):
     assert_same(
         wlcss.trace(templates, on_device, sets), np.load(GOLDEN / "wlcss/w00_trace.expect.npy")
     )
+    patterns = wlcss.DeviceSeries(templates)
+    assert wlcss.score_shape(patterns, on_device, len(sets)) == wanted.shape
+    assert wlcss.trace_shape(patterns, on_device, 2) == (2, len(templates), on_device.samples)
     assert io.score_series(*files, tmp_path / "out.npy", sets).shape == wanted.shape
     assert_same(np.load(tmp_path / "out.npy"), wanted)
 

@@ -78,6 +78,16 @@ TEST_SUITE("sinogram") {
         }
     }
 
+    TEST_CASE("a lone slice keeps its bits where rounding spreads eight pixels over nine columns") {
+        const Array stack = on_device(random_array(DType::f32, {8, 6, 300}, 3));
+        const std::vector<double> angles{0, 0.01, 1, 90, 179.99, 180};
+        // Positions below 128 keep this fraction, and those above round up to a whole column.
+        const sino::BackProjectOptions options{.axis = 100.5 - 0x1p-17, .angles = angles};
+        CHECK(mismatch(sino::back_project(context(), stack.slice(0, 0, 1), options).download(),
+                       sino::back_project(context(), stack, options).slice(0, 0, 1).download()) ==
+              "");
+    }
+
     TEST_CASE("a disc has the value 1 for every filter, count of angles and arc (tomopy 629)") {
         for (const auto& [count, arc] : {std::pair{180, 180}, {360, 180}, {180, 360}, {360, 360}}) {
             const std::vector<double> angles = reference::even_angles(count, arc);

@@ -61,6 +61,12 @@ private:
     std::shared_ptr<const SeriesLayout> layout_;
 };
 
+/// (sets, streams, templates) and (sets, templates, samples), for so many parameter sets.
+POWERTRAIN_API Shape score_shape(const DeviceSeries& templates, const DeviceSeries& streams,
+                                 std::size_t sets);
+POWERTRAIN_API Shape trace_shape(const DeviceSeries& templates, const DeviceSeries& streams,
+                                 std::size_t sets);
+
 /// Every template's score on every stream under every parameter set: i32 (sets, streams,
 /// templates). A job whose scores could leave i32 is refused before it starts. Streams that are
 /// too few to fill the device are cut into pieces; the call then waits for their seams' checks.

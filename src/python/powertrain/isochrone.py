@@ -13,7 +13,7 @@ from . import _native
 from ._array import Array
 from ._context import Context
 from ._host import host_array
-from ._operation import Out, choose_context, deliver, on_device, run
+from ._operation import Out, choose_context, on_device, run
 from ._records import record
 from ._types import NDArray, Shape
 
@@ -156,13 +156,8 @@ def masks_from_polygons(
     """
     context = choose_context(context, grid)
     pairs = [(pivot, _polygons(shape)) for pivot, shape in catchments.items()]
-    if isinstance(out, Array):
-        out.fill(0)
-        _native.add_polygons(context, grid, pairs, out, **options)
-        return out
-    return deliver(
-        Array(context, _native.masks_from_polygons(context, grid, pairs, **options)), out
-    )
+    allocating, into = _native.masks_from_polygons, _native.masks_from_polygons_into
+    return run(allocating, into, context, [grid, pairs], out, options)
 
 
 def add_polygons(

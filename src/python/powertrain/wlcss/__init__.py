@@ -20,7 +20,16 @@ from ._model import (
     quantise,
     similarities,
 )
-from ._score import DeviceSeries, Parameters, ScoreOptions, Series, score, trace
+from ._score import (
+    DeviceSeries,
+    Parameters,
+    ScoreOptions,
+    Series,
+    score,
+    score_shape,
+    trace,
+    trace_shape,
+)
 from ._spot import Hit, SpotOptions, Spotter, spot
 from ._train import (
     Dataset,
@@ -60,10 +69,12 @@ __all__ = [
     "make_grid",
     "quantise",
     "score",
+    "score_shape",
     "search_grid",
     "similarities",
     "spot",
     "trace",
+    "trace_shape",
     "train",
     "train_with",
 ]

@@ -44,6 +44,16 @@ def _on_device(context: Context, series: Series | DeviceSeries) -> DeviceSeries:
     return series if isinstance(series, DeviceSeries) else DeviceSeries(series, context=context)
 
 
+def score_shape(templates: DeviceSeries, streams: DeviceSeries, sets: int) -> tuple[int, ...]:
+    """That of `score`'s result, for so many parameter sets."""
+    return _native.score_shape(templates, streams, sets)
+
+
+def trace_shape(templates: DeviceSeries, streams: DeviceSeries, sets: int) -> tuple[int, ...]:
+    """That of `trace`'s result, for so many parameter sets."""
+    return _native.trace_shape(templates, streams, sets)
+
+
 def score(
     templates: Series | DeviceSeries,
     streams: Series | DeviceSeries,
