@@ -85,7 +85,10 @@ Report run_on(const Device& device, const std::vector<Workload>& workloads,
         return report;
     }
     if (request.tune) {
-        tune(setting, workloads);
+        // Some rows are judged by an awkward case.
+        Request with_sweep = request;
+        with_sweep.sweep = true;
+        tune(setting, chosen_workloads(with_sweep));
     }
     const auto add = [&](Result result) {
         print_result(report, result);

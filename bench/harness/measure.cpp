@@ -12,7 +12,6 @@ constexpr StopRule device_rule{.enough = 11, .settle_ms = 60, .limit_ms = 700};
 constexpr StopRule host_rule{.enough = 5, .settle_ms = 0, .limit_ms = 80};
 constexpr StopRule baseline_rule{.enough = 7, .settle_ms = 60, .limit_ms = 200};
 constexpr StopRule turn_rule{.enough = 3, .settle_ms = 10, .limit_ms = 40};
-constexpr std::size_t turns = 7;
 
 void prepare_run(const Setting& setting, const Job& job) {
     if (job.in_place) {
@@ -45,19 +44,12 @@ void measure_host_times(const Setting& setting, const Job& job, Result& result) 
         1e3 * summarise(runtime::host_overheads(setting.context, job.run, 5)).median;
 }
 
-/// In turns, so that a machine whose speed drifts treats both alike.
 void time_beside(const Setting& setting, const Job& job, const Job& neighbour, Result& result) {
     const auto amount = job.updates > 0 && neighbour.updates > 0 ? &Job::updates : &Job::bytes;
-    std::vector<double> times;
-    std::vector<double> shares;
-    for (std::size_t turn = 0; turn < turns; ++turn) {
-        const double neighbour_rate =
-            neighbour.*amount / time_by(turn_rule, setting, neighbour).median;
-        times.push_back(time_by(turn_rule, setting, job).median);
-        shares.push_back(job.*amount / times.back() / neighbour_rate);
-    }
-    result.device = summarise(times);
-    result.share_of_neighbour = summarise(shares).median;
+    const Contest contest = sample_in_turns([&] { return time_briefly(setting, job); },
+                                            [&] { return time_briefly(setting, neighbour); });
+    result.device = contest.first;
+    result.share_of_neighbour = job.*amount / neighbour.*amount / contest.ratio.median;
 }
 
 void measure_baselines(const Job& job, Result& result) {
@@ -110,6 +102,10 @@ double run_checked(const Setting& setting, const Job& job) {
 
 Timing time_job(const Setting& setting, const Job& job) {
     return time_by(device_rule, setting, job);
+}
+
+double time_briefly(const Setting& setting, const Job& job) {
+    return time_by(turn_rule, setting, job).median;
 }
 
 Result measure(const Setting& setting, const Workload& workload, bool with_baselines) {

@@ -13,6 +13,9 @@ double run_checked(const Setting& setting, const Job& job);
 /// Warm runs by the device's clock.
 Timing time_job(const Setting& setting, const Job& job);
 
+/// The median of a few, for one turn of sample_in_turns.
+double time_briefly(const Setting& setting, const Job& job);
+
 /// A failure is a note in the result, which then has no time.
 Result measure(const Setting& setting, const Workload& workload, bool with_baselines);
 

@@ -40,4 +40,16 @@ Timing sample(const StopRule& rule, const std::function<double()>& measure) {
     return summarise(std::move(times));
 }
 
+Contest sample_in_turns(const std::function<double()>& first,
+                        const std::function<double()>& second) {
+    constexpr std::size_t turns = 7;
+    std::vector<double> times;
+    std::vector<double> ratios;
+    for (std::size_t turn = 0; turn < turns; ++turn) {
+        times.push_back(first());
+        ratios.push_back(times.back() / second());
+    }
+    return {summarise(times), summarise(ratios)};
+}
+
 } // namespace powertrain::bench

@@ -28,4 +28,14 @@ struct StopRule {
 /// twice the limit runs only that once.
 Timing sample(const StopRule& rule, const std::function<double()>& measure);
 
+struct Contest {
+    Timing first;
+    /// The first's time over the second's.
+    Timing ratio;
+};
+
+/// Takes seven turns at each, so that a machine whose speed drifts treats both alike.
+Contest sample_in_turns(const std::function<double()>& first,
+                        const std::function<double()>& second);
+
 } // namespace powertrain::bench

@@ -29,10 +29,17 @@ std::optional<Timing> try_candidate(const Setting& setting, const Job& job,
     return timing;
 }
 
-bool clearly_faster(const Timing& candidate, const Timing& best) {
+bool clearly_faster(const Setting& setting, const Job& job, std::string_view row,
+                    std::size_t candidate, std::size_t holder) {
     constexpr double least_gain = 0.01;
-    const double noise = std::max(least_gain, (candidate.spread + best.spread) / 2);
-    return candidate.median < best.median * (1 - noise);
+    const auto time_with = [&](std::size_t value) {
+        runtime::set_tuned(setting.context, row, value);
+        return time_briefly(setting, job);
+    };
+    const Timing ratio =
+        sample_in_turns([&] { return time_with(candidate); }, [&] { return time_with(holder); })
+            .ratio;
+    return ratio.median < 1 - std::max(least_gain, ratio.spread);
 }
 
 /// Returns whether the row changed. `best` is empty while no setting has given a right result.
@@ -47,7 +54,9 @@ bool tune_row(const Setting& setting, const Job& job, const runtime::TuningRow& 
         }
         runtime::set_tuned(context, row.name, value);
         const auto timing = try_candidate(setting, job, concat(row.name, '=', value));
-        if (timing && (!best || clearly_faster(*timing, *best))) {
+        // No drift explains one that takes twice as long.
+        if (timing && (!best || (timing->median < 2 * best->median &&
+                                 clearly_faster(setting, job, row.name, value, winner)))) {
             best = timing;
             winner = value;
         }
