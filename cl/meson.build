@@ -50,6 +50,7 @@ kernel_files = files(
   'sinogram/stack.cl',
   'sinogram/stitch.cl',
   'sinogram/stripes.cl',
+  'sinogram/view_taps.cl',
   'sinogram/view_windows.cl',
   'sinogram/workspace.cl',
   'wlcss/fitness.cl',

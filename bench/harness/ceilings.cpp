@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 constexpr StopRule ceiling_rule{.enough = 7, .settle_ms = 100, .limit_ms = 1000};
+constexpr StopRule launch_rule{.enough = 50, .settle_ms = 0, .limit_ms = 1000};
 
 constexpr std::string_view ceiling_kernels = R"(
     __kernel void copy(__global const uint4* source, __global uint4* target) {
@@ -65,10 +66,14 @@ Report measure_ceilings(const Setting& setting) {
     report.copy_gbps = std::max(by_kernel, by_driver);
 
     const Kernel idle = program.kernel("idle").with_group(1);
-    report.launch_us = 1e3 * sample({.enough = 50, .settle_ms = 0, .limit_ms = 1000}, [&] {
+    report.launch_us = 1e3 * sample(launch_rule, [&] {
                                  context.finish();
                                  return host_milliseconds([&] { idle(1, target); });
                              }).median;
+    report.empty_kernel_us =
+        1e3 * sample(launch_rule, [&] {
+                  return runtime::time_on_device(context, [&] { idle(1, target); }).milliseconds;
+              }).median;
     return report;
 }
 

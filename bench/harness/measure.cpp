@@ -40,8 +40,9 @@ void measure_host_times(const Setting& setting, const Job& job, Result& result) 
     prepare_run(setting, job);
     result.commands = runtime::time_on_device(setting.context, job.run).commands;
     prepare_run(setting, job);
-    result.overhead_us =
-        1e3 * summarise(runtime::host_overheads(setting.context, job.run, 5)).median;
+    const double overhead = summarise(runtime::host_overheads(setting.context, job.run, 5)).median;
+    const bool waits = overhead > std::max(result.device.median / 2, 0.1);
+    result.overhead_us = waits ? 0 : 1e3 * overhead;
 }
 
 void time_beside(const Setting& setting, const Job& job, const Job& neighbour, Result& result) {

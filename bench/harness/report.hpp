@@ -27,7 +27,8 @@ struct Result {
     /// Until a warm call returns, and how many launches and transfers it enqueued.
     double enqueue_us = 0;
     std::size_t commands = 0;
-    /// What a call in a loop of calls takes on the host, less the driver's own launches.
+    /// What a call in a loop of calls takes on the host, less the driver's own launches; 0 if
+    /// it waits for the device.
     double overhead_us = 0;
     double bytes = 0;
     double updates = 0;
@@ -47,8 +48,9 @@ struct Report {
     bool quick = false;
     double copy_gbps = 0;
     double upload_gbps = 0;
-    /// Host time to enqueue an empty kernel.
+    /// An empty kernel: the host's time to enqueue it, and its own by the device's clock.
     double launch_us = 0;
+    double empty_kernel_us = 0;
     std::vector<Result> results;
 
     [[nodiscard]] const Result* find(const std::string& name) const;

@@ -33,11 +33,13 @@ Json result_to_json(const Report& report, const Result& result) {
     if (result.neighbour.empty()) {
         json.update({{"warm_ms", result.warm_call},
                      {"enqueue_us", result.enqueue_us},
-                     {"overhead_us", result.overhead_us},
                      {"commands", result.commands}});
     } else {
         json.update(
             {{"neighbour", result.neighbour}, {"share_of_neighbour", result.share_of_neighbour}});
+    }
+    if (result.overhead_us > 0) {
+        json["overhead_us"] = result.overhead_us;
     }
     if (result.end_to_end > 0) {
         json["end_to_end_ms"] = result.end_to_end;
@@ -57,7 +59,8 @@ Json report_to_json(const Report& report) {
               {"device", report.device},         {"platform", report.platform},
               {"driver", report.driver},         {"quick", report.quick},
               {"copy_gbps", report.copy_gbps},   {"upload_gbps", report.upload_gbps},
-              {"launch_us", report.launch_us},   {"results", Json::array()}};
+              {"launch_us", report.launch_us},   {"empty_kernel_us", report.empty_kernel_us},
+              {"results", Json::array()}};
     for (const Result& result : report.results) {
         json["results"].push_back(result_to_json(report, result));
     }
@@ -103,6 +106,7 @@ Report report_from_json(const Json& json) {
     report.copy_gbps = json.at("copy_gbps");
     report.upload_gbps = json.value("upload_gbps", 0.0);
     report.launch_us = json.value("launch_us", 0.0);
+    report.empty_kernel_us = json.value("empty_kernel_us", 0.0);
     for (const Json& result : json.at("results")) {
         report.results.push_back(result_from_json(result));
     }

@@ -16,7 +16,8 @@ std::string format_time(double milliseconds) {
 std::string describe_ceilings(const Report& report) {
     return concat("copy ", fixed(report.copy_gbps, 1), " GB/s, pinned upload ",
                   fixed(report.upload_gbps, 1), " GB/s, launch ", fixed(report.launch_us, 1),
-                  " us, ", report.quick ? "quick" : "full", " sizes");
+                  " us, empty kernel ", fixed(report.empty_kernel_us, 1), " us, ",
+                  report.quick ? "quick" : "full", " sizes");
 }
 
 std::string describe_baselines(const Result& result) {
@@ -55,11 +56,13 @@ void print_result(const Report& report, const Result& result) {
             result.end_to_end > 0
                 ? concat(", with transfers ", format_time(result.end_to_end), " ms")
                 : "";
-        std::printf("    %s\n    first call %s ms, warm %s ms%s; %zu enqueued in %.1f us, "
-                    "%.1f us of overhead\n",
+        const std::string overhead = result.overhead_us > 0
+                                         ? concat(fixed(result.overhead_us, 1), " us of overhead")
+                                         : "waits for the device";
+        std::printf("    %s\n    first call %s ms, warm %s ms%s; %zu enqueued in %.1f us, %s\n",
                     result.description.c_str(), format_time(result.first_call).c_str(),
                     format_time(result.warm_call).c_str(), with_transfers.c_str(), result.commands,
-                    result.enqueue_us, result.overhead_us);
+                    result.enqueue_us, overhead.c_str());
     }
     if (!result.baselines.empty()) {
         std::printf("    %s\n", describe_baselines(result).c_str());

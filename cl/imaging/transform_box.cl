@@ -27,12 +27,12 @@ INLINE bool sees_source(Box box) {
 // nodata if there is any, which keeps them out of the blend.
 INLINE uint4 load_edge_quad(Box box, __global const SAMPLE* image, ulong row_stride, int first,
                             int y) {
-    const int2 samples = (int2)(box.source_size.x * CHANNELS, box.source_size.y);
+    const uint samples = (uint)y < (uint)box.source_size.y ? box.source_size.x * CHANNELS : 0;
     const Value outside = FILL_DIFFERS ? box.nodata : box.fill;
     uint words[4] = {0};
     UNROLLED(i, QUAD_SAMPLES) {
         const Value sample =
-            is_inside(first + i, y, samples) ? image[y * row_stride + first + i] : outside;
+            (uint)(first + i) < samples ? image[y * row_stride + first + i] : outside;
         words[i / SAMPLES_PER_WORD] |= (as_uint(sample) & SAMPLE_MASK)
                                        << i % SAMPLES_PER_WORD * SAMPLE_BITS;
     }

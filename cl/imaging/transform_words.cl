@@ -22,8 +22,10 @@ INLINE void load_box(Box box, __global const SAMPLE* image, ulong row_stride) {
             first >= 0 && first + 2 * QUAD_SAMPLES <= box.source_size.x * CHANNELS;
         const uint whole_rows = loads_whole ? box.source_size.y : 0;
         ulong from = (box.corner.y + first_row) * row_stride + first;
-        // Without a branch in the loop, several loads are under way at once.
-        if (loads_whole && box.corner.y >= 0 && box.corner.y + box.size.y <= box.source_size.y) {
+        // Without a branch in the loop, several loads are under way at once. AMD's compiler runs
+        // out of scalar registers for that.
+        if (TARGET_PTX && loads_whole && box.corner.y >= 0 &&
+            box.corner.y + box.size.y <= box.source_size.y) {
 #pragma unroll 3
             for (int row = first_row; row < rows; row += row_step, from += row_step * row_stride) {
                 vstore4(load_unaligned(image + from), quad, box.words + row * box.pitch);

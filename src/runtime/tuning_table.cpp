@@ -12,7 +12,7 @@ const TuningRow tuning_rows[] = {
     {"resize.passes", "resize-yolo", {1, 2}, {128, 32}},
     {"resize.light_rows", "resize-yolo-grey", {4, 2, 8}, {32, 8}},
     {"resize.filter_group", "resize-antialias", {128, 32, 64, 256}, {16, 4, 64}},
-    {"resize.filter_width", "resize-antialias", {8, 4, 16}, {16, 8}},
+    {"resize.filter_width", "resize-antialias", {16, 4, 8}, {16, 8}},
 
     // The source bytes that a work-item halves in registers; 0 leaves all the work to strips.
     {"downsample.block_bytes", "pyramid", {256, 64, 512}, {0}},
@@ -27,9 +27,9 @@ const TuningRow tuning_rows[] = {
     {"transform.lanes", "transform", {1}, {8, 16}},
     {"transform.group_x", "transform", {32, 16}, {1}},
     {"transform.group_y", "transform", {8, 4, 16}, {1}},
-    {"transform.scatter_run", "transform-scatter", {16, 8, 32}, {8, 32}},
+    {"transform.scatter_run", "transform-scatter", {32, 8, 16}, {8, 32}},
     {"transform.scatter_lanes", "transform-scatter", {1}, {16, 1}},
-    {"transform.scatter_group_x", "transform-scatter", {32, 16, 64}, {1}},
+    {"transform.scatter_group_x", "transform-scatter", {16, 32, 64}, {1}},
     {"transform.scatter_group_y", "transform-scatter", {8, 4, 16}, {64, 16, 256}},
 
     // Passes along rows: columns in a vector, vectors in flight, and chunks for each work-group.

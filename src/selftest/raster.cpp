@@ -49,6 +49,8 @@ std::vector<Check> raster_checks() {
         pyramid_check("f32 with nodata", small_integers(DType::f32, {11, 21}),
                       {.min_size = 3, .nodata = 3}),
         transform_check("u8", random_array(DType::u8, {13, 70}, 2), {.angle = 0.34, .fill = 9}),
+        transform_check("u8 with nodata, a quarter turn", small_integers(DType::u8, {9, 14}),
+                        {.angle = 1.57, .nodata = 3}),
         transform_check("u16 RGB, nearest", random_array(DType::u16, {2, 9, 11, 3}, 3),
                         {.angle = 2.5, .interpolation = Sampling::nearest}),
         transform_check("f32 with nodata", small_integers(DType::f32, {9, 14}),

@@ -61,14 +61,17 @@ void check_sino_stripes(const Context& context) {
 }
 
 void check_sino_fbp(const Context& context) {
-    const HostArray stack = reference::random_array(DType::f32, {5, 3, 13}, 1);
-    const reference::SliceGeometry geometry{6.3, {10, 65, 140}, 11};
-    const Array slices =
-        sino::fbp(context, context.upload(stack), {geometry.axis, geometry.angles, geometry.size});
-    reference::require_match(
-        "slices", slices.download(),
-        reference::sino_back_project(reference::sino_filter(stack, sino::Filter::ramp), geometry),
-        sino_rounding);
+    // Slices that fill the lanes and some that are left; tiles that see an edge and some that do
+    // not.
+    const HostArray stack = reference::random_array(DType::f32, {10, 3, 201}, 1);
+    const HostArray filtered = reference::sino_filter(stack, sino::Filter::ramp);
+    for (const double axis : {4.3, 100.3}) {
+        const reference::SliceGeometry geometry{axis, {10, 65, 140}, 11};
+        const Array slices =
+            sino::fbp(context, context.upload(stack), {axis, geometry.angles, geometry.size});
+        reference::require_match("slices", slices.download(),
+                                 reference::sino_back_project(filtered, geometry), sino_rounding);
+    }
 }
 
 void check_sino_axis(const Context& context) {
