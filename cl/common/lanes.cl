@@ -46,8 +46,6 @@ INLINE bool any_lane(Ints flags) {
     return flags;
 #elif LANES == 8 && defined(__AVX__)
     return __builtin_ia32_movmskps256(AS_FLOATS(flags));
-#elif LANES == 16 && defined(__AVX__)
-    return __builtin_ia32_movmskps256(as_float8(flags.lo | flags.hi));
 #else
     return any(flags);
 #endif

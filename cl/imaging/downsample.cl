@@ -7,38 +7,54 @@
 #include "common/prefetch.cl"
 #include "imaging/downsample_reduce.cl"
 
+// Two neighbouring samples of one channel fill a lane, and then need no shuffling.
+#if CHANNELS == 1 && !IS_FLOAT && LANES > 1 && defined(__ENDIAN_LITTLE__)
+
 // 2 * LANES pixels of a row.
-typedef union {
-    LANED(SAMPLE) vectors[2 * CHANNELS];
-    SAMPLE samples[2 * CHANNELS * LANES];
-    LANED(ushort) byte_pairs;
-} Stretch;
+typedef Values Stretch;
 
 INLINE void load_stretch(__global const SAMPLE* from, Stretch* stretch) {
-#if PIXEL_BYTES == 1 && LANES > 1
-    stretch->byte_pairs = UNALIGNED(LANED(ushort), from);
-#else
-    UNROLLED(i, 2 * CHANNELS) {
-        stretch->vectors[i] = UNALIGNED(LANED(SAMPLE), from + i * LANES);
-    }
-#endif
+    *stretch = UNALIGNED(Values, from);
 }
 
 // The left (0) or right (1) sources of LANES output samples from `first` on.
 INLINE Values side_of(const Stretch* stretch, int first, int side) {
+    const Value bits = 8 * SAMPLE_BYTES;
+    const Values signed_side = (side == 0 ? *stretch << bits : *stretch) >> bits;
+    return LIFT ? signed_side : signed_side & (Values)((1 << bits) - 1);
+}
+
+#else
+
+typedef union {
+    LANED(SAMPLE) vectors[2 * CHANNELS];
+    SAMPLE samples[2 * CHANNELS * LANES];
+} Stretch;
+
+INLINE void load_stretch(__global const SAMPLE* from, Stretch* stretch) {
+    UNROLLED(i, 2 * CHANNELS) {
+        stretch->vectors[i] = UNALIGNED(LANED(SAMPLE), from + i * LANES);
+    }
+}
+
+INLINE Values side_of(const Stretch* stretch, int first, int side) {
 #define AT(lane)                                                                                   \
     stretch->samples[((first + lane) / CHANNELS * 2 + side) * CHANNELS + (first + lane) % CHANNELS]
+#define EIGHT_FROM(lane)                                                                           \
+    AT(lane), AT(lane + 1), AT(lane + 2), AT(lane + 3), AT(lane + 4), AT(lane + 5), AT(lane + 6),  \
+        AT(lane + 7)
 #if LANES == 1
     return AT(0);
-#elif PIXEL_BYTES == 1 && defined(__ENDIAN_LITTLE__)
-    return TO_VALUES(side == 0 ? stretch->byte_pairs & (ushort)0xff : stretch->byte_pairs >> 8);
+#elif LANES == 8
+    return TO_VALUES((LANED(SAMPLE))(EIGHT_FROM(0)));
 #else
-    return TO_VALUES((LANED(SAMPLE))(AT(0), AT(1), AT(2), AT(3), AT(4), AT(5), AT(6), AT(7), AT(8),
-                                     AT(9), AT(10), AT(11), AT(12), AT(13), AT(14), AT(15)));
+    return TO_VALUES((LANED(SAMPLE))(EIGHT_FROM(0), EIGHT_FROM(8)));
 #endif
 }
 
-// The same for the end of a row, where fewer than 2 * LANES pixels remain.
+#endif
+
+// As side_of, for the end of a row, where fewer than 2 * LANES pixels remain.
 INLINE Values load_last_side(__global const SAMPLE* pixels, int first, int side, int width) {
     SAMPLE samples[LANES];
     for (int lane = 0; lane < LANES; ++lane) {

@@ -43,17 +43,25 @@ INLINE bool holds(int2 span, int first, int count) {
 #define ALL_OUTSIDE(span, first)                                                                   \
     (LANES > 1 && ((first) >= (span).y || (first) <= (span).x - CHUNK_REACH))
 
+// Vectors that cross the end of a span are rare. Inlined, their bounds would slow every chunk.
+#if LANES > 1
+#define RARE static __attribute__((noinline))
+#else
+#define RARE INLINE
+#endif
+
 // Defines `name(row, x, span)`: the chunk at x, with zeros for the columns outside the span.
 #define DEFINE_CHUNK_LOAD(name, type)                                                              \
-    INLINE Floats name##_item(__global const type* row, int x, int2 span, bool inside) {           \
-        if (inside || holds(span, x, LANES)) {                                                     \
-            return TO_FLOATS(UNALIGNED(LANED(type), row + x));                                     \
-        }                                                                                          \
+    RARE Floats name##_part(__global const type* row, int x, int2 span) {                          \
         Lanes values = {0.0f};                                                                     \
-        for (int lane = 0; LANES > 1 && lane < LANES && x < span.y; ++lane) {                      \
+        for (int lane = 0; LANES > 1 && lane < LANES; ++lane) {                                    \
             values.lane[lane] = holds(span, x + lane, 1) ? row[x + lane] : 0.0f;                   \
         }                                                                                          \
         return values.all;                                                                         \
+    }                                                                                              \
+    INLINE Floats name##_item(__global const type* row, int x, int2 span, bool inside) {           \
+        return inside || holds(span, x, LANES) ? TO_FLOATS(UNALIGNED(LANED(type), row + x))        \
+                                               : name##_part(row, x, span);                        \
     }                                                                                              \
     INLINE Chunk name(__global const type* row, int x, int2 span) {                                \
         Chunk chunk = {{0.0f}};                                                                    \
@@ -72,6 +80,14 @@ INLINE bool holds(int2 span, int first, int count) {
 DEFINE_CHUNK_LOAD(load_chunk, float)
 DEFINE_CHUNK_LOAD(load_source_chunk, SOURCE)
 
+RARE void store_part(__global float* row, int x, int width, Floats item) {
+    const Lanes values = {item};
+#pragma unroll 1
+    for (int lane = max(-x, 0); lane < min(width - x, LANES); ++lane) {
+        row[x + lane] = values.lane[lane];
+    }
+}
+
 INLINE void store_chunk(__global float* row, int x, int width, Chunk chunk) {
     const int2 span = (int2)(0, width);
     if (ALL_INSIDE(span, x)) {
@@ -85,10 +101,7 @@ INLINE void store_chunk(__global float* row, int x, int width, Chunk chunk) {
         if (holds(span, first, LANES)) {
             FLOATS_AT(row + first) = chunk.item[i];
         } else if (LANES > 1) {
-            const Lanes values = {chunk.item[i]};
-            for (int lane = max(-first, 0); lane < min(width - first, LANES); ++lane) {
-                row[first + lane] = values.lane[lane];
-            }
+            store_part(row, first, width, chunk.item[i]);
         }
     }
 }

@@ -58,9 +58,11 @@ private:
         if (left == right || top == bottom) {
             return;
         }
-        const Kernel kernel =
-            runtime::builtin_kernel(context_, "imaging/downsample.cl", "downsample_strips",
-                                    defines(runtime::tuned(context_, "downsample.lanes")), group());
+        // Bytes are added in 16 bits and all else in 32, of which half as many fill a vector.
+        const std::size_t lanes = ceil_div(runtime::tuned(context_, "downsample.lanes"),
+                                           source_.array().dtype() == DType::u8 ? 1 : 2);
+        const Kernel kernel = runtime::builtin_kernel(context_, "imaging/downsample.cl",
+                                                      "downsample_strips", defines(lanes), group());
         // A strip too narrow for several levels makes one, and the next launch goes on from there.
         const std::size_t width = runtime::tuned(context_, "downsample.strip_width");
         const std::size_t step = width >> levels_.size() > 0 ? levels_.size() : 1;
