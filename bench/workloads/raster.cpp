@@ -254,6 +254,7 @@ std::vector<Workload> raster_workloads() {
                                     {.angle = 0.34, .interpolation = Sampling::scatter}),
                      {times_baseline, 1, "original"}, {}),
         pyramid_case("pyramid-nodata", {}, {.nodata = 0}),
+        pyramid_case("pyramid-odd-nodata", {.trim = 11}, {.nodata = 0}),
         pyramid_case("pyramid-mode", {}, {.reduction = Reduction::mode}),
         transform_case("transform-nodata", {}, {.angle = 0.34, .nodata = 0}),
         transform_case("transform-nodata-fill", {}, {.angle = 0.34, .fill = 255, .nodata = 0}),
