@@ -14,7 +14,9 @@ INLINE void load_row(__global const SAMPLE* row, uint* words) {
 #pragma unroll
     for (uint i = 0; i < WORDS; i += 4) {
         __global const SAMPLE* from = row + i * SAMPLES_PER_WORD;
-        const uint4 quad = ALIGNED ? LOAD_ALIGNED(uint4, from) : load_unaligned(from);
+        // Small pieces pay only where those of neighbouring work-items adjoin.
+        const uint4 quad =
+            ALIGNED ? LOAD_ALIGNED(uint4, from) : load_unaligned(from, WORDS == 4 ? 8 : 16);
         words[i] = quad.x;
         words[i + 1] = quad.y;
         words[i + 2] = quad.z;

@@ -15,15 +15,22 @@ INLINE uint word_between(uint low, uint high, uint bytes) {
 #endif
 }
 
-// The 16 bytes at any address. It reads the two aligned 16 bytes that the address lies in and
-// before, so 32 bytes from the address on must exist.
-INLINE uint4 load_unaligned(__global const SAMPLE* address) {
-    const uint past = MISALIGNMENT(address, 16) & -SAMPLE_BYTES;
+// The 16 bytes at any address, read in aligned pieces of 16 bytes, or of 8, which take more loads
+// and less arithmetic. 32 bytes from the address on must exist.
+INLINE uint4 load_unaligned(__global const SAMPLE* address, uint piece) {
+    const uint past = MISALIGNMENT(address, piece) & -SAMPLE_BYTES;
     __global const uchar* start = (__global const uchar*)address - past;
-    const uint4 low = LOAD_ALIGNED(uint4, start);
-    const uint4 high = LOAD_ALIGNED(uint4, start + 16);
-    const uint4 head = (past & 8) != 0 ? (uint4)(low.zw, high.xy) : low;
-    const uint2 tail = (past & 8) != 0 ? high.zw : high.xy;
+    uint4 head;
+    uint2 tail;
+    if (piece == 8) {
+        head = (uint4)(LOAD_ALIGNED(uint2, start), LOAD_ALIGNED(uint2, start + 8));
+        tail = LOAD_ALIGNED(uint2, start + 16);
+    } else {
+        const uint4 low = LOAD_ALIGNED(uint4, start);
+        const uint4 high = LOAD_ALIGNED(uint4, start + 16);
+        head = (past & 8) != 0 ? (uint4)(low.zw, high.xy) : low;
+        tail = (past & 8) != 0 ? high.zw : high.xy;
+    }
     const uint4 words = (past & 4) != 0 ? (uint4)(head.yzw, tail.x) : head;
     const uint last = (past & 4) != 0 ? tail.y : tail.x;
     return (uint4)(word_between(words.x, words.y, past & 3),

@@ -28,13 +28,13 @@ INLINE void load_box(Box box, __global const SAMPLE* image, ulong row_stride) {
             box.corner.y + box.size.y <= box.source_size.y) {
 #pragma unroll 3
             for (int row = first_row; row < rows; row += row_step, from += row_step * row_stride) {
-                vstore4(load_unaligned(image + from), quad, box.words + row * box.pitch);
+                vstore4(load_unaligned(image + from, 16), quad, box.words + row * box.pitch);
             }
             continue;
         }
         for (int row = first_row; row < rows; row += row_step, from += row_step * row_stride) {
             const int y = box.corner.y + row;
-            vstore4((uint)y < whole_rows ? load_unaligned(image + from)
+            vstore4((uint)y < whole_rows ? load_unaligned(image + from, 16)
                                          : load_edge_quad(box, image, row_stride, first, y),
                     quad, box.words + row * box.pitch);
         }
