@@ -43,25 +43,25 @@ INLINE bool holds(int2 span, int first, int count) {
 #define ALL_OUTSIDE(span, first)                                                                   \
     (LANES > 1 && ((first) >= (span).y || (first) <= (span).x - CHUNK_REACH))
 
-// Vectors that cross the end of a span are rare. Inlined, their bounds would slow every chunk.
-#if LANES > 1
+// Of a vector that the span does not hold. Such vectors are rare, and inlined, the tests of their
+// lanes would slow every chunk.
+#define CROSSES_AN_END(span, first) (LANES > 1 && (first) > (span).x - LANES && (first) < (span).y)
 #define RARE static __attribute__((noinline))
-#else
-#define RARE INLINE
-#endif
 
 // Defines `name(row, x, span)`: the chunk at x, with zeros for the columns outside the span.
 #define DEFINE_CHUNK_LOAD(name, type)                                                              \
     RARE Floats name##_part(__global const type* row, int x, int2 span) {                          \
         Lanes values = {0.0f};                                                                     \
-        for (int lane = 0; LANES > 1 && lane < LANES; ++lane) {                                    \
+        for (int lane = 0; lane < LANES; ++lane) {                                                 \
             values.lane[lane] = holds(span, x + lane, 1) ? row[x + lane] : 0.0f;                   \
         }                                                                                          \
         return values.all;                                                                         \
     }                                                                                              \
     INLINE Floats name##_item(__global const type* row, int x, int2 span, bool inside) {           \
-        return inside || holds(span, x, LANES) ? TO_FLOATS(UNALIGNED(LANED(type), row + x))        \
-                                               : name##_part(row, x, span);                        \
+        if (inside || holds(span, x, LANES)) {                                                     \
+            return TO_FLOATS(UNALIGNED(LANED(type), row + x));                                     \
+        }                                                                                          \
+        return CROSSES_AN_END(span, x) ? name##_part(row, x, span) : 0.0f;                         \
     }                                                                                              \
     INLINE Chunk name(__global const type* row, int x, int2 span) {                                \
         Chunk chunk = {{0.0f}};                                                                    \
@@ -100,7 +100,7 @@ INLINE void store_chunk(__global float* row, int x, int width, Chunk chunk) {
         const int first = x + i * ITEM_STEP;
         if (holds(span, first, LANES)) {
             FLOATS_AT(row + first) = chunk.item[i];
-        } else if (LANES > 1) {
+        } else if (CROSSES_AN_END(span, first)) {
             store_part(row, first, width, chunk.item[i]);
         }
     }

@@ -42,7 +42,7 @@ const TuningRow tuning_rows[] = {
     {"sino.group", "sino-halftomo", {256, 128}, {16, 4, 64}},
     {"sino.chebyshev.line", "sino-chebyshev", {256, 128, 64}, {1}},
     {"sino.chebyshev.group", "sino-chebyshev", {128, 256}, {16, 4, 64}},
-    {"sino.chebyshev.items", "sino-chebyshev", {16, 8}, {8, 4}},
+    {"sino.chebyshev.items", "sino-chebyshev", {16, 8}, {4, 8}},
     // Work-items that share the transform of a row or the sort of a column.
     {"sino.workspace.group", "sino-stripes", {256, 128, 512}, {1}},
     // Back-projection: a work-item has lanes x planes slices of pixels_x x pixels_y pixels in
