@@ -72,7 +72,7 @@ struct Pitch {
     double turns;
 };
 
-/// At any one pitch some angles send most taps to a few banks, which takes three times as long.
+/// At any one pitch some angles send most taps to a few banks, which serve them one by one.
 Pitch quickest_pitch(const TransformTiles& tiles, const SourceMap& map, std::size_t pixel_bytes) {
     constexpr std::int64_t trials = 4;
     constexpr std::int64_t percent = SourceMap::one / 100;
