@@ -4,7 +4,6 @@
 
 #define LOAD_ALIGNED(type, address) (*(__global const type*)(address))
 #define STORE_ALIGNED(type, address, value) (*(__global type*)(address) = (value))
-#define LOAD_ALIGNED_LOCAL(type, address) (*(__local const type*)(address))
 #define STORE_ALIGNED_LOCAL(type, address, value) (*(__local type*)(address) = (value))
 
 // The `type` at an address that is aligned only to its own elements, to read or to assign. It makes

@@ -6,8 +6,7 @@
 // Whether a CPU may skip the steps for nodata. For bytes the test would cost what it saves.
 INLINE bool none_missing(Values a, Values b, Values c, Values d, Value nodata) {
 #if HAS_NODATA && LANES > 1 && SAMPLE_BYTES > 1
-    return !any_lane(is_nodata(a, nodata) | is_nodata(b, nodata) | is_nodata(c, nodata) |
-                     is_nodata(d, nodata));
+    return !any_lane(has_nodata(a, b, c, d, nodata));
 #else
     return !HAS_NODATA;
 #endif

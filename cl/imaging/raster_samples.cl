@@ -47,6 +47,11 @@ INLINE Flags is_nodata(Values sample, Value nodata) {
 #endif
 }
 
+INLINE Flags has_nodata(Values a, Values b, Values c, Values d, Value nodata) {
+    return is_nodata(a, nodata) | is_nodata(b, nodata) | is_nodata(c, nodata) |
+           is_nodata(d, nodata);
+}
+
 // A result that comes from valid samples must not read as nodata.
 INLINE Values off_nodata(Values result, Value nodata) {
 #if IS_FLOAT

@@ -57,9 +57,14 @@ INLINE Floats blend_down(Samples upper, Samples lower, int weights, uint halves)
 
 #endif
 
+// The source column or row of a table entry's first (0) or second (1) tap.
+INLINE int tap_index(int2 entry, int tap) {
+    return (entry.x >> FLAG_BITS) + (entry.x & tap & HAS_SECOND_TAP);
+}
+
 INLINE __global const SAMPLE* tap_row(__global const SAMPLE* picture, uint row_step, int2 row,
                                       int tap) {
-    const uint y = (row.x >> FLAG_BITS) + (row.x & tap & HAS_SECOND_TAP);
+    const uint y = tap_index(row, tap);
     return picture + (ulong)y * row_step;
 }
 

@@ -31,9 +31,8 @@ INLINE void read_columns(Columns* columns, __global const int* table, int count)
             const int2 column = LOAD_ALIGNED(int2, table + 2 * (pass * LANES + lane));
             flags.lane[lane] = column.x;
             weights.lane[lane] = column.y;
-            columns->first[pass][lane] = (column.x >> FLAG_BITS) * CHANNELS;
-            columns->second[pass][lane] =
-                ((column.x >> FLAG_BITS) + (column.x & HAS_SECOND_TAP)) * CHANNELS;
+            columns->first[pass][lane] = tap_index(column, 0) * CHANNELS;
+            columns->second[pass][lane] = tap_index(column, 1) * CHANNELS;
         }
         columns->flags[pass] = flags.all;
         columns->weights[pass] = weights.all;
@@ -65,7 +64,7 @@ INLINE void blend_line(Line* line, const Columns* columns, __global const SAMPLE
 // The two taps of a row are neighbours, so the lowest bit of each one's index gives it a line.
 INLINE const Line* line_of_tap(Line lines[2], const Picture* picture, const Columns* columns,
                                int2 row, int2 next_row, int tap) {
-    Line* line = &lines[((row.x >> FLAG_BITS) + (row.x & tap & HAS_SECOND_TAP)) % 2];
+    Line* line = &lines[tap_index(row, tap) % 2];
     __global const SAMPLE* samples = tap_row(picture->samples, picture->source.row_step, row, tap);
     if (line->row != samples) {
         blend_line(line, columns, samples, (row.x & NEAR_THE_END) != 0,

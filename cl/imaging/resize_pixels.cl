@@ -6,8 +6,8 @@
 INLINE void resample(__global const SAMPLE* picture, const Source* source, int2 column,
                      const int2 rows[ROWS], float values[ROWS][CHANNELS]) {
     const int has_second = column.x & HAS_SECOND_TAP;
-    const int first[1] = {(column.x >> FLAG_BITS) * CHANNELS};
-    const int second[1] = {((column.x >> FLAG_BITS) + has_second) * CHANNELS};
+    const int first[1] = {tap_index(column, 0) * CHANNELS};
+    const int second[1] = {tap_index(column, 1) * CHANNELS};
 
     Taps taps[ROWS][2];
     int any_flags = 0;

@@ -50,8 +50,7 @@ INLINE Values nodata_or_fill(Box box, Positions at) {
 // An output sample from its four taps, a b above c d. Those that are nodata are left out.
 INLINE Values sample_from(Box box, Positions at, Values a, Values b, Values c, Values d) {
     const Values plain = LINEAR ? blend_all(a, b, c, d, at.across, at.down) : a;
-    const Flags partial = is_nodata(a, box.nodata) | is_nodata(b, box.nodata) |
-                          is_nodata(c, box.nodata) | is_nodata(d, box.nodata);
+    const Flags partial = has_nodata(a, b, c, d, box.nodata);
     if (!HAS_NODATA || !any_lane(partial)) {
         return off_nodata(plain, box.nodata);
     }

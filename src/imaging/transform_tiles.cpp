@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "runtime/builtin_kernel.hpp"
 #include "runtime/tuning.hpp"
 #include "support/arithmetic.hpp"
 
@@ -22,9 +23,8 @@ std::size_t longest_box_side(Size tile, std::size_t run) {
 
 /// The tuned tile, or the largest below it whose box has room at any angle.
 Size fitting_tile(const Context& context, std::size_t pixel_bytes, std::size_t run) {
-    // Drivers keep a little local memory for themselves.
     const std::size_t room = std::min(runtime::tuned(context, "transform.box_bytes"),
-                                      context.device().local_memory - 256);
+                                      runtime::usable_local_memory(context.device()));
     Size tile{runtime::tuned(context, "transform.tile_x"),
               runtime::tuned(context, "transform.tile_y")};
     const auto bytes = [&] {

@@ -48,6 +48,11 @@ Kernel builtin_kernel(const Context& context, std::string_view file, std::string
 /// What builtin_kernel's group is at most, for plans that need it before they can set a define.
 Range fit_group(const Device& device, Range group);
 
+/// What a kernel's own arrays may take, since drivers keep a little for themselves.
+inline std::size_t usable_local_memory(const Device& device) {
+    return device.local_memory - 256;
+}
+
 /// The work-items of so many whole groups: `kernel(whole_groups(kernel, {across, down}), ...)`.
 inline Range whole_groups(const Kernel& kernel, const Range& groups) {
     return {groups.x * kernel.group().x, groups.y * kernel.group().y, groups.z};

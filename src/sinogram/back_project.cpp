@@ -102,7 +102,7 @@ TiledKernel tiled_kernel(const Context& context, std::size_t slices, std::size_t
     const std::size_t angle_bytes =
         (window * std::max<std::size_t>(lanes, 2) * planes + 4) * sizeof(float);
     const std::size_t local =
-        std::min(tuned("sino.fbp.local"), context.device().local_memory - 256);
+        std::min(tuned("sino.fbp.local"), runtime::usable_local_memory(context.device()));
     const std::size_t batch = std::bit_floor(std::max<std::size_t>(local / angle_bytes, 1));
     return {runtime::builtin_kernel(context, "sinogram/back_project.cl", "back_project",
                                     {{"LANES", lanes},
