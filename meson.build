@@ -40,7 +40,9 @@ subdir('src')
 
 if for_python
   subdir('src/python')
-  subdir_done()
+  if not with_programs
+    subdir_done()
+  endif
 endif
 
 libpowertrain = shared_library('powertrain',
@@ -59,7 +61,6 @@ subdir('packaging')
 # The programs are declared here so that they land at the top of the build folder.
 if with_programs
   subdir('src/reference')
-  subdir('src/selftest')
   subdir('src/cli')
   subdir('bench')
   programs = [

@@ -35,8 +35,9 @@ struct Request {
 
 std::vector<Workload> chosen_workloads(const Request& request) {
     std::vector<Workload> all;
-    for (const auto family : {resize_workloads, raster_workloads, sinogram_workloads,
-                              wlcss_workloads, isochrone_workloads}) {
+    for (const auto family :
+         {picture_jobs, raster_jobs, scan_jobs, resize_workloads, raster_workloads,
+          sinogram_workloads, wlcss_workloads, isochrone_workloads}) {
         const std::vector<Workload> workloads = family();
         all.insert(all.end(), workloads.begin(), workloads.end());
     }
@@ -132,7 +133,7 @@ void serve(const Request& request) {
     }
     for (const auto& path : {request.json, request.html, request.chart}) {
         if (!path.empty()) {
-            const OutputFile refused_before_the_run(path);
+            check_output(path);
         }
     }
     const std::vector<Report> reports =
@@ -165,10 +166,10 @@ void declare_options(cli::Command root) {
     root.flag("--list", request->list, "Print the workloads' names");
     root.flag("--all-devices", request->all_devices,
               "Every device in turn; CPUs take the quick sizes");
-    root.flag("--no-baselines", request->no_baselines, "Skip the originals, peers and transfers");
-    root.path("--json", request->json, "Write the results as JSON");
-    root.path("--html", request->html, "Write a self-contained report with charts");
-    root.path("--chart", request->chart, "Write the speed-ups over the baselines as SVG");
+    root.flag("--no-baselines", request->no_baselines, "Skip the originals and the peers");
+    root.output("--json", request->json, "Write the results as JSON");
+    root.output("--html", request->html, "Write a self-contained report with charts");
+    root.output("--chart", request->chart, "Write the speed-ups over the baselines as SVG");
     root.flag("--tune", request->tune, "First find and save this device's best tuning values");
     root.parsed("--try", "ROW=A,B,..", collect(request->trials),
                 "Time every combination of these tuning values")

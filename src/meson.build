@@ -1,179 +1,10 @@
 # The library as one static archive, which the shared library, the programs and Python all link.
 
-core_sources = files(
-  'imaging/downsample.cpp',
-  'imaging/raster_batch.cpp',
-  'imaging/resize.cpp',
-  'imaging/resize_batch.cpp',
-  'imaging/resize_geometry.cpp',
-  'imaging/resize_launch.cpp',
-  'imaging/resize_tables.cpp',
-  'imaging/transform.cpp',
-  'imaging/transform_plan.cpp',
-  'imaging/transform_tiles.cpp',
-  'io/csv_cells.cpp',
-  'io/csv_parser.cpp',
-  'io/frame_stack.cpp',
-  'io/inflater.cpp',
-  'io/npy.cpp',
-  'io/npy_header.cpp',
-  'io/npy_stream.cpp',
-  'io/npz_stream.cpp',
-  'io/picture.cpp',
-  'io/picture_header.cpp',
-  'io/picture_list.cpp',
-  'io/png.cpp',
-  'io/raster_file.cpp',
-  'io/scan_file.cpp',
-  'io/series/array_series.cpp',
-  'io/series/csv_dataset.cpp',
-  'io/series/integer_csv.cpp',
-  'io/series/label_column.cpp',
-  'io/series/model_json.cpp',
-  'io/series/recording.cpp',
-  'io/series/recording_parser.cpp',
-  'io/series/series_files.cpp',
-  'io/series/ts_dataset.cpp',
-  'io/text_lines.cpp',
-  'io/tiff_pages.cpp',
-  'io/volume_writer.cpp',
-  'isochrone/grid.cpp',
-  'isochrone/id_band.cpp',
-  'isochrone/id_index.cpp',
-  'isochrone/lists.cpp',
-  'isochrone/masks.cpp',
-  'isochrone/polygons.cpp',
-  'isochrone/smooth.cpp',
-  'isochrone/table.cpp',
-  'pipeline/imaging/resize_file.cpp',
-  'pipeline/imaging/resize_files.cpp',
-  'pipeline/imaging/resize_source.cpp',
-  'pipeline/imaging/resize_stream.cpp',
-  'pipeline/isochrone/batch.cpp',
-  'pipeline/isochrone/catchments.cpp',
-  'pipeline/isochrone/find_tiles.cpp',
-  'pipeline/isochrone/list_source.cpp',
-  'pipeline/isochrone/preview.cpp',
-  'pipeline/isochrone/results.cpp',
-  'pipeline/isochrone/smooth_tile.cpp',
-  'pipeline/isochrone/store_masks.cpp',
-  'pipeline/isochrone/table_writer.cpp',
-  'pipeline/isochrone/tile.cpp',
-  'pipeline/raster/jobs.cpp',
-  'pipeline/raster/pass_plan.cpp',
-  'pipeline/raster/pass_run.cpp',
-  'pipeline/raster/sink.cpp',
-  'pipeline/raster/source.cpp',
-  'pipeline/raster/stream.cpp',
-  'pipeline/sinogram/coverage.cpp',
-  'pipeline/sinogram/preview.cpp',
-  'pipeline/sinogram/reconstruct.cpp',
-  'pipeline/sinogram/reconstruction.cpp',
-  'pipeline/sinogram/scan.cpp',
-  'pipeline/sinogram/scan_source.cpp',
-  'pipeline/sinogram/sinogram_jobs.cpp',
-  'pipeline/sinogram/slabs.cpp',
-  'pipeline/wlcss/dataset_jobs.cpp',
-  'pipeline/wlcss/hit_judge.cpp',
-  'pipeline/wlcss/outputs.cpp',
-  'pipeline/wlcss/score_series.cpp',
-  'pipeline/wlcss/spot_gestures.cpp',
-  'pipeline/wlcss/spot_plot.cpp',
-  'runtime/array.cpp',
-  'runtime/array_checks.cpp',
-  'runtime/array_copy.cpp',
-  'runtime/array_layout.cpp',
-  'runtime/buffer_pool.cpp',
-  'runtime/builtin_kernel.cpp',
-  'runtime/cached_array.cpp',
-  'runtime/chunk_pipeline.cpp',
-  'runtime/context.cpp',
-  'runtime/device.cpp',
-  'runtime/device_selector.cpp',
-  'runtime/disk_cache.cpp',
-  'runtime/dtype.cpp',
-  'runtime/host_array.cpp',
-  'runtime/host_copy.cpp',
-  'runtime/kernel.cpp',
-  'runtime/kernel_sources.cpp',
-  'runtime/limits.cpp',
-  'runtime/opencl.cpp',
-  'runtime/profiling.cpp',
-  'runtime/program.cpp',
-  'runtime/queue.cpp',
-  'runtime/shape.cpp',
-  'runtime/transfer.cpp',
-  'runtime/tuning.cpp',
-  'runtime/tuning_file.cpp',
-  'runtime/tuning_table.cpp',
-  'sinogram/axis.cpp',
-  'sinogram/axis_scores.cpp',
-  'sinogram/back_project.cpp',
-  'sinogram/build.cpp',
-  'sinogram/correct.cpp',
-  'sinogram/fbp.cpp',
-  'sinogram/filter.cpp',
-  'sinogram/normalize.cpp',
-  'sinogram/row_pass.cpp',
-  'sinogram/stack.cpp',
-  'sinogram/stitch.cpp',
-  'sinogram/stripes.cpp',
-  'sinogram/weight.cpp',
-  'sinogram/workspace_pass.cpp',
-  'support/escape.cpp',
-  'support/features.cpp',
-  'support/input_file.cpp',
-  'support/output_file.cpp',
-  'support/parallel.cpp',
-  'support/pending_path.cpp',
-  'support/require.cpp',
-  'support/text.cpp',
-  'wlcss/bounds.cpp',
-  'wlcss/classify.cpp',
-  'wlcss/comparison.cpp',
-  'wlcss/grid.cpp',
-  'wlcss/model.cpp',
-  'wlcss/peak_finder.cpp',
-  'wlcss/score.cpp',
-  'wlcss/segments.cpp',
-  'wlcss/spot.cpp',
-  'wlcss/thresholds.cpp',
-  'wlcss/train.cpp',
-  'wlcss/training_set.cpp',
-  'wlcss/walk.cpp',
-  'wlcss/walk_plan.cpp',
-)
-
-# A folder named after a feature is compiled only with it.
-feature_sources = {
-  'opencv': files('io/opencv/picture_codec.cpp'),
-  'gdal': files(
-    'io/gdal/cog.cpp',
-    'io/gdal/dataset.cpp',
-    'io/gdal/geotiff_writer.cpp',
-    'io/gdal/metadata.cpp',
-    'io/gdal/polygon_reader.cpp',
-    'io/gdal/raster_reader.cpp',
-    'io/gdal/tiff_frame.cpp',
-    'io/gdal/tiff_stack_reader.cpp',
-    'io/gdal/tiff_stack_writer.cpp',
-    'pipeline/isochrone/gdal/polygon_source.cpp',
-    'pipeline/isochrone/gdal/stored_masks.cpp',
-  ),
-  'hdf5': files(
-    'io/hdf5/dataset.cpp',
-    'io/hdf5/library.cpp',
-    'io/hdf5/scan_file.cpp',
-    'io/hdf5/volume_frame.cpp',
-  ),
-  'zip': files('io/zip/npz_member.cpp'),
-  'isal': files('io/isal/inflater.cpp'),
-}
-
 core_dependencies = [
   dependency('OpenCL'),
   dependency('threads'),
   dependency('zlib'),
+  cxx.find_library('dl', required: false),
   header_only['OpenCL-CLHPP'],
   header_only['nlohmann_json'],
 ]
@@ -188,7 +19,6 @@ foreach feature, packages : {
   found = dependency(packages, required: get_option(feature), method: 'pkg-config', include_type: 'system')
   features += {feature: found.found()}
   if found.found()
-    core_sources += feature_sources[feature]
     core_dependencies += found
   endif
 endforeach
@@ -203,7 +33,21 @@ endif
 cuda_runtime = cxx.find_library('cudart_static', dirs: cuda_folders, required: get_option('cuda').require(nvcc.found()))
 npp_geometry = cxx.find_library('nppig', dirs: cuda_folders, required: get_option('npp').require(cuda_runtime.found()))
 features += {'boost': boost.found(), 'cuda': cuda_runtime.found(), 'npp': npp_geometry.found()}
+
+# A folder named after a feature is compiled only with it.
+core_sources = []
 subdir('support')
+subdir('runtime')
+subdir('io')
+subdir('imaging')
+subdir('sinogram')
+subdir('wlcss')
+subdir('isochrone')
+subdir('pipeline/imaging')
+subdir('pipeline/raster')
+subdir('pipeline/sinogram')
+subdir('pipeline/wlcss')
+subdir('pipeline/isochrone')
 
 core_includes = include_directories('../include', '.')
 core_library = static_library('core', core_sources, embedded_kernels,

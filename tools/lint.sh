@@ -33,6 +33,14 @@ clang_tidy_bindings() {
         -isystem "$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')"
 }
 
+# Each public header compiles alone. Those for other libraries need these, so tests cover them.
+headers_alone() {
+    git ls-files -z 'include/*.hpp' ':!include/powertrain/interop' |
+        xargs -0 -P "$(nproc)" -n 8 c++ -std=c++20 -fsyntax-only -Iinclude
+}
+
+check tools/check_includes.py
+check headers_alone
 check clang_format
 check clang_tidy
 check clang_tidy_bindings

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 #include <powertrain/version.hpp>
 
 #include "reference/compare.hpp"
 #include "reference/random.hpp"
 #include "runtime/profiling.hpp"
+#include "support/parallel.hpp"
 
 namespace powertrain::bench {
 namespace {
@@ -28,6 +30,22 @@ double rate_of(const Context& context, std::size_t bytes, const std::function<vo
     return static_cast<double>(bytes) / timing.median * 1e-6;
 }
 
+double memcpy_rate(std::size_t blocks) {
+    const HostArray source = reference::random_array(DType::u8, {blocks, mebibyte}, 2);
+    const HostArray target = HostArray::zeros(DType::u8, source.shape());
+    const std::size_t threads = host_threads();
+    const auto copy_share = [&](std::size_t thread) {
+        const std::size_t begin = source.bytes() * thread / threads;
+        std::memcpy(target.values<std::uint8_t>().data() + begin,
+                    source.values<std::uint8_t>().data() + begin,
+                    source.bytes() * (thread + 1) / threads - begin);
+    };
+    const Timing timing = sample(ceiling_rule, [&] {
+        return host_milliseconds([&] { parallel_for(threads, copy_share); });
+    });
+    return static_cast<double>(source.bytes()) / timing.median * 1e-6;
+}
+
 } // namespace
 
 Report measure_ceilings(const Setting& setting) {
@@ -39,6 +57,8 @@ Report measure_ceilings(const Setting& setting) {
     report.driver = device.driver;
     report.version = version();
     report.quick = setting.quick;
+    report.shares_host_memory = device.shares_host_memory;
+    report.memcpy_gbps = memcpy_rate(setting.quick ? 128 : 1024);
 
     const std::size_t blocks = setting.fit(setting.quick ? 256 : 1024, 2 * mebibyte, mebibyte);
     const Array source = context.empty(DType::u8, {blocks, mebibyte});

@@ -11,6 +11,8 @@ namespace {
 constexpr StopRule device_rule{.enough = 11, .settle_ms = 60, .limit_ms = 700};
 constexpr StopRule host_rule{.enough = 5, .settle_ms = 0, .limit_ms = 80};
 constexpr StopRule baseline_rule{.enough = 7, .settle_ms = 60, .limit_ms = 200};
+constexpr StopRule stream_rule{.enough = 9, .settle_ms = 0, .limit_ms = 600};
+constexpr StopRule job_rule{.enough = 5, .settle_ms = 0, .limit_ms = 4000};
 constexpr StopRule turn_rule{.enough = 3, .settle_ms = 10, .limit_ms = 40};
 
 void prepare_run(const Setting& setting, const Job& job) {
@@ -53,10 +55,31 @@ void time_beside(const Setting& setting, const Job& job, const Job& neighbour, R
     result.share_of_neighbour = job.*amount / neighbour.*amount / contest.ratio.median;
 }
 
+Timing time_by_host(const Setting& setting, const Job& job, Clock clock) {
+    return sample(clock == Clock::whole_job ? job_rule : device_rule, [&] {
+        clock == Clock::whole_job ? job.reset() : prepare_run(setting, job);
+        return host_milliseconds([&] {
+            job.run();
+            setting.context.finish();
+        });
+    });
+}
+
+void measure_end_to_end(const Job& job, Result& result) {
+    result.end_to_end =
+        sample(stream_rule, [&] { return host_milliseconds(job.end_to_end); }).median;
+    if (job.verify_end_to_end) {
+        job.verify_end_to_end();
+    }
+    result.host_bytes_in = job.host_bytes_in;
+    result.host_bytes_out = job.host_bytes_out;
+}
+
 void measure_baselines(const Job& job, Result& result) {
+    const StopRule& rule = result.clock == Clock::whole_job ? job_rule : baseline_rule;
     for (const Baseline& baseline : job.baselines) {
         try {
-            result.baselines[baseline.name] = sample(baseline_rule, baseline.prepare()).median;
+            result.baselines[baseline.name] = sample(rule, baseline.prepare()).median;
         } catch (const std::exception& error) {
             result.notes.push_back(concat(baseline.name, " did not run: ", error.what()));
         }
@@ -69,6 +92,7 @@ Result checked_result(const Setting& setting, const Workload& workload,
     Result result;
     result.name = workload.name;
     result.neighbour = workload.neighbour;
+    result.clock = workload.clock;
     const bool on_cpu = setting.context.device().kind == DeviceKind::cpu;
     // A GPU's targets are for the full sizes.
     result.target = on_cpu ? workload.cpu_target : setting.quick ? Target{} : workload.gpu_target;
@@ -111,11 +135,14 @@ double time_briefly(const Setting& setting, const Job& job) {
 
 Result measure(const Setting& setting, const Workload& workload, bool with_baselines) {
     return checked_result(setting, workload, [&](const Job& job, Result& result) {
-        result.device = time_job(setting, job);
-        measure_host_times(setting, job, result);
-        if (with_baselines && job.end_to_end) {
-            result.end_to_end =
-                sample(host_rule, [&] { return host_milliseconds(job.end_to_end); }).median;
+        result.device = workload.clock == Clock::device
+                            ? time_job(setting, job)
+                            : time_by_host(setting, job, workload.clock);
+        if (workload.clock != Clock::whole_job) {
+            measure_host_times(setting, job, result);
+        }
+        if (job.end_to_end) {
+            measure_end_to_end(job, result);
         }
         if (with_baselines) {
             measure_baselines(job, result);

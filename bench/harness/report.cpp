@@ -33,6 +33,22 @@ double share_of_copy(const Report& report, const Result& result) {
     return giga_rate(result.bytes, result) / report.copy_gbps;
 }
 
+std::optional<Verdict> judge_end_to_end(const Report& report, const Result& result) {
+    const double in = result.host_bytes_in;
+    const double out = result.host_bytes_out;
+    if (result.end_to_end == 0 || in + out == 0 || report.memcpy_gbps == 0) {
+        return std::nullopt;
+    }
+    const bool shared = report.shares_host_memory;
+    const double floor =
+        shared ? result.device.median
+               : std::max({result.device.median, 1e-6 * (in + out) / report.memcpy_gbps,
+                           1e-6 * std::max(in, out) / report.upload_gbps});
+    const double allowed = shared ? 1.2 : 1.25;
+    return Verdict{concat(fixed(result.end_to_end / floor, 2), "x its floor"), concat(allowed, 'x'),
+                   allowed * floor / result.end_to_end};
+}
+
 std::optional<Verdict> judge(const Report& report, const Result& result) {
     if (!result.verified) {
         return std::nullopt;
@@ -59,6 +75,9 @@ std::optional<Verdict> judge(const Report& report, const Result& result) {
         return Verdict{concat(fixed(times, times < 100 ? 2 : 0), "x ", target.baseline),
                        concat(target.value, 'x'), times / target.value};
     }
+    case Target::Unit::milliseconds:
+        return Verdict{fixed(result.device.median, 2) + " ms", concat(target.value),
+                       target.value / result.device.median};
     default: return judge_by_neighbour(result);
     }
 }

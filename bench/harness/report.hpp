@@ -18,12 +18,15 @@ struct Result {
     bool verified = false;
     /// Why it is not verified, or which baselines could not run.
     std::vector<std::string> notes;
-    /// By the device's clock.
+    Clock clock = Clock::device;
+    /// By that clock.
     Timing device;
     /// By the host's clock: with program builds; warm, with the wait; and with transfers.
     double first_call = 0;
     double warm_call = 0;
     double end_to_end = 0;
+    double host_bytes_in = 0;
+    double host_bytes_out = 0;
     /// Until a warm call returns, and how many launches and transfers it enqueued.
     double enqueue_us = 0;
     std::size_t commands = 0;
@@ -48,6 +51,9 @@ struct Report {
     bool quick = false;
     double copy_gbps = 0;
     double upload_gbps = 0;
+    /// Bytes that all of the host's threads copy together.
+    double memcpy_gbps = 0;
+    bool shares_host_memory = false;
     /// An empty kernel: the host's time to enqueue it, and its own by the device's clock.
     double launch_us = 0;
     double empty_kernel_us = 0;
@@ -69,6 +75,10 @@ struct Verdict {
     /// Reached over wanted: 1 or more meets the target.
     double ratio;
 };
+
+/// The time from host to host against its floor: the longest of the device's time, the host's
+/// copies and the bus's. Where memory is shared, only the first counts.
+std::optional<Verdict> judge_end_to_end(const Report& report, const Result& result);
 
 /// Nothing if there is no target, or what it refers to was not measured.
 std::optional<Verdict> judge(const Report& report, const Result& result);

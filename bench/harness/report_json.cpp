@@ -11,8 +11,9 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr int report_format_version = 1;
-constexpr std::array unit_names{"none", "share_of_copy", "share_of_upload", "giga_updates",
-                                "times_baseline"};
+constexpr std::array unit_names{"none",         "share_of_copy",  "share_of_upload",
+                                "giga_updates", "times_baseline", "milliseconds"};
+constexpr std::array clock_names{"device", "host", "whole_job"};
 
 Json result_to_json(const Report& report, const Result& result) {
     Json json{{"name", result.name},
@@ -23,6 +24,7 @@ Json result_to_json(const Report& report, const Result& result) {
         return json;
     }
     json.update({{"ms", result.device.median},
+                 {"clock", clock_names[static_cast<std::size_t>(result.clock)]},
                  {"spread", result.device.spread},
                  {"samples", result.device.samples},
                  {"bytes", static_cast<std::uint64_t>(result.bytes)},
@@ -42,7 +44,9 @@ Json result_to_json(const Report& report, const Result& result) {
         json["overhead_us"] = result.overhead_us;
     }
     if (result.end_to_end > 0) {
-        json["end_to_end_ms"] = result.end_to_end;
+        json.update({{"end_to_end_ms", result.end_to_end},
+                     {"host_bytes_in", static_cast<std::uint64_t>(result.host_bytes_in)},
+                     {"host_bytes_out", static_cast<std::uint64_t>(result.host_bytes_out)}});
     }
     if (const std::optional<Verdict> verdict = judge(report, result)) {
         json["target"] = {{"unit", unit_names[static_cast<std::size_t>(result.target.unit)]},
@@ -55,12 +59,14 @@ Json result_to_json(const Report& report, const Result& result) {
 }
 
 Json report_to_json(const Report& report) {
-    Json json{{"format", report_format_version}, {"powertrain", report.version},
-              {"device", report.device},         {"platform", report.platform},
-              {"driver", report.driver},         {"quick", report.quick},
-              {"copy_gbps", report.copy_gbps},   {"upload_gbps", report.upload_gbps},
-              {"launch_us", report.launch_us},   {"empty_kernel_us", report.empty_kernel_us},
-              {"results", Json::array()}};
+    Json json{
+        {"format", report_format_version},   {"powertrain", report.version},
+        {"device", report.device},           {"platform", report.platform},
+        {"driver", report.driver},           {"quick", report.quick},
+        {"copy_gbps", report.copy_gbps},     {"upload_gbps", report.upload_gbps},
+        {"launch_us", report.launch_us},     {"empty_kernel_us", report.empty_kernel_us},
+        {"memcpy_gbps", report.memcpy_gbps}, {"shares_host_memory", report.shares_host_memory},
+        {"results", Json::array()}};
     for (const Result& result : report.results) {
         json["results"].push_back(result_to_json(report, result));
     }
@@ -86,6 +92,12 @@ Result result_from_json(const Json& json) {
     result.first_call = json.value("first_call_ms", 0.0);
     result.warm_call = json.value("warm_ms", 0.0);
     result.end_to_end = json.value("end_to_end_ms", 0.0);
+    result.host_bytes_in = json.value("host_bytes_in", 0.0);
+    result.host_bytes_out = json.value("host_bytes_out", 0.0);
+    const auto* const clock =
+        std::find(clock_names.begin(), clock_names.end(), json.value("clock", "device"));
+    require(clock != clock_names.end(), result.name, " has an unknown clock");
+    result.clock = static_cast<Clock>(clock - clock_names.begin());
     result.bytes = json.value("bytes", 0.0);
     result.updates = json.value("updates", 0.0);
     result.baselines = json.value("baselines", result.baselines);
@@ -105,6 +117,8 @@ Report report_from_json(const Json& json) {
     report.quick = json.value("quick", false);
     report.copy_gbps = json.at("copy_gbps");
     report.upload_gbps = json.value("upload_gbps", 0.0);
+    report.memcpy_gbps = json.value("memcpy_gbps", 0.0);
+    report.shares_host_memory = json.value("shares_host_memory", false);
     report.launch_us = json.value("launch_us", 0.0);
     report.empty_kernel_us = json.value("empty_kernel_us", 0.0);
     for (const Json& result : json.at("results")) {

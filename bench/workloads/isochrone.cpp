@@ -88,34 +88,33 @@ Job make_isochrone_job(const Setting& setting, const IsochroneCase& work) {
                         context.empty(DType::u32, masks_shape(grid, {work.size})),
                         context.empty(DType::f32, scene.bands.shape())});
     const isochrone::MaskOptions counted{work.size, isochrone::DropCounter(context)};
-    return {.description = concat(recipe.width, 'x', recipe.height, ", ", recipe.bands, " bands, ",
-                                  recipe.list_dtype, " lists ", recipe.list_width, " wide, window ",
-                                  work.size),
-            .run =
-                [=] {
-                    masks_from_lists_into(context, arrays->grid, arrays->lists, arrays->masks,
-                                          counted);
-                    smooth_into(context, arrays->bands, arrays->masks, arrays->out, work.options);
-                },
-            .reset =
-                [=] {
-                    fill(context, arrays->masks, UINT32_MAX);
-                    fill(context, arrays->out, -1);
-                },
-            .verify = [=] { verify_isochrone_rows(*arrays, work); },
-            .end_to_end =
-                [=] {
-                    const isochrone::Grid fresh(context, scene.cell_ids, scene.pivot_ids);
-                    arrays->lists.upload(scene.lists);
-                    arrays->bands.upload(scene.bands);
-                    masks_from_lists_into(context, fresh, arrays->lists, arrays->masks, counted);
-                    smooth_into(context, arrays->bands, arrays->masks, arrays->out, work.options);
-                    (void)arrays->out.download();
-                },
-            .bytes =
-                static_cast<double>(recipe.height * (list_bytes + 2 * mask_bytes + 2 * band_bytes)),
-            .baselines = work.with_baselines ? isochrone_baselines(setting, scene)
-                                             : std::vector<Baseline>{}};
+    return {{.description = concat(recipe.width, 'x', recipe.height, ", ", recipe.bands, " bands, ",
+                                   recipe.list_dtype, " lists ", recipe.list_width,
+                                   " wide, window ", work.size),
+             .run =
+                 [=] {
+                     masks_from_lists_into(context, arrays->grid, arrays->lists, arrays->masks,
+                                           counted);
+                     smooth_into(context, arrays->bands, arrays->masks, arrays->out, work.options);
+                 },
+             .reset =
+                 [=] {
+                     fill(context, arrays->masks, UINT32_MAX);
+                     fill(context, arrays->out, -1);
+                 },
+             .verify = [=] { verify_isochrone_rows(*arrays, work); },
+             .end_to_end =
+                 [=] {
+                     const isochrone::Grid fresh(context, scene.cell_ids, scene.pivot_ids);
+                     arrays->lists.upload(scene.lists);
+                     arrays->bands.upload(scene.bands);
+                     masks_from_lists_into(context, fresh, arrays->lists, arrays->masks, counted);
+                     smooth_into(context, arrays->bands, arrays->masks, arrays->out, work.options);
+                     (void)arrays->out.download();
+                 },
+             .bytes = static_cast<double>(recipe.height *
+                                          (list_bytes + 2 * mask_bytes + 2 * band_bytes))},
+            work.with_baselines ? isochrone_baselines(setting, scene) : std::vector<Baseline>{}};
 }
 
 Workload isochrone_workload(const std::string& variant, IsochroneCase work,

@@ -78,19 +78,19 @@ double source_bytes_needed(const HostView& picture, const ResizeOptions& options
 Job resize_job(const std::shared_ptr<ResizeData>& data) {
     const HostArray& frames = data->frames;
     const Size size = data->options.size;
-    return {.description = concat(frames.extent(0), " x ", frames.extent(2), 'x', frames.extent(1),
-                                  'x', frames.extent(3), ' ', frames.dtype(), " to ", size.width,
-                                  'x', size.height, ' ', data->out.dtype(),
-                                  data->options.layout == Layout::chw ? " CHW" : " HWC"),
-            .run = [data] { resize_into(data->context, data->input, data->out, data->options); },
-            .reset = [data] { data->poison(); },
-            .verify =
-                [data] {
-                    data->verify([&](std::size_t index) { return data->frames.select(0, index); });
-                },
-            .bytes = static_cast<double>(frames.extent(0)) *
-                         source_bytes_needed(frames.select(0, 0), data->options) +
-                     static_cast<double>(data->out.bytes())};
+    return {{.description = concat(frames.extent(0), " x ", frames.extent(2), 'x', frames.extent(1),
+                                   'x', frames.extent(3), ' ', frames.dtype(), " to ", size.width,
+                                   'x', size.height, ' ', data->out.dtype(),
+                                   data->options.layout == Layout::chw ? " CHW" : " HWC"),
+             .run = [data] { resize_into(data->context, data->input, data->out, data->options); },
+             .reset = [data] { data->poison(); },
+             .verify =
+                 [data] {
+                     data->verify([&](std::size_t index) { return data->frames.select(0, index); });
+                 },
+             .bytes = static_cast<double>(frames.extent(0)) *
+                          source_bytes_needed(frames.select(0, 0), data->options) +
+                      static_cast<double>(data->out.bytes())}};
 }
 
 void add_cuda_baselines(Job& job, [[maybe_unused]] const std::shared_ptr<ResizeData>& data) {

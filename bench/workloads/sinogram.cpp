@@ -75,12 +75,13 @@ std::pair<Job, SinoData> pass_job(const Setting& setting, const SinoCase& sizes,
         const HostView stack = pass.from_radios ? host.swap_axes(0, 1) : MutableHostView(host);
         return pass.reference(HostArray::copy_of(stack.slice(0, slice, slice + 1)), slice);
     };
-    Job job{.description = concat(shape[0], " x ", shape[1], " x ", shape[2], ' ', pass.dtype, ", ",
-                                  pass.what, pass.in_place ? ", in place" : ""),
-            .run = [=] { pass.run(pass.in_place ? out : in, out); },
-            .reset = [=] { pass.in_place ? copy_into(context, in, out) : fill(context, out, NAN); },
-            .in_place = pass.in_place,
-            .bytes = static_cast<double>(in.bytes() + out.bytes())};
+    Job job{
+        {.description = concat(shape[0], " x ", shape[1], " x ", shape[2], ' ', pass.dtype, ", ",
+                               pass.what, pass.in_place ? ", in place" : ""),
+         .run = [=] { pass.run(pass.in_place ? out : in, out); },
+         .reset = [=] { pass.in_place ? copy_into(context, in, out) : fill(context, out, NAN); },
+         .in_place = pass.in_place,
+         .bytes = static_cast<double>(in.bytes() + out.bytes())}};
     job.verify = [=, checked = spread_over(slices)] {
         parallel_for(checked.size(), [&](std::size_t index) {
             const std::size_t slice = checked[index];

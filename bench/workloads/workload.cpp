@@ -2,20 +2,34 @@
 
 #include <algorithm>
 
+#include "support/require.hpp"
 #include "support/stopwatch.hpp"
 
 namespace powertrain::bench {
 
-std::size_t Setting::fit(std::size_t wanted, std::size_t bytes_in_all,
-                         std::size_t bytes_in_largest) const {
-    const Device& device = context.device();
-    // The rest is for the baselines' copies, and on a shared memory for the host's too.
-    const std::size_t usable =
-        device.memory / (device.kind == DeviceKind::discrete_gpu ? 2 : 3) / jobs;
-    const std::size_t most =
-        std::min(usable / std::max<std::size_t>(bytes_in_all, 1),
-                 device.max_allocation / std::max<std::size_t>(bytes_in_largest, 1));
-    return std::max<std::size_t>(std::min(wanted, most), 1);
+std::vector<Workload> workloads_of(const std::vector<reference::Case>& cases,
+                                   const std::vector<Yardstick>& yardsticks) {
+    std::vector<Workload> workloads;
+    std::size_t used = 0;
+    for (const reference::Case& operation : cases) {
+        for (const reference::Variant& variant : operation.to_time) {
+            const auto found =
+                std::find_if(yardsticks.begin(), yardsticks.end(),
+                             [&](const Yardstick& other) { return other.variant == variant.name; });
+            const Yardstick yardstick = found == yardsticks.end() ? Yardstick{} : *found;
+            used += found == yardsticks.end() ? 0 : 1;
+            const auto make = [=](const Setting& setting) {
+                Job job{variant.make(setting)};
+                job.baselines =
+                    yardstick.baselines ? yardstick.baselines(setting, job) : job.baselines;
+                return job;
+            };
+            workloads.push_back({variant.name, make, yardstick.gpu_target, yardstick.cpu_target,
+                                 variant.neighbour, yardstick.clock});
+        }
+    }
+    require(used == yardsticks.size(), "a yardstick names no variant");
+    return workloads;
 }
 
 double host_milliseconds(const std::function<void()>& work) {

@@ -10,6 +10,7 @@
 #include <powertrain/device.hpp>
 #include <powertrain/error.hpp>
 #include <powertrain/program.hpp>
+#include <powertrain/streams.hpp>
 
 namespace powertrain {
 
@@ -77,7 +78,7 @@ public:
 
     [[nodiscard]] MemoryUsage memory_usage() const;
 
-    /// Gives idle memory and cached tables back to the driver.
+    /// Gives back idle memory, on the device and on the host, and cached tables.
     void trim() const;
 
     /// Sends a message to ContextOptions::on_warning.

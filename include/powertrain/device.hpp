@@ -32,6 +32,8 @@ struct Device {
     /// Work-items in a work-group: in all, and along each dimension.
     std::size_t max_group = 0;
     std::array<std::size_t, 3> max_group_extents{};
+    /// Kernels reach host memory as fast as the device's own, so streamed work copies nothing.
+    bool shares_host_memory = false;
 };
 
 /// "discrete GPU", "CPU" and so on.

@@ -43,9 +43,9 @@ struct DownsampleOptions {
 POWERTRAIN_API Shape downsample_shape(const Shape& image);
 
 /// Reduces each block of 2x2 pixels, or as much of it as exists, to one.
-POWERTRAIN_API Array downsample(const Context& context, const Array& image,
+POWERTRAIN_API Array downsample(const Context& context, const Reader& image,
                                 const DownsampleOptions& options = {});
-POWERTRAIN_API void downsample_into(const Context& context, const Array& image, const Array& out,
+POWERTRAIN_API void downsample_into(const Context& context, const Reader& image, const Writer& out,
                                     const DownsampleOptions& options = {});
 
 struct PyramidOptions {
@@ -67,6 +67,9 @@ POWERTRAIN_API std::vector<Array> pyramid(const Context& context, const Array& i
 /// Writes levels 1 and up, as many as `overviews` holds.
 POWERTRAIN_API void pyramid_into(const Context& context, const Array& image,
                                  std::span<const Array> overviews,
+                                 const DownsampleOptions& options = {});
+POWERTRAIN_API void pyramid_into(const Context& context, const Reader& image,
+                                 std::span<const Writer> overviews,
                                  const DownsampleOptions& options = {});
 
 enum class Canvas {
@@ -115,9 +118,9 @@ POWERTRAIN_API GeoTransform transform_geotransform(const GeoTransform& geotransf
                                                    const TransformOptions& options);
 
 /// Turns and moves an image.
-POWERTRAIN_API Array transform(const Context& context, const Array& image,
+POWERTRAIN_API Array transform(const Context& context, const Reader& image,
                                const TransformOptions& options = {});
-POWERTRAIN_API void transform_into(const Context& context, const Array& image, const Array& out,
+POWERTRAIN_API void transform_into(const Context& context, const Reader& image, const Writer& out,
                                    const TransformOptions& options = {});
 
 } // namespace powertrain

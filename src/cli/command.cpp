@@ -11,6 +11,8 @@
 #include <powertrain/version.hpp>
 
 #include "cli/signals.hpp"
+#include "support/job_files.hpp"
+#include "support/os/files.hpp"
 #include "support/parallel.hpp"
 #include "support/require.hpp"
 
@@ -100,7 +102,36 @@ Option Command::parsed(const std::string& name, const std::string& value_name, P
 
 Option Command::path(const std::string& name, std::filesystem::path& target,
                      const std::string& help) {
-    return value(name, name.starts_with('-') ? "FILE" : "", target, help);
+    const auto parse = [&target](const std::string& text) {
+        parse_into(text, target);
+        note_input(text == "-" ? "/dev/stdin" : target);
+    };
+    return parsed(name, name.starts_with('-') ? "FILE" : "", parse, help);
+}
+
+Option Command::output(const std::string& name, std::filesystem::path& target,
+                       const std::string& help) {
+    allow_overwrite();
+    const auto parse = [&target, outputs = outputs_](const std::string& text) {
+        parse_into(text, target);
+        if (text == "-" || text.empty()) {
+            return;
+        }
+        if (const os::Destination place = os::destination_of(target); !place.stream) {
+            require(std::count(outputs->begin(), outputs->end(), place.path) == 0, text,
+                    " is already another output of this command");
+            outputs->push_back(place.path);
+        }
+    };
+    return parsed(name, name.starts_with('-') ? "FILE" : "", parse, help);
+}
+
+void Command::allow_overwrite() {
+    if (app_->get_option_no_throw("--overwrite") == nullptr) {
+        app_->add_flag_callback(
+            "--overwrite", [] { JobFiles::current()->allow_overwrite(); },
+            "Also replace an output that is read-only or holds other data");
+    }
 }
 
 Option Command::flag(const std::string& name, bool& target, const std::string& help) {
@@ -138,6 +169,7 @@ int run_program(const std::string& name, const std::string& description, int arg
                 const std::function<void(Command)>& declare) {
     pin_pocl_workers();
     clean_up_on_signals();
+    const JobFiles job;
     CLI::App app(description, name);
     app.set_version_flag("--version", concat(name, ' ', version()));
     app.get_formatter()->column_width(34);

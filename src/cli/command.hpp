@@ -82,8 +82,12 @@ public:
             help);
     }
 
-    /// A positional.
+    /// A file that the command reads, which no output may then replace.
     Option path(const std::string& name, std::filesystem::path& target, const std::string& help);
+    /// A file that it writes. The first brings `--overwrite`, and no two may be the same.
+    Option output(const std::string& name, std::filesystem::path& target, const std::string& help);
+    /// Only `--overwrite`, for a command whose output is not one path.
+    void allow_overwrite();
     Option flag(const std::string& name, bool& target, const std::string& help);
     /// `--memory 512M`, in bytes. Left out, the target keeps its value.
     Option memory(std::size_t& target);
@@ -113,6 +117,8 @@ private:
                   std::function<void(std::size_t)> pick, const std::string& help);
 
     CLI::App* app_;
+    std::shared_ptr<std::vector<std::filesystem::path>> outputs_ =
+        std::make_shared<std::vector<std::filesystem::path>>();
 };
 
 /// Parses the command line as `declare` describes it, runs the command and gives the exit status.

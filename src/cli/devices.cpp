@@ -4,7 +4,7 @@
 #include <powertrain/version.hpp>
 
 #include "cli/commands.hpp"
-#include "selftest/checks.hpp"
+#include "reference/cases/case.hpp"
 #include "support/require.hpp"
 #include "support/stopwatch.hpp"
 
@@ -30,27 +30,38 @@ void print_devices() {
               "of a name.");
 }
 
-void run_selftest(const std::string& filter) {
+struct SelftestRequest {
+    std::string filter;
+    bool light = false;
+};
+
+bool passes(const Context& context, const std::string& name, const reference::Variant& variant) {
+    const Stopwatch stopwatch;
+    try {
+        reference::check_variant(context, variant);
+        std::printf("ok      %-60s %6.0f ms\n", name.c_str(), stopwatch.milliseconds());
+        return true;
+    } catch (const std::exception& error) {
+        std::printf("FAILED  %s: %s\n", name.c_str(), error.what());
+        return false;
+    }
+}
+
+void run_selftest(const SelftestRequest& request) {
     const Context context;
+    const std::string& filter = request.filter;
     std::puts(concat("powertrain ", version(), " self-test").c_str());
     print_device(context.device(), false);
     std::size_t passed = 0;
     std::size_t failed = 0;
-    for (const selftest::Check& check : selftest::all_checks()) {
-        if (check.name.find(filter) == std::string::npos) {
-            continue;
+    for (const reference::Case& operation : reference::all_cases()) {
+        for (const reference::Variant& variant : operation.to_test) {
+            const std::string name(trim(concat(operation.operation, ' ', variant.name)));
+            if (name.find(filter) != std::string::npos && !(request.light && variant.heavy)) {
+                ++(passes(context, name, variant) ? passed : failed);
+                std::fflush(stdout); // Should a driver crash, the report still shows where.
+            }
         }
-        const Stopwatch stopwatch;
-        try {
-            check.run(context);
-            context.finish();
-            ++passed;
-            std::printf("ok      %-44s %6.0f ms\n", check.name.c_str(), stopwatch.milliseconds());
-        } catch (const std::exception& error) {
-            ++failed;
-            std::printf("FAILED  %s: %s\n", check.name.c_str(), error.what());
-        }
-        std::fflush(stdout); // Should a driver crash, the report still shows where.
     }
     require(passed + failed != 0, "selftest: no check has '", filter, "' in its name");
     std::printf("%zu passed, %zu failed\n", passed, failed);
@@ -65,10 +76,11 @@ void add_device_commands(Command root) {
     root.subcommand("devices", "List the OpenCL devices and how to select each")
         .on_run(print_devices);
 
-    const auto filter = std::make_shared<std::string>();
+    const auto request = std::make_shared<SelftestRequest>();
     Command selftest = root.subcommand("selftest", "Check every kernel on this device");
-    selftest.value("--filter", "TEXT", *filter, "Only the checks with this in their name");
-    selftest.on_run([filter] { run_selftest(*filter); });
+    selftest.value("--filter", "TEXT", request->filter, "Only the checks with this in their name");
+    selftest.flag("--light", request->light, "Leave out the larger shapes, for a simulator");
+    selftest.on_run([request] { run_selftest(*request); });
 }
 
 } // namespace powertrain::cli

@@ -48,7 +48,7 @@ void add_smoothing_options(Command command, io::IsochroneOptions& options) {
     command.choice("--missing", options.missing, {{"zero", Missing::zero}, {"skip", Missing::skip}},
                    "Whether NaN and nodata count as 0 or are left out");
     command.value("--names", "A,B,...", options.names, "Names of the data bands");
-    command.value("--preview", "MAP.png", options.preview, "Also draw a map of one band");
+    command.output("--preview", options.preview, "Also draw a map of one band");
     command.value("--preview-band", "BAND", options.preview_band, "Its name, or number from 1")
         .shown_default("1");
 }
@@ -56,7 +56,7 @@ void add_smoothing_options(Command command, io::IsochroneOptions& options) {
 void add_isochrone_smooth(Command command) {
     auto request = std::make_shared<TileRequest<io::IsochroneOptions>>();
     add_tile_inputs(command, *request);
-    command.path("OUT", request->output, "A table by pivot (.csv, .npy) or a raster (.tif)");
+    command.output("OUT", request->output, "A table by pivot (.csv, .npy) or a raster (.tif)");
     add_smoothing_options(command, request->options);
     command.footer("Example: powertrain isochrone smooth img_7.tif indexing_arr_7.npz table.csv");
     command.on_run([request] {
@@ -69,7 +69,7 @@ void add_isochrone_smooth(Command command) {
 void add_isochrone_masks(Command command) {
     auto request = std::make_shared<TileRequest<io::IsochroneMaskOptions>>();
     add_tile_inputs(command, *request);
-    command.path("MASKS", request->output, "The GeoTIFF to write");
+    command.output("MASKS", request->output, "The GeoTIFF to write");
     add_catchment_options(command, request->options);
     command.footer("Example: powertrain isochrone masks img_7.tif indexing_arr_7.npz masks_7.tif");
     command.on_run([request] {
@@ -123,8 +123,9 @@ void add_isochrone_batch(Command command) {
     command.path("RASTERS", request->raster, "A path in which {} stands for the tile's name");
     command.path("CATCHMENTS", request->catchments, "The same for lists, masks or polygons");
     command.path("OUTS", request->output, "The same for the results, as also for --preview");
+    command.flag("--overwrite", request->options.overwrite,
+                 "Redo finished tiles, and replace other files too");
     add_smoothing_options(command, request->options.tile);
-    command.flag("--overwrite", request->options.overwrite, "Redo finished tiles too");
     command.value("--jobs", "N", request->options.jobs,
                   "Tiles in work at once; by default one for every 4 cores, at most 4");
     command.footer("Example: powertrain isochrone batch 'img_{}.tif' 'indexing_arr_{}.npz' "

@@ -22,7 +22,7 @@ std::shared_ptr<RasterArguments<Options>> raster_arguments(Command& command,
                                                            const std::string& output_help) {
     auto arguments = std::make_shared<RasterArguments<Options>>();
     command.path("IN", arguments->input, "a .npy file, a picture, or any raster that GDAL reads");
-    command.path("OUT", arguments->output, output_help);
+    command.output("OUT", arguments->output, output_help);
     return arguments;
 }
 

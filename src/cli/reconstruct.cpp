@@ -80,13 +80,13 @@ void add_reconstruct_command(Command sino) {
     const auto given = std::make_shared<Arguments>();
     Command command = sino.subcommand("reconstruct", "Reconstruct the slices of a scan");
     given->declare_input(command);
-    command.path("OUT", given->output, ".npy, .h5, .tif, or a folder for TIFFs");
+    command.output("OUT", given->output, ".npy, .h5, .tif, or a folder for TIFFs");
     command.value("--axis", "C", given->options.axis,
                   "The column of the rotation axis, from 0; found if left out");
     command.value("--axis-slice", "Z", given->options.axis_slice,
                   "Find it in this slice, not in the middle one");
     add_slices_option(command, given->options.slices);
-    command.value("--preview", "FILE", given->options.preview, "Write the middle slice as a PNG");
+    command.output("--preview", given->options.preview, "Write the middle slice as a PNG");
     given->declare_steps(command);
     command.memory(given->options.memory);
     command.footer("Example: powertrain sino reconstruct scan.h5 slices.h5 --stripes "
@@ -113,8 +113,8 @@ void add_axis_command(Command sino) {
     Command command = sino.subcommand("axis", "Print the column of a scan's rotation axis");
     given->declare_input(command);
     command.value("--slice", "Z", given->options.axis_slice, "Use this slice, not the middle one");
-    command.value("--sheet", "FILE", given->sheet,
-                  "Write a PNG of that slice under trial axes, to choose by eye");
+    command.output("--sheet", given->sheet,
+                   "Write a PNG of that slice under trial axes, to choose by eye");
     command.value("--axis", "C", given->options.axis, "Centre the trials here, and do not search");
     command.value("--trials", "N", given->trials.trials, "How many trials").shown_default("9");
     command.value("--step", "D", given->trials.step, "Columns between trials").shown_default("2");

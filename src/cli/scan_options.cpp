@@ -65,7 +65,7 @@ Option NormalizeArguments::declare(Command command, const std::string& name) {
                         {"subtraction", sino::Normalization::subtraction},
                         {"division", sino::Normalization::division}},
                        "Take a fitted parabola from each row, subtract --array, or divide by it");
-    command.value("--array", "FILE", array, "A .npy of (columns) or (angles, columns)");
+    command.path("--array", array, "A .npy of (columns) or (angles, columns)");
     return option;
 }
 

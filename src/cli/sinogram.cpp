@@ -17,7 +17,7 @@ template <class Options> struct SinogramArguments {
 
     void declare_paths(Command command, const std::string& name, const std::string& shapes) {
         command.path(name, input, shapes + " in .npy or TIFF, or an HDF5 scan");
-        command.path("OUT", output, ".npy, .h5, .tif, or a folder for TIFFs");
+        command.output("OUT", output, ".npy, .h5, .tif, or a folder for TIFFs");
     }
 
     void declare_options(Command command) {

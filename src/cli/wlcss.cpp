@@ -27,8 +27,8 @@ void add_wlcss_score(Command command) {
     io::ScoreSeriesOptions& options = given->options;
     command.path("TEMPLATES", given->templates, "One series a line (CSV), or .npy or .ts");
     command.path("STREAMS", given->streams, "The same");
-    command.path("OUT", given->output, "An int32 .npy: [set][stream][template]");
-    command.value("--params", "FILE", given->parameters, "One set R,P,E a line").required();
+    command.output("OUT", given->output, "An int32 .npy: [set][stream][template]");
+    command.path("--params", given->parameters, "One set R,P,E a line").required();
     command.flag("--trace", options.trace,
                  "Write [set][template][sample], the streams' traces end to end");
     add_table_option(command, options.score.table);
@@ -50,7 +50,7 @@ void add_wlcss_train(Command command) {
     const auto given = std::make_shared<Arguments>();
     wlcss::TrainOptions& train = given->options.train;
     command.path("DATA", given->data, "Labelled examples: .ts, .tsv, .csv or .npy");
-    command.path("MODEL", given->model, "The JSON file to write");
+    command.output("MODEL", given->model, "The JSON file to write");
     command.choice("--templates", train.templates,
                    {{"all", wlcss::Templates::all}, {"one", wlcss::Templates::one}},
                    "Keep every example, or each class's most typical");
@@ -83,7 +83,7 @@ void add_wlcss_classify(Command command) {
     const auto given = std::make_shared<Arguments>();
     command.path("MODEL", given->model, "From wlcss train");
     command.path("DATA", given->data, "Series, with or without labels");
-    command.value("--out", "FILE", given->output, "Write label,similarity for each series as CSV");
+    command.output("--out", given->output, "Write label,similarity for each series as CSV");
     command.flag("--json", given->json, "Print the results as one JSON object");
     command.flag("--reject", given->options.classify.reject,
                  "Give no label to a series below its class's threshold");
@@ -114,11 +114,10 @@ void add_wlcss_spot(Command command) {
     command.path("MODEL", given->model, "From wlcss train");
     command.path("STREAM", given->recording,
                  "One sample a line (CSV), .npy, or - for standard input");
-    command.path("OUT", given->output, "CSV of start,end,label,score; - prints each hit at once");
-    command.value("--plot", "FILE", options.plot,
-                  "Draw the signal, the traces and the hits as SVG");
-    command.value("--truth", "FILE", options.truth,
-                  "Report precision and recall against this CSV of start,end,label");
+    command.output("OUT", given->output, "CSV of start,end,label,score; - prints each hit at once");
+    command.output("--plot", options.plot, "Draw the signal, the traces and the hits as SVG");
+    command.path("--truth", options.truth,
+                 "Report precision and recall against this CSV of start,end,label");
     command.value("--window", "N", options.spot.window, "A hit is the maximum within N samples")
         .shown_default("the template's length");
     command

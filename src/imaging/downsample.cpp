@@ -6,6 +6,8 @@
 
 #include "imaging/raster_batch.hpp"
 #include "runtime/array_checks.hpp"
+#include "runtime/driver.hpp"
+#include "runtime/stream.hpp"
 #include "runtime/tuning.hpp"
 #include "support/arithmetic.hpp"
 
@@ -124,24 +126,34 @@ Size halving_block(std::size_t pixel_bytes, std::size_t bytes) {
     return {};
 }
 
-void halve_repeatedly(std::string_view operation, const Context& context, const Array& image,
-                      std::span<const Array> overviews, const DownsampleOptions& options) {
+/// Returns the bits of nodata.
+template <class Output>
+std::uint32_t check_halving(std::string_view operation, const Reader& image,
+                            std::span<const Output> overviews, const DownsampleOptions& options) {
     imaging::raster_size(operation, image.shape());
     imaging::require_raster_dtype(operation, image.dtype());
     const std::uint32_t nodata =
         imaging::sample_bits(operation, "nodata", image.dtype(), options.nodata.value_or(0));
     Shape shape = image.shape();
     for (std::size_t index = 0; index < overviews.size(); ++index) {
-        const Array& out = overviews[index];
+        const Output& out = overviews[index];
         shape = downsample_shape(shape);
         require(out.dtype() == image.dtype() && out.shape() == shape, operation,
                 ": expected an output of ", image.dtype(), ' ', shape, ", got ", out.dtype(), ' ',
                 out.shape());
-        const auto overlaps = [&](const Array& other) { return runtime::may_overlap(out, other); };
-        require(!overlaps(image) && std::none_of(overviews.data(), &out, overlaps), operation,
-                ": an output overlaps the input or another output");
+        const auto overlaps = [&](const Endpoint& other) {
+            return runtime::overlap_on_device(Writer(out), other);
+        };
+        require(!overlaps(image) &&
+                    std::none_of(overviews.data(), &out,
+                                 [&](const Writer& other) { return overlaps(other); }),
+                operation, ": an output overlaps the input or another output");
     }
+    return nodata;
+}
 
+void halve_repeatedly(const Context& context, const Array& image, std::span<const Array> overviews,
+                      const DownsampleOptions& options, std::uint32_t nodata) {
     RasterBatch source = RasterBatch::for_reading(context, image);
     const Size block =
         halving_block(source.pixel_bytes(), runtime::tuned(context, "downsample.block_bytes"));
@@ -163,6 +175,74 @@ void halve_repeatedly(std::string_view operation, const Context& context, const 
     }
 }
 
+/// Cuts between images, and between rows and columns at multiples of `side`.
+Shape halving_grain(const Shape& image, std::size_t side) {
+    return image.rank() == 4 ? Shape{1, side, side} : Shape{side, side};
+}
+
+Section halved_section(const Section& section) {
+    const std::size_t rows = section.shape.rank() == 4 ? 1 : 0;
+    Section halved{section.origin, downsample_shape(section.shape)};
+    halved.origin[rows] /= 2;
+    halved.origin[rows + 1] /= 2;
+    return halved;
+}
+
+/// A piece is 2^levels rows high, so levels past these are made from a copy of the last.
+constexpr std::size_t max_streamed_levels = 8;
+
+void stream_halvings(const Context& context, Reader image, std::span<const Writer> overviews,
+                     const DownsampleOptions& options, std::uint32_t nodata) {
+    if (overviews.size() > max_streamed_levels) {
+        std::vector<Writer> first(overviews.begin(), overviews.begin() + max_streamed_levels);
+        const HostArray last(image.dtype(), first.back().shape());
+        first.back() = last;
+        stream_halvings(context, image, first, options, nodata);
+        overviews[max_streamed_levels - 1].write_all(last);
+        stream_halvings(context, last, overviews.subspan(max_streamed_levels), options, nodata);
+        return;
+    }
+    std::vector<const Endpoint*> endpoints{&image};
+    for (const Writer& out : overviews) {
+        image = runtime::safe_from(image, out);
+        endpoints.push_back(&out);
+    }
+    const std::vector<Section> sections = runtime::plan_sections(
+        context, image.shape(),
+        {.grain = halving_grain(image.shape(), std::size_t{1} << overviews.size())}, endpoints);
+    const auto piece_at = [&](std::size_t index) {
+        Section section = sections[index];
+        runtime::Piece piece{{section_of(image, section)}};
+        for (const Writer& out : overviews) {
+            section = halved_section(section);
+            piece.outputs.push_back(section_of(out, section));
+        }
+        return piece;
+    };
+    runtime::drive(context,
+                   {sections.size(), piece_at, [&](std::size_t, auto inputs, auto outputs) {
+                        halve_repeatedly(context, inputs[0], outputs, options, nodata);
+                    }});
+}
+
+void halve_anywhere(std::string_view operation, const Context& context, const Reader& image,
+                    std::span<const Writer> overviews, const DownsampleOptions& options) {
+    const std::uint32_t nodata = check_halving(operation, image, overviews, options);
+    // Sides of at most 2^24 give 24 levels; any more repeat the last.
+    std::array<Array, 24> arrays;
+    std::size_t count = 0;
+    for (; count < std::min(overviews.size(), arrays.size()) &&
+           overviews[count].on_device() != nullptr;
+         ++count) {
+        arrays[count] = *overviews[count].on_device();
+    }
+    if (image.on_device() != nullptr && count == overviews.size()) {
+        halve_repeatedly(context, *image.on_device(), {arrays.data(), count}, options, nodata);
+    } else if (!overviews.empty()) {
+        stream_halvings(context, image, overviews, options, nodata);
+    }
+}
+
 } // namespace
 
 Shape downsample_shape(const Shape& image) {
@@ -170,15 +250,15 @@ Shape downsample_shape(const Shape& image) {
     return imaging::with_size(image, {ceil_div(size.width, 2), ceil_div(size.height, 2)});
 }
 
-Array downsample(const Context& context, const Array& image, const DownsampleOptions& options) {
+Array downsample(const Context& context, const Reader& image, const DownsampleOptions& options) {
     Array out = context.empty(image.dtype(), downsample_shape(image.shape()));
     downsample_into(context, image, out, options);
     return out;
 }
 
-void downsample_into(const Context& context, const Array& image, const Array& out,
+void downsample_into(const Context& context, const Reader& image, const Writer& out,
                      const DownsampleOptions& options) {
-    halve_repeatedly("downsample", context, image, {&out, 1}, options);
+    halve_anywhere("downsample", context, image, {&out, 1}, options);
 }
 
 std::vector<Shape> pyramid_shapes(const Shape& image, const PyramidOptions& options) {
@@ -205,7 +285,13 @@ std::vector<Array> pyramid(const Context& context, const Array& image,
 
 void pyramid_into(const Context& context, const Array& image, std::span<const Array> overviews,
                   const DownsampleOptions& options) {
-    halve_repeatedly("pyramid", context, image, overviews, options);
+    halve_repeatedly(context, image, overviews, options,
+                     check_halving("pyramid", image, overviews, options));
+}
+
+void pyramid_into(const Context& context, const Reader& image, std::span<const Writer> overviews,
+                  const DownsampleOptions& options) {
+    halve_anywhere("pyramid", context, image, overviews, options);
 }
 
 } // namespace powertrain

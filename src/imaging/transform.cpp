@@ -1,9 +1,13 @@
 #include <powertrain/raster.hpp>
 
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
 #include "imaging/raster_batch.hpp"
 #include "imaging/transform_plan.hpp"
 #include "imaging/transform_tiles.hpp"
-#include "runtime/array_checks.hpp"
+#include "runtime/stream.hpp"
 #include "runtime/tuning.hpp"
 #include "support/arithmetic.hpp"
 
@@ -95,22 +99,58 @@ void transform_part(const Context& context, const TransformPlan& plan, const Arr
     to.finish(context);
 }
 
+/// Of square tiles whose source, at most twice as large, fits on the device with room to spare.
+std::size_t streamed_tile_side(const Device& device, const ArrayLayout& image) {
+    const std::size_t pixel_bytes = nhwc_shape(image.shape())[3] * size_of(image.dtype());
+    const std::size_t pixels =
+        std::min<std::size_t>(device.max_allocation / 4, 16U << 20U) / pixel_bytes;
+    return std::bit_floor(static_cast<std::size_t>(std::sqrt(static_cast<double>(pixels + 1))));
+}
+
 } // namespace imaging
 
-Array transform(const Context& context, const Array& image, const TransformOptions& options) {
+Array transform(const Context& context, const Reader& image, const TransformOptions& options) {
     Array out = context.empty(image.dtype(), transform_shape(image.shape(), options));
     transform_into(context, image, out, options);
     return out;
 }
 
-void transform_into(const Context& context, const Array& image, const Array& out,
+void transform_into(const Context& context, const Reader& image, const Writer& out,
                     const TransformOptions& options) {
     const imaging::TransformPlan plan(imaging::raster_size("transform", image.shape()),
                                       image.dtype(), options);
     require_layout("transform: the output", out, image.dtype(),
                    imaging::with_size(image.shape(), plan.canvas));
-    require(!runtime::may_overlap(image, out), "transform: the output overlaps the input");
-    imaging::transform_part(context, plan, image, {.size = plan.image}, out, {.size = plan.canvas});
+    require(!runtime::overlap_on_device(image, out), "transform: the output overlaps the input");
+    const std::size_t rows = image.rank() == 4 ? 1 : 0;
+    const auto window_of = [&](const Section& section) {
+        return imaging::Window{section.origin[rows + 1],
+                               section.origin[rows],
+                               {section.shape[rows + 1], section.shape[rows]}};
+    };
+    const auto source_of = [&](const Section& section) {
+        const imaging::Window held = plan.source_of(window_of(section));
+        return Section{imaging::with_size(section.origin, {held.left, held.top}),
+                       imaging::with_size(section.shape, held.size)};
+    };
+    const auto launch = [&](const Array& source, const Array& part, const Section& section) {
+        const imaging::Window window = window_of(section);
+        imaging::transform_part(context, plan, source, plan.source_of(window), part, window);
+    };
+    const Device& device = context.device();
+    if (image.on_device() == nullptr &&
+        image.bytes() > std::min(device.max_allocation, device.memory / 4)) {
+        const std::size_t side = imaging::streamed_tile_side(device, image);
+        const Shape tile = rows == 1 ? Shape{1, side, side} : Shape{side, side};
+        runtime::stream(context, image, out, {.grain = tile, .single_grains = true}, source_of,
+                        launch);
+        return;
+    }
+    // Every band of the result crosses much of the image, which is therefore sent only once.
+    runtime::with_whole_on_device(context, runtime::safe_from(image, out), [&](const Array& whole) {
+        runtime::stream(context, whole, out, {.grain = rows == 1 ? Shape{1, 128} : Shape{128}},
+                        source_of, launch);
+    });
 }
 
 } // namespace powertrain

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "runtime/host_copy.hpp"
-#include "runtime/joint_layout.hpp"
+#include "io/formats.hpp"
+#include "support/host_copy.hpp"
+#include "support/joint_layout.hpp"
 #include "support/require.hpp"
 
 namespace powertrain::io {
@@ -41,7 +42,7 @@ void for_each_file_run(const ArrayLayout& file, const Shape& origin, const Shape
         return;
     }
     const auto element = static_cast<std::ptrdiff_t>(size_of(file.dtype()));
-    const runtime::JointLayout layout({file.dtype(), block, file.strides()}, {file.dtype(), block});
+    const JointLayout layout({file.dtype(), block, file.strides()}, {file.dtype(), block});
     const std::ptrdiff_t run = layout.has_dense_runs() ? layout.extents[0] : 1;
     layout.for_each_run([&](std::ptrdiff_t in_file, std::ptrdiff_t in_block) {
         for (std::ptrdiff_t index = 0; index < layout.extents[0]; index += run) {
@@ -87,7 +88,7 @@ void NpyReader::read(const Shape& origin, const MutableHostView& out) const {
         if (out.dtype() == dtype()) {
             copy_into(block, out);
         } else if (block.is_contiguous() && out.is_contiguous()) {
-            runtime::convert_into(block, out);
+            convert_into(block, out);
         } else {
             copy_into(HostArray::copy_of(block, out.dtype()), out);
         }
@@ -101,9 +102,10 @@ void NpyReader::read(const Shape& origin, const MutableHostView& out) const {
 }
 
 NpyWriter::NpyWriter(const std::filesystem::path& path, DType dtype, const Shape& shape)
-    : file_(path), layout_(dtype, shape) {
+    : file_(path, other_than(npy_format())), layout_(dtype, shape) {
     const std::string header = format_npy_header(dtype, shape);
-    file_.write(header);
+    file_.reserve(header.size() + layout_.bytes());
+    file_.write_at(0, header.data(), header.size());
     data_offset_ = header.size();
 }
 

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 
-#include <powertrain/host_array.hpp>
+#include <powertrain/streams.hpp>
 
 #include "io/npy_header.hpp"
 #include "support/input_file.hpp"
@@ -29,11 +30,14 @@ private:
     NpyHeader header_;
 };
 
+/// The file in its own type, or converted to `dtype`, with errors that name it.
+Reader npy_reader(const std::filesystem::path& path, std::optional<DType> dtype = {});
+
 class NpyWriter {
 public:
     NpyWriter(const std::filesystem::path& path, DType dtype, const Shape& shape);
 
-    /// Writes a block whose first index is `origin`. Blocks come in any order.
+    /// Writes a block whose first index is `origin`. Blocks come in any order, from any thread.
     void write(const Shape& origin, const HostView& block);
     void commit() { file_.commit(); }
 

@@ -69,6 +69,10 @@ POWERTRAIN_CONVERTER(HostView);
 
 template <> struct Converter<MutableHostView> { static MutableHostView from(nb::handle value); };
 
+/// From an Array, a NumPy array or a `_stored.Stored`, which must outlive it.
+template <> struct Converter<Reader> { static Reader from(nb::handle value); };
+template <> struct Converter<Writer> { static Writer from(nb::handle value); };
+
 /// NumPy shares the memory.
 template <> struct Converter<HostArray> { static nb::object to(const HostArray& value); };
 

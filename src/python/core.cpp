@@ -26,6 +26,7 @@ POWERTRAIN_HANDLE(Kernel, "a Kernel");
 POWERTRAIN_ENUM(DeviceKind, discrete_gpu, integrated_gpu, accelerator, cpu);
 POWERTRAIN_RECORD(Device, kind, name, vendor, platform, driver, selector, compute_units, memory,
                   max_allocation, local_memory, max_group, max_group_extents);
+POWERTRAIN_OPTIONS(io::WriteOptions, overwrite);
 POWERTRAIN_RECORD(MemoryUsage, in_use, idle, allocations);
 POWERTRAIN_RECORD(LaunchArgument, array, with_offset, value, local_bytes);
 POWERTRAIN_RECORD(ArrayInfo, dtype, shape, strides, offset, buffer);
@@ -130,6 +131,7 @@ void bind_array(nb::module_& module) {
     expose(module, "copy_into", [](const Context& context, const Array& source, const Array& out) {
         copy_into(context, source, out);
     });
+    expose(module, "stream_into", stream_into);
     expose(module, "contiguous", contiguous);
     expose(module, "fill", fill);
 }

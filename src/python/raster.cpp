@@ -38,13 +38,14 @@ POWERTRAIN_RECORD(io::RasterReport, dtype, shapes, chunks);
 
 void bind_raster(nb::module_& module) {
     expose(module, "downsample_shape", downsample_shape);
-    expose(module, "downsample", downsample);
     expose(module, "downsample_into", downsample_into);
     expose(module, "pyramid_shapes", pyramid_shapes);
     expose(module, "pyramid", pyramid);
-    expose(module, "pyramid_into", pyramid_into);
+    expose(
+        module, "pyramid_into",
+        [](const Context& context, const Reader& image, std::span<const Writer> overviews,
+           const DownsampleOptions& options) { pyramid_into(context, image, overviews, options); });
     expose(module, "transform_shape", transform_shape);
-    expose(module, "transform", transform);
     expose(module, "transform_into", transform_into);
     expose(module, "transform_placement", transform_placement);
     expose(module, "transform_geotransform", transform_geotransform);

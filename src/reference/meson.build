@@ -15,3 +15,16 @@ reference_library = static_library('reference', files(
   dependencies: core_dep,
   override_options: ['optimization=3'],
 )
+cases_library = static_library('cases', files(
+  'cases/case.cpp',
+  'cases/isochrone.cpp',
+  'cases/raster.cpp',
+  'cases/resize.cpp',
+  'cases/runtime.cpp',
+  'cases/sinogram.cpp',
+  'cases/wlcss.cpp',
+),
+  dependencies: core_dep,
+  override_options: ['optimization=1'],
+)
+reference_dep = declare_dependency(link_with: [cases_library, reference_library], dependencies: core_dep)

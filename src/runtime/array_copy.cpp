@@ -4,10 +4,10 @@
 #include "runtime/array_checks.hpp"
 #include "runtime/builtin_kernel.hpp"
 #include "runtime/context_state.hpp"
-#include "runtime/host_copy.hpp"
-#include "runtime/joint_layout.hpp"
 #include "runtime/queue.hpp"
 #include "support/arithmetic.hpp"
+#include "support/host_copy.hpp"
+#include "support/joint_layout.hpp"
 
 namespace powertrain {
 namespace runtime {
@@ -120,7 +120,7 @@ void fill(const Context& context, const Array& array, double value) {
         return;
     }
     std::uint64_t pattern = 0;
-    runtime::convert_into(HostView(&value, {}), {&pattern, ArrayLayout(array.dtype(), {})});
+    convert_into(HostView(&value, {}), {&pattern, ArrayLayout(array.dtype(), {})});
     runtime::Queue& queue = runtime::queue_for(context, array);
     cl::Event* const timed = queue.timing_event();
     runtime::check(clEnqueueFillBuffer(queue.commands(), array.buffer(), &pattern, element,

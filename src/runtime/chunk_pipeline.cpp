@@ -101,12 +101,4 @@ void run_chunks(std::size_t chunks, const ChunkStages& stages, const Progress& p
     report(chunks);
 }
 
-ChunkBudget chunk_budget(const Context& context, std::size_t memory) {
-    constexpr std::size_t default_memory = std::size_t{512} << 20U;
-    const Device& device = context.device();
-    // Half of the device is left to the driver, the display and idle buffers.
-    const std::size_t total = std::min(memory == 0 ? default_memory : memory, device.memory / 2);
-    return {.total = total, .largest = std::min(total, device.max_allocation)};
-}
-
 } // namespace powertrain::runtime

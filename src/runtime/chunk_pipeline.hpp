@@ -6,6 +6,8 @@
 #include <powertrain/context.hpp>
 #include <powertrain/progress.hpp>
 
+#include "runtime/driver.hpp"
+
 namespace powertrain::runtime {
 
 /// The caller keeps this many input buffers, and as many output buffers (Context::pinned).
@@ -26,15 +28,5 @@ struct ChunkStages {
 /// Overlaps the three stages over `chunks` chunks. The first error stops all and is rethrown.
 /// `progress` is called on the caller's thread.
 void run_chunks(std::size_t chunks, const ChunkStages& stages, const Progress& progress = {});
-
-/// What a streamed job may hold when it is given `memory` bytes; 0 asks for the default.
-struct ChunkBudget {
-    /// For all host buffers plus all device arrays together, since a CPU device has one memory.
-    std::size_t total;
-    /// For any one array.
-    std::size_t largest;
-};
-
-ChunkBudget chunk_budget(const Context& context, std::size_t memory);
 
 } // namespace powertrain::runtime

@@ -121,6 +121,8 @@ void Context::trim() const {
         state_->tables.clear();
     }
     state_->pool.trim();
+    state_->queue->staging.clear();
+    state_->queue->results.clear();
 }
 
 void Context::warn(std::string_view message) const {

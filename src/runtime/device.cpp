@@ -97,6 +97,8 @@ Device runtime::describe_device(const cl::Device& handle) {
     for (std::size_t dimension = 0; dimension < 3; ++dimension) {
         device.max_group_extents[dimension] = std::min(extents[dimension], device.max_group);
     }
+    device.shares_host_memory = limits.bus != 1 && (device.kind == DeviceKind::cpu ||
+                                                    device.kind == DeviceKind::integrated_gpu);
     return device;
 }
 

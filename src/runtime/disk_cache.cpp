@@ -41,6 +41,7 @@ std::optional<std::string> load_cached(std::string_view key) {
     if (folder.empty()) {
         return std::nullopt;
     }
+    const UnnotedReads unnoted;
     try {
         const std::string entry = read_file(entry_path(folder, key), largest_entry);
         std::string content = entry.substr(std::min(entry_head(key, "").size(), entry.size()));

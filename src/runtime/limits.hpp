@@ -14,6 +14,8 @@ struct Limits {
     std::size_t memory = SIZE_MAX;
     /// Work-items in one launch. Some drivers count them in 32 bits.
     std::size_t launch = INT32_MAX;
+    /// With "bus=1", memory that is shared with the host is treated as a discrete GPU's is.
+    std::size_t bus = SIZE_MAX;
 };
 
 Limits limits_from_environment();

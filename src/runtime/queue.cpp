@@ -4,17 +4,29 @@
 #include "support/require.hpp"
 
 namespace powertrain::runtime {
+namespace {
+
+cl::CommandQueue transfer_queue(const Queue& queue) {
+    if (queue.device.shares_host_memory) {
+        return queue.commands;
+    }
+    cl_int status = CL_SUCCESS;
+    cl::CommandQueue commands(queue.context, cl::Device(queue.device.id, true),
+                              cl_command_queue_properties{0}, &status);
+    check(status, "make a queue on " + queue.device.name);
+    return commands;
+}
+
+} // namespace
 
 Queue::Queue(Device described, cl::Context owner, cl::CommandQueue in_order)
     : device(std::move(described)), context(std::move(owner)), commands(std::move(in_order)),
+      uploads(transfer_queue(*this)), downloads(transfer_queue(*this)),
       max_launch_items(limits_from_environment().launch) {}
 
 Queue::~Queue() {
-    for (const StagingSlot& slot : staging) {
-        if (slot.memory != nullptr) {
-            commands.enqueueUnmapMemObject(slot.buffer, slot.memory);
-        }
-    }
+    staging.clear();
+    uploads.finish();
     // Drivers crash if the process exits while their threads still compile or run a kernel.
     commands.finish();
 }

@@ -8,16 +8,9 @@
 #include <mutex>
 
 #include "runtime/opencl.hpp"
+#include "support/host_pool.hpp"
 
 namespace powertrain::runtime {
-
-/// Pinned host memory that a transfer passes through.
-struct StagingSlot {
-    cl::Buffer buffer;
-    void* memory = nullptr;
-    /// The last command that used the memory.
-    cl::Event busy;
-};
 
 /// The part of a Context that its arrays and kernels keep alive.
 struct Queue {
@@ -32,13 +25,16 @@ struct Queue {
     const Device device;
     const cl::Context context;
     const cl::CommandQueue commands;
+    /// The driver's, which touch only its slots. Without a bus, they are `commands`.
+    const cl::CommandQueue uploads;
+    const cl::CommandQueue downloads;
     const std::size_t max_launch_items;
 
     std::atomic<std::size_t> allocated_bytes = 0;
 
-    std::mutex staging_mutex;
-    std::array<StagingSlot, 2> staging;
-    std::size_t next_slot = 0;
+    /// Pinned memory that transfers pass through, and the memory of large downloads.
+    HostPool staging{std::size_t{1} << 30U};
+    HostPool results{std::size_t{1} << 30U};
 
     std::mutex pinned_mutex;
     /// The end of each pinned range, by its start.

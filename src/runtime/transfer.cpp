@@ -1,42 +1,80 @@
 #include "runtime/transfer.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <optional>
 
 #include "runtime/context_state.hpp"
-#include "runtime/queue.hpp"
 #include "support/arithmetic.hpp"
 #include "support/parallel.hpp"
+#include "support/parts.hpp"
 
 namespace powertrain {
 namespace runtime {
 namespace {
 
-constexpr std::size_t staging_bytes = std::size_t{16} << 20U;
-/// Below this, the driver's own staging is as fast as ours.
-constexpr std::size_t smallest_staged_transfer = std::size_t{1} << 20U;
+/// Below this, the driver's own copy is as fast as ours.
+constexpr std::size_t smallest_shared_transfer = std::size_t{1} << 20U;
 
 enum class Direction { to_device, to_host };
 
-std::size_t slot_bytes(const Queue& queue) {
-    return std::min(staging_bytes, queue.device.max_allocation);
+Queue& queue_of(const Array& array) {
+    return *Access::buffer(array)->queue;
 }
 
-void* map_pinned(const Queue& queue, std::size_t bytes, cl::Buffer& buffer, cl_int& status) {
-    buffer = cl::Buffer(queue.context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, nullptr,
-                        &status);
+/// It holds no Queue, so that a Queue can hold it.
+std::shared_ptr<void> map_pinned(const Queue& queue, std::size_t bytes) {
+    if (queue.device.shares_host_memory || bytes > queue.device.max_allocation) {
+        return nullptr;
+    }
+    cl_int status = CL_SUCCESS;
+    const cl::Buffer buffer(queue.context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes,
+                            nullptr, &status);
     if (status != CL_SUCCESS) {
         return nullptr;
     }
-    return queue.commands.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes,
-                                           nullptr, nullptr, &status);
+    // The Context's own queue would first wait for its kernels.
+    void* const memory = queue.uploads.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
+                                                        0, bytes, nullptr, nullptr, &status);
+    if (status != CL_SUCCESS) {
+        return nullptr;
+    }
+    return {memory, [commands = queue.uploads, buffer](void* start) {
+                commands.enqueueUnmapMemObject(buffer, start);
+                commands.flush();
+            }};
+}
+
+HostArray staging_for(const Array& part) {
+    Queue& queue = queue_of(part);
+    // Few sizes, so that blocks are found again.
+    const std::size_t bytes = round_up(
+        part.bytes(), std::max(std::bit_floor(part.bytes()) / 4, smallest_shared_transfer));
+    const auto allocate = [&]() -> std::shared_ptr<void> {
+        if (std::shared_ptr<void> pinned = map_pinned(queue, bytes)) {
+            return pinned;
+        }
+        const auto plain = std::make_shared<HostArray>(DType::u8, Shape{bytes});
+        return {plain, plain->data()};
+    };
+    return {queue.staging.take(bytes, allocate), part.dtype(), part.shape()};
 }
 
 bool is_pinned(Queue& queue, const HostView& view) {
     const auto* const start = static_cast<const std::byte*>(view.data());
     const std::lock_guard lock(queue.pinned_mutex);
     const auto after = queue.pinned_ranges.upper_bound(start);
-    return after != queue.pinned_ranges.begin() && start + view.bytes() <= std::prev(after)->second;
+    return view.is_contiguous() && after != queue.pinned_ranges.begin() &&
+           start + view.bytes() <= std::prev(after)->second;
+}
+
+/// Where the endpoint has that part, if the device can reach it there. Else null.
+void* pinned_start(const Endpoint& endpoint, const Shape& origin, const Array& part) {
+    if (endpoint.in_memory() == nullptr) {
+        return nullptr;
+    }
+    const HostView view = section_of(*endpoint.in_memory(), {origin, part.shape()});
+    return is_pinned(queue_of(part), view) ? const_cast<void*>(view.data()) : nullptr;
 }
 
 /// Equally spaced dense rows, in bytes: what one OpenCL command can move.
@@ -62,156 +100,129 @@ std::optional<Rows> as_rows(const Array& array) {
     return rows;
 }
 
-void enqueue_rows(Direction direction, const Array& array, const Rows& rows, void* host,
-                  cl_bool blocking, cl::Event* event) {
-    const Buffer& buffer = *Access::buffer(array);
-    const cl::CommandQueue& commands = buffer.queue->commands;
-    const cl::Buffer& memory = buffer.memory;
+cl_int enqueue_rows(const cl::CommandQueue& commands, Direction direction, const cl::Buffer& memory,
+                    const Rows& rows, void* host, cl::Event* event) {
     const std::array<std::size_t, 3> origin{rows.start % rows.pitch, rows.start / rows.pitch, 0};
     const std::array<std::size_t, 3> region{rows.length, rows.count, 1};
     if (direction == Direction::to_device) {
-        check(rows.count == 1
-                  ? commands.enqueueWriteBuffer(memory, blocking, rows.start, rows.length, host,
-                                                nullptr, event)
-                  : commands.enqueueWriteBufferRect(memory, blocking, origin, {}, region,
-                                                    rows.pitch, 0, 0, 0, host, nullptr, event),
-              "copy to the device");
-    } else {
-        check(rows.count == 1
-                  ? commands.enqueueReadBuffer(memory, blocking, rows.start, rows.length, host,
-                                               nullptr, event)
-                  : commands.enqueueReadBufferRect(memory, blocking, origin, {}, region, rows.pitch,
-                                                   0, 0, 0, host, nullptr, event),
-              "copy from the device");
+        return rows.count == 1
+                   ? commands.enqueueWriteBuffer(memory, CL_FALSE, rows.start, rows.length, host,
+                                                 nullptr, event)
+                   : commands.enqueueWriteBufferRect(memory, CL_FALSE, origin, {}, region,
+                                                     rows.pitch, 0, 0, 0, host, nullptr, event);
     }
+    return rows.count == 1
+               ? commands.enqueueReadBuffer(memory, CL_FALSE, rows.start, rows.length, host,
+                                            nullptr, event)
+               : commands.enqueueReadBufferRect(memory, CL_FALSE, origin, {}, region, rows.pitch, 0,
+                                                0, 0, host, nullptr, event);
 }
 
-std::size_t first_long_axis(const ArrayLayout& layout) {
-    const Shape& shape = layout.shape();
-    return std::find_if(shape.begin(), shape.end(), [](auto extent) { return extent > 1; }) -
-           shape.begin();
-}
-
-/// One core cannot keep up with the bus.
-void copy_on_several_cores(const HostView& source, const MutableHostView& target) {
-    const std::size_t wanted_parts = source.bytes() / (staging_bytes / 8);
-    if (wanted_parts < 2) {
-        copy_into(source, target);
+/// `host` has the elements in C order.
+void move_and_wait(const cl::CommandQueue& commands, Direction direction, const Array& array,
+                   void* host) {
+    const std::optional<Rows> rows = as_rows(array);
+    if (!rows) {
+        for (std::size_t index = 0; index < array.extent(0); ++index) {
+            const Array inner = array.select(0, index);
+            move_and_wait(commands, direction, inner,
+                          static_cast<std::byte*>(host) + index * inner.bytes());
+        }
         return;
     }
-    const std::size_t axis = first_long_axis(source);
-    const std::size_t extent = source.extent(axis);
-    const std::size_t parts = std::min(wanted_parts, extent);
-    parallel_for(parts, [&](std::size_t part) {
-        const std::size_t begin = extent * part / parts;
-        const std::size_t end = extent * (part + 1) / parts;
-        copy_into(source.slice(axis, begin, end), target.slice(axis, begin, end));
+    const char* const action =
+        direction == Direction::to_device ? "copy to the device" : "copy from the device";
+    Queue& queue = queue_of(array);
+    cl::Event done;
+    check(enqueue_rows(commands, direction, Access::buffer(array)->memory, *rows, host, &done),
+          action);
+    if (cl::Event* const timed = commands() == queue.commands() ? queue.timing_event() : nullptr) {
+        *timed = done;
+    }
+    check(commands.flush(), action);
+    check(done.wait(), action);
+}
+
+/// Where memory is shared, the driver would copy on one core.
+void copy_through_mapping(Direction direction, const Array& array, const MutableHostView& host) {
+    Queue& queue = queue_of(array);
+    const cl::Buffer& memory = Access::buffer(array)->memory;
+    const bool up = direction == Direction::to_device;
+    cl_int status = CL_SUCCESS;
+    void* const start = queue.commands.enqueueMapBuffer(
+        memory, CL_TRUE, up ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ,
+        array.offset() * size_of(array.dtype()), array.bytes(), nullptr, queue.timing_event(),
+        &status);
+    check(status, "reach the device's memory");
+    const MutableHostView mapped(start, array);
+    Writer(up ? mapped : host).write_all(up ? host : mapped);
+    check(queue.commands.enqueueUnmapMemObject(memory, start, nullptr, queue.timing_event()),
+          "release the device's memory");
+}
+
+void transfer(Direction direction, const Array& array, const MutableHostView& host) {
+    if (array.size() == 0) {
+        return;
+    }
+    Queue& queue = queue_of(array);
+    const bool large = host.bytes() >= smallest_shared_transfer;
+    const bool discrete = !queue.device.shares_host_memory;
+    if (large && queue.device.shares_host_memory && array.is_contiguous()) {
+        copy_through_mapping(direction, array, host);
+        return;
+    }
+    if (host.is_contiguous() && (!large || !discrete || is_pinned(queue, host))) {
+        move_and_wait(queue.commands, direction, array, host.data());
+        return;
+    }
+    if (direction == Direction::to_host) {
+        // One thread waits for the kernels, not all.
+        check(queue.commands.finish(), "wait for the device");
+    }
+    const Writer endpoint(host);
+    const std::vector<Section> parts = parts_of(endpoint, part_bytes_for(host.bytes()));
+    parallel_for(parts.size(), [&](std::size_t index) {
+        const Array part = section_of(array, parts[index]);
+        direction == Direction::to_device
+            ? upload_part(queue.commands, host, parts[index].origin, part)
+            : download_part(queue.commands, part, endpoint, parts[index].origin);
     });
-}
-
-/// Moves pieces through the queue's two pinned slots, so that the host's copy of one piece
-/// overlaps the bus's transfer of the next.
-class StagedTransfer {
-public:
-    StagedTransfer(Queue& queue, Direction direction)
-        : queue_(queue), direction_(direction), lock_(queue.staging_mutex) {}
-
-    void move(const Array& device, const MutableHostView& host) {
-        const std::optional<Rows> rows = as_rows(device);
-        if (rows && (device.bytes() <= slot_bytes(queue_) || device.size() == 1)) {
-            move_piece(device, *rows, host);
-            return;
-        }
-        const std::size_t axis = first_long_axis(device);
-        const std::size_t extent = device.extent(axis);
-        const std::size_t fitting = slot_bytes(queue_) / (device.bytes() / extent);
-        const std::size_t step = rows ? std::max<std::size_t>(fitting, 1) : 1;
-        for (std::size_t begin = 0; begin < extent; begin += step) {
-            const std::size_t end = std::min(begin + step, extent);
-            move(device.slice(axis, begin, end), host.slice(axis, begin, end));
-        }
-    }
-
-    /// Hands over the last downloaded piece.
-    void deliver() {
-        if (arriving_slot_ != nullptr) {
-            check(arriving_slot_->busy.wait(), "copy from the device");
-            copy_on_several_cores({arriving_slot_->memory, {arriving_.dtype(), arriving_.shape()}},
-                                  arriving_);
-        }
-    }
-
-private:
-    void move_piece(const Array& device, const Rows& rows, const MutableHostView& host) {
-        StagingSlot& slot = free_slot();
-        if (direction_ == Direction::to_device) {
-            copy_on_several_cores(host, {slot.memory, {host.dtype(), host.shape()}});
-        }
-        slot.busy = cl::Event();
-        enqueue_rows(direction_, device, rows, slot.memory, CL_FALSE, &slot.busy);
-        check(queue_.commands.flush(), "start a copy");
-        if (cl::Event* timed = queue_.timing_event()) {
-            *timed = slot.busy;
-        }
-        if (direction_ == Direction::to_host) {
-            deliver();
-            arriving_slot_ = &slot;
-            arriving_ = host;
-        }
-    }
-
-    StagingSlot& free_slot() {
-        StagingSlot& slot = queue_.staging[queue_.next_slot++ % queue_.staging.size()];
-        cl_int status = CL_SUCCESS;
-        if (slot.memory == nullptr) {
-            slot.memory = map_pinned(queue_, slot_bytes(queue_), slot.buffer, status);
-        } else if (slot.busy() != nullptr) {
-            status = slot.busy.wait();
-        }
-        check(status, "prepare a copy");
-        return slot;
-    }
-
-    Queue& queue_;
-    Direction direction_;
-    std::lock_guard<std::mutex> lock_;
-    StagingSlot* arriving_slot_ = nullptr;
-    MutableHostView arriving_;
-};
-
-void transfer(Direction direction, const Array& device, const MutableHostView& host) {
-    if (device.size() == 0) {
-        return;
-    }
-    Queue& queue = *Access::buffer(device)->queue;
-    const std::optional<Rows> rows = as_rows(device);
-    const bool staging_pays = queue.device.kind == DeviceKind::discrete_gpu &&
-                              host.bytes() >= smallest_staged_transfer && !is_pinned(queue, host);
-    if (rows && host.is_contiguous() && !staging_pays) {
-        enqueue_rows(direction, device, *rows, host.data(), CL_TRUE, queue.timing_event());
-        return;
-    }
-    StagedTransfer staged(queue, direction);
-    staged.move(device, host);
-    staged.deliver();
 }
 
 } // namespace
 
+void upload_part(const cl::CommandQueue& commands, const Reader& source, const Shape& origin,
+                 const Array& part) {
+    if (void* const pinned = pinned_start(source, origin, part)) {
+        move_and_wait(commands, Direction::to_device, part, pinned);
+        return;
+    }
+    const HostArray staging = staging_for(part);
+    source.read(origin, staging);
+    move_and_wait(commands, Direction::to_device, part, staging.data());
+}
+
+void download_part(const cl::CommandQueue& commands, const Array& part, const Writer& out,
+                   const Shape& origin) {
+    if (void* const pinned = pinned_start(out, origin, part)) {
+        move_and_wait(commands, Direction::to_host, part, pinned);
+        return;
+    }
+    const HostArray staging = staging_for(part);
+    move_and_wait(commands, Direction::to_host, part, staging.data());
+    out.write(origin, staging);
+}
+
 std::shared_ptr<void> allocate_pinned(const std::shared_ptr<Queue>& queue, std::size_t bytes) {
-    if (queue->device.kind == DeviceKind::cpu || bytes > queue->device.max_allocation) {
+    std::shared_ptr<void> mapped = map_pinned(*queue, bytes);
+    if (!mapped) {
         return nullptr;
     }
-    cl::Buffer buffer;
-    cl_int status = CL_SUCCESS;
-    auto* const memory = static_cast<std::byte*>(map_pinned(*queue, bytes, buffer, status));
-    if (status != CL_SUCCESS) {
-        return nullptr;
-    }
-    std::shared_ptr<void> owner(memory, [queue, buffer](std::byte* start) {
+    auto* const memory = static_cast<std::byte*>(mapped.get());
+    std::shared_ptr<void> owner(memory, [queue, mapped](std::byte* start) mutable {
         const std::lock_guard lock(queue->pinned_mutex);
         queue->pinned_ranges.erase(start);
-        queue->commands.enqueueUnmapMemObject(buffer, start);
+        mapped.reset();
     });
     const std::lock_guard lock(queue->pinned_mutex);
     queue->pinned_ranges[memory] = memory + bytes;
@@ -232,7 +243,14 @@ void Array::download_into(const MutableHostView& out) const {
 }
 
 HostArray Array::download() const {
-    HostArray host(dtype(), shape());
+    const auto allocate = [&]() -> std::shared_ptr<void> {
+        const auto fresh = std::make_shared<HostArray>(dtype(), shape());
+        return {fresh, fresh->data()};
+    };
+    // Faulting in fresh pages takes longer than filling them.
+    const bool pooled = bytes() >= 8 * runtime::smallest_shared_transfer;
+    HostArray host(pooled ? runtime::queue_of(*this).results.take(bytes(), allocate) : allocate(),
+                   dtype(), shape());
     download_into(host);
     return host;
 }

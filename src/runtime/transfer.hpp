@@ -3,11 +3,20 @@
 #include <cstddef>
 #include <memory>
 
-namespace powertrain::runtime {
+#include <powertrain/streams.hpp>
 
-struct Queue;
+#include "runtime/queue.hpp"
+
+namespace powertrain::runtime {
 
 /// Host memory that the device reaches directly, or null where it has no use or none is left.
 std::shared_ptr<void> allocate_pinned(const std::shared_ptr<Queue>& queue, std::size_t bytes);
+
+/// Move what `source` or `out` holds from `origin` on, in the shape of `part`, on `commands`, and
+/// wait. It passes through pinned memory from the pool, unless it is pinned itself.
+void upload_part(const cl::CommandQueue& commands, const Reader& source, const Shape& origin,
+                 const Array& part);
+void download_part(const cl::CommandQueue& commands, const Array& part, const Writer& out,
+                   const Shape& origin);
 
 } // namespace powertrain::runtime

@@ -14,6 +14,18 @@ std::size_t& tuning_entry(ContextState& state, std::string_view name) {
 
 } // namespace
 
+std::span<const TuningRow> tuning_table() {
+    static const std::vector<TuningRow> table = [] {
+        std::vector<TuningRow> rows;
+        for (const auto family :
+             {resize_tuning, raster_tuning, sinogram_tuning, wlcss_tuning, isochrone_tuning}) {
+            rows.insert(rows.end(), family().begin(), family().end());
+        }
+        return rows;
+    }();
+    return table;
+}
+
 std::size_t tuned(const Context& context, std::string_view name) {
     ContextState& state = Access::state(context);
     const std::lock_guard lock(state.mutex);

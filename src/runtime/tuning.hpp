@@ -20,6 +20,13 @@ struct TuningRow {
     std::initializer_list<std::size_t> cpu;
 };
 
+/// Each is defined beside its family.
+std::span<const TuningRow> resize_tuning();
+std::span<const TuningRow> raster_tuning();
+std::span<const TuningRow> sinogram_tuning();
+std::span<const TuningRow> wlcss_tuning();
+std::span<const TuningRow> isochrone_tuning();
+
 std::span<const TuningRow> tuning_table();
 
 /// The row's value on this device: from POWERTRAIN_TUNING, else the saved file, else the default.

@@ -56,6 +56,7 @@ std::filesystem::path tuning_path(const Device& device) {
 
 TuningValues with_saved_values(TuningValues values, const std::filesystem::path& path,
                                const Device& device) {
+    const UnnotedReads unnoted;
     const auto saved =
         nlohmann::json::parse(read_file(path, std::size_t{1} << 16U), nullptr, false);
     require(saved.is_object() && saved.contains("values") && saved["values"].is_object(),

@@ -3,3 +3,29 @@ foreach feature, present : features
   feature_flags += {feature: present.to_string()}
 endforeach
 configure_file(input: 'features.hpp.in', output: 'features.hpp', configuration: feature_flags)
+
+core_sources += files(
+  'array_layout.cpp',
+  'dtype.cpp',
+  'escape.cpp',
+  'features.cpp',
+  'host_array.cpp',
+  'host_copy.cpp',
+  'host_pool.cpp',
+  'job_files.cpp',
+  'os/files.cpp',
+  'os/input_file.cpp',
+  'os/output_file.cpp',
+  'os/pending_path.cpp',
+  'os/process.cpp',
+  'os/shared_library.cpp',
+  'parallel.cpp',
+  'parts.cpp',
+  'require.cpp',
+  'sections.cpp',
+  'shape.cpp',
+  'streams.cpp',
+  'task_queue.cpp',
+  'text.cpp',
+  'thread_pool.cpp',
+)

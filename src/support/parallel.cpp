@@ -4,19 +4,14 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
-#include <thread>
-#include <vector>
 
-#include <sched.h>
+#include "support/os/process.hpp"
+#include "support/thread_pool.hpp"
 
 namespace powertrain {
 
 std::size_t host_threads() {
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
-        return static_cast<std::size_t>(CPU_COUNT(&allowed));
-    }
-    return std::max(1U, std::thread::hardware_concurrency());
+    return os::usable_cores();
 }
 
 void parallel_for(std::size_t count, FunctionRef<void(std::size_t)> task) {
@@ -38,12 +33,11 @@ void parallel_for(std::size_t count, FunctionRef<void(std::size_t)> task) {
             }
         }
     };
-    {
-        const std::size_t threads = count > 1 ? std::min(count, host_threads()) : 1;
-        std::vector<std::jthread> others;
-        while (others.size() + 1 < threads) {
-            others.emplace_back(work);
-        }
+    if (count > 1) {
+        Helpers helpers(work);
+        helpers.call(std::min(count, host_threads()) - 1);
+        work();
+    } else {
         work();
     }
     if (failure) {

@@ -2,14 +2,22 @@
 
 #include <filesystem>
 
+#include "support/job_files.hpp"
+
 namespace powertrain {
 
 /// OutputFile's promise for a library that wants a path (GDAL, HDF5), or for an output that is a
 /// folder. The work happens in a hidden, locked folder beside the target, which goes away with
-/// this object; one that a killed process left is taken over by the next run.
+/// this object; one that a killed process left is cleared by the next run.
 class PendingPath {
 public:
-    explicit PendingPath(const std::filesystem::path& target);
+    /// Throws at once unless check_replaceable allows it.
+    explicit PendingPath(const std::filesystem::path& target, const ForeignContent& foreign = {});
+    /// For scratch() alone, or for merge(): it leaves the target unchecked.
+    struct Beside {
+        std::filesystem::path target;
+    };
+    explicit PendingPath(const Beside& beside);
     PendingPath(const PendingPath&) = delete;
     PendingPath& operator=(const PendingPath&) = delete;
     ~PendingPath();
@@ -20,9 +28,12 @@ public:
     /// A folder on the same disk for scratch files, which are never committed.
     [[nodiscard]] const std::filesystem::path& scratch() const noexcept { return scratch_; }
 
-    /// Moves path() to the target in one step. An existing folder is replaced whole, so the caller
-    /// first makes sure that it holds nothing but an earlier result.
+    /// Moves path() to the target in one step. An existing folder is replaced whole.
     void commit();
+
+    /// Moves the files in the folder path() into the target folder, beside those that it holds.
+    /// None is moved unless check_replaceable allows all. Other processes may do the same at once.
+    void merge(const ForeignContent& foreign);
 
 private:
     std::filesystem::path name_;
@@ -30,11 +41,12 @@ private:
     std::filesystem::path workspace_;
     std::filesystem::path scratch_;
     std::filesystem::path path_;
+    bool stream_ = false;
     int lock_ = -1;
 };
 
-/// The absolute path that writing to `path` replaces: symbolic links are followed, not overwritten.
-std::filesystem::path resolve_target(const std::filesystem::path& path);
+/// Removes the workspaces that killed processes left beside this absolute path.
+void clear_abandoned_work(const std::filesystem::path& target);
 
 /// Removes the workspaces of every PendingPath alive, for a process about to end on a signal.
 void discard_pending_paths() noexcept;

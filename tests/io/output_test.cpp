@@ -1,6 +1,11 @@
+#include <cstdio>
+
+#include <powertrain/io/npy.hpp>
+
 #include "support/escape.hpp"
 #include "support/input_file.hpp"
 #include "support/output_file.hpp"
+#include "support/parallel.hpp"
 #include "support/pending_path.hpp"
 #include "support/testing.hpp"
 #include "support/text.hpp"
@@ -49,6 +54,76 @@ TEST_CASE("a pending folder replaces the old one, and clears what a killed run l
     CHECK(folder.names() == std::vector<std::string>{"out"});
     CHECK(fs::exists(folder / "out/new"));
     CHECK(std::distance(fs::directory_iterator(folder / "out"), {}) == 1);
+}
+
+TEST_CASE("no output replaces an input, under any name and whatever overwrite says") {
+    const TempFolder folder;
+    fs::create_directory(folder / "inputs");
+    write_file(folder / "inputs/raw", "raw");
+    fs::create_symlink("inputs/raw", folder / "link");
+    fs::create_hard_link(folder / "inputs/raw", folder / "twin");
+    const JobFiles job(true);
+    OutputFile opened_before(folder / "link");
+    parallel_for(8, [&](std::size_t index) {
+        if (index == 7) {
+            read_file(folder / "inputs/raw", 99);
+        }
+    });
+    CHECK(contains(error_of([&] { opened_before.commit(); }), "is an input of this job"));
+    for (const char* const name : {"inputs/raw", "link", "twin", "inputs"}) {
+        CHECK(contains(error_of([&] { const PendingPath pending(folder / name); }),
+                       "is an input of this job"));
+    }
+    CHECK(read_file(folder / "inputs/raw", 99) == "raw");
+    allow_in_place(folder / "link");
+    write_file(folder / "inputs/raw", "rewritten");
+    CHECK(read_file(folder / "link", 99) == "rewritten");
+}
+
+TEST_CASE("a read-only file, or one of another kind, is replaced only on request") {
+    const TempFolder folder;
+    const HostArray array = HostArray::zeros(DType::u8, {2});
+    io::write_npy(folder / "kept.npy", array);
+    fs::permissions(folder / "kept.npy", fs::perms::owner_read);
+    write_file(folder / "notes.npy", "my notes");
+    CHECK(contains(error_of([&] { io::write_npy(folder / "kept.npy", array); }), "is read-only"));
+    CHECK(contains(error_of([&] { io::write_npy(folder / "notes.npy", array); }),
+                   "is not a .npy file; choose another name, or use --overwrite"));
+    CHECK(read_file(folder / "notes.npy", 99) == "my notes");
+    write_file(folder / "empty.npy", "");
+    io::write_npy(folder / "empty.npy", array);
+    for (const char* const name : {"kept.npy", "notes.npy", "empty.npy"}) {
+        io::write_npy(folder / name, HostArray::zeros(DType::u8, {3}), {.overwrite = true});
+        CHECK(io::read_npy(folder / name).size() == 3);
+    }
+}
+
+TEST_CASE("a link to a file not yet made, and a descriptor, are written through") {
+    const TempFolder folder;
+    fs::create_directory(folder / "disk");
+    fs::create_symlink("disk/new", folder / "link");
+    write_file(folder / "link", "through");
+    CHECK(fs::is_symlink(folder / "link"));
+    CHECK(read_file(folder / "disk/new", 99) == "through");
+
+    std::FILE* const log = std::fopen((folder / "disk/new").c_str(), "a");
+    fs::create_symlink(concat("/dev/fd/", fileno(log)), folder / "log.npy");
+    write_file(folder / "log.npy", " and on");
+    io::write_npy(folder / "log.npy", HostArray::zeros(DType::u8, {2}));
+    std::fclose(log);
+    CHECK(read_file(folder / "disk/new", 999).starts_with("through and on\223NUMPY"));
+}
+
+TEST_CASE("merged folders add up") {
+    const TempFolder folder;
+    for (const char* const name : {"a", "b", "a"}) {
+        PendingPath pending(PendingPath::Beside{folder / "all"});
+        fs::create_directory(pending.path());
+        write_file(pending.path() / name, name);
+        pending.merge({});
+    }
+    CHECK(read_file(folder / "all/a", 9) + read_file(folder / "all/b", 9) == "ab");
+    CHECK(folder.names() == std::vector<std::string>{"all"});
 }
 
 TEST_CASE("users' text stays text") {

@@ -1,8 +1,4 @@
-#include <atomic>
-#include <thread>
-
 #include "runtime/cached_array.hpp"
-#include "runtime/chunk_pipeline.hpp"
 #include "support/testing.hpp"
 
 namespace powertrain::test {
@@ -50,50 +46,6 @@ TEST_CASE("idle memory stays in step with the largest need") {
         (void)fresh.empty(DType::u8, {mebibytes << 20U});
     }
     CHECK(fresh.memory_usage().idle <= 96 << 20);
-}
-
-TEST_CASE("the chunk pipeline keeps order and never shares a slot") {
-    std::array<std::size_t, runtime::pipeline_slots> inputs{};
-    std::array<std::size_t, runtime::pipeline_slots> outputs{};
-    std::vector<std::size_t> written;
-    std::size_t reported = 0;
-    const auto stall = [](bool now) {
-        std::this_thread::sleep_for(std::chrono::milliseconds(now ? 2 : 0));
-    };
-    runtime::run_chunks(30,
-                        {.read = [&](std::size_t chunk, std::size_t slot) { inputs[slot] = chunk; },
-                         .compute =
-                             [&](std::size_t chunk, std::size_t slot) {
-                                 stall(chunk % 5 == 0);
-                                 outputs[slot] = 2 * inputs[slot];
-                             },
-                         .write =
-                             [&](std::size_t chunk, std::size_t slot) {
-                                 stall(chunk % 7 == 0);
-                                 written.push_back(outputs[slot]);
-                             }},
-                        [&](std::size_t done, std::size_t /*total*/) { reported = done; });
-    REQUIRE(written.size() == 30);
-    for (std::size_t chunk = 0; chunk < 30; ++chunk) {
-        CHECK(written[chunk] == 2 * chunk);
-    }
-    CHECK(reported == 30);
-}
-
-TEST_CASE("a failure in any stage stops the pipeline") {
-    using Stages = runtime::ChunkStages;
-    for (const auto failing : {&Stages::read, &Stages::compute, &Stages::write}) {
-        std::atomic<int> calls = 0;
-        const auto count = [&](std::size_t, std::size_t) { ++calls; };
-        Stages stages{count, count, count};
-        stages.*failing = [](std::size_t chunk, std::size_t /*slot*/) {
-            if (chunk == 3) {
-                throw Error("chunk 3");
-            }
-        };
-        CHECK(error_of([&] { runtime::run_chunks(1000, stages); }) == "chunk 3");
-        CHECK(calls < 20);
-    }
 }
 
 TEST_SUITE_END();

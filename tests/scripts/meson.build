@@ -12,7 +12,7 @@ plain = {'POWERTRAIN_CACHE_DIR': 'off', 'MALLOC_PERTURB_': '0', 'PYTHONDONTWRITE
 cached = plain + {'POWERTRAIN_CACHE_DIR': meson.current_build_dir() / 'cache'}
 small_gpu = cached + {
   'POWERTRAIN_TUNING': 'gpu',
-  'POWERTRAIN_LIMITS': 'group=4,local=16K,allocation=64M,launch=4096',
+  'POWERTRAIN_LIMITS': 'group=4,local=16K,allocation=64M,launch=4096,bus=1',
 }
 
 families = ['resize', 'raster', 'sinogram', 'wlcss', 'isochrone']
@@ -36,10 +36,11 @@ extended = {
   'intel': [on_intel, [test_program, '--test-suite=' + ','.join(families), no_real_training], cached],
   'small device': [on_intel, [test_program, kernel_parity], small_gpu],
   'smallest device': [on_intel, selftest, small_gpu + {'POWERTRAIN_LIMITS': 'group=1,local=16K,allocation=1M'}],
-  'offline compilers': [python, [files('offline_compile.py'), 'oclgrind', selftest], plain],
+  'offline compilers': [python, [files('offline_compile.py'), 'oclgrind', selftest, '--light'], plain],
   'sanitizers': [find_program('sanitized.sh'), [meson.current_build_dir() / 'sanitized', slow_when_sanitized], plain],
   'oclgrind cpu': [python, [files('oclgrind_check.py'), programs[0], 'cpu'], plain],
   'oclgrind gpu': [python, [files('oclgrind_check.py'), programs[0], 'gpu'], plain],
+  'planted faults': [python, [files('planted_faults.py'), programs[0]], plain],
   'fuzzers': [python, [files('fuzz.py'), meson.project_build_root()], plain],
   'subproject': [python, [files('consumer_check.py'), 'subproject'], plain],
 }

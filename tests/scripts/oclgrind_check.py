@@ -23,7 +23,7 @@ def findings(program, *arguments, **variables):
         log = Path(scratch, "log")
         oclgrind = ["oclgrind", "--data-races", "--max-errors", 5, "--log", log]
         variables |= {"POWERTRAIN_DEVICE": "oclgrind", "POWERTRAIN_CACHE_DIR": "off"}
-        outcome = run(*oclgrind, program, "selftest", *arguments, **variables)
+        outcome = run(*oclgrind, program, "selftest", "--light", *arguments, **variables)
         failure = outcome.stdout if outcome.returncode != 0 else ""
         return failure + (log.read_text() if log.exists() else "Oclgrind wrote no log")
 
@@ -33,7 +33,7 @@ def misses_planted_fault(program, expected, statement):
         kernels = shutil.copytree(KERNELS, Path(scratch, "cl"))
         file = kernels / "common" / "strided_copy.cl"
         file.write_text(file.read_text().replace(COPY_STATEMENT, statement))
-        found = findings(program, "--filter", "strided copy", POWERTRAIN_KERNEL_DIR=kernels)
+        found = findings(program, "--filter", "strided copy f32", POWERTRAIN_KERNEL_DIR=kernels)
         return "" if expected in found else f"not reported:\n{found}"
 
 

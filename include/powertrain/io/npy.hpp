@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include <powertrain/host_array.hpp>
+#include <powertrain/io/write_options.hpp>
 
 namespace powertrain::io {
 
@@ -14,6 +15,7 @@ POWERTRAIN_API HostArray read_npy(const std::filesystem::path& path);
 POWERTRAIN_API HostArray read_npy(const std::filesystem::path& path, DType dtype);
 
 /// The file appears whole or not at all.
-POWERTRAIN_API void write_npy(const std::filesystem::path& path, const HostView& array);
+POWERTRAIN_API void write_npy(const std::filesystem::path& path, const HostView& array,
+                              const WriteOptions& options = {});
 
 } // namespace powertrain::io

@@ -49,7 +49,7 @@ std::filesystem::path Demo::result(const std::string& file, const std::string& w
 void add_demo_command(Command root) {
     const auto folder = std::make_shared<std::filesystem::path>();
     Command demo = root.subcommand("demo", "Run all four families on generated input");
-    demo.path("FOLDER", *folder, "Where the results go");
+    demo.output("FOLDER", *folder, "Where the results go");
     demo.on_run([folder] { run_demos(*folder); });
 }
 

@@ -58,8 +58,7 @@ void add_dataset_options(Command command, io::DatasetOptions& options) {
                                                 {"last", LabelColumn::last},
                                                 {"none", LabelColumn::none}},
                                                "The column of labels, if no header names it");
-    command.value("--labels", "FILE", options.label_file,
-                  "Labels in a file of their own, one a line");
+    command.path("--labels", options.label_file, "Labels in a file of their own, one a line");
     command.choice<std::optional<io::Rows>>(
         "--rows", options.rows,
         {{"auto", std::nullopt}, {"series", io::Rows::series}, {"samples", io::Rows::samples}},

@@ -25,7 +25,7 @@ std::vector<std::size_t> chunk_bounds(const Context& context, const ResizeStream
     const std::size_t count = stream.shape[0];
     const std::size_t out_bytes =
         checked_product(stream.shape.size() / count, size_of(options.resize.dtype));
-    const runtime::ChunkBudget budget = runtime::chunk_budget(context, options.memory);
+    const runtime::MemoryBudget budget = runtime::memory_budget(context, options.memory);
     // One more share is for the decoders' own buffers.
     const std::size_t capacity =
         std::min({budget.total / (copies_held + 1), budget.largest, preferred_chunk_bytes()});

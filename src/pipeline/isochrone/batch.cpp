@@ -16,11 +16,8 @@ namespace fs = std::filesystem;
 /// A run that was killed just after it moved a file into place left its workspace behind.
 void clear_workspaces(const IsochroneTile& tile) {
     for (const fs::path& output : {tile.output, tile.preview}) {
-        try {
-            if (!output.empty()) {
-                const PendingPath taken_over(output);
-            }
-        } catch (const FileError&) { // A read-only folder is no fault in a finished tile.
+        if (!output.empty()) {
+            clear_abandoned_work(fs::absolute(output));
         }
     }
 }

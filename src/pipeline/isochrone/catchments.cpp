@@ -42,7 +42,7 @@ MaskStrips::MaskStrips(const Context& context, const Tile& tile, const std::file
 io::IsochroneReport MaskStrips::run(const OnStrip& on_strip, const OnComplete& on_complete) {
     const std::size_t height = tile_.grid.height();
     const std::size_t width = tile_.grid.width();
-    const std::size_t source_memory = runtime::chunk_budget(context_, options_.memory).total / 2;
+    const std::size_t source_memory = runtime::memory_budget(context_, options_.memory).total / 2;
     // Each further strip costs a whole pass over the catchments, so by default masks may be large.
     const std::size_t mask_memory =
         std::min(options_.memory != 0 ? source_memory : context_.device().memory / 2,

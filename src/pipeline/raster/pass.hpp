@@ -35,7 +35,7 @@ struct Pass {
 
     /// Sets `grid`, and lowers `halvings` to what a chunk of it can give. If nothing fits the
     /// budget, the chunks are as small as they can be.
-    void plan(std::size_t sink_alignment, const runtime::ChunkBudget& budget);
+    void plan(std::size_t sink_alignment, const runtime::MemoryBudget& budget);
 
     void run(const Context& context, const Sink& sink, const Progress& progress) const;
 };

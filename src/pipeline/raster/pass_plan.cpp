@@ -22,13 +22,13 @@ bool shrink(std::size_t& extent, std::size_t least) {
     return true;
 }
 
-bool fits(const Pass& pass, const runtime::ChunkBudget& budget) {
+bool fits(const Pass& pass, const runtime::MemoryBudget& budget) {
     const std::size_t largest = std::max(pass.source_chunk().size(), pass.chunk_samples(0));
     return pass.bytes() <= budget.total && largest * size_of(pass.source.dtype) <= budget.largest;
 }
 
 /// Shrinks the chunk until it fits and, where that costs nothing, until it has the preferred size.
-void shrink_chunk(Pass& pass, std::size_t least_side, const runtime::ChunkBudget& budget) {
+void shrink_chunk(Pass& pass, std::size_t least_side, const runtime::MemoryBudget& budget) {
     Shape& chunk = pass.grid.chunk;
     // A turned square needs the smallest box of the source.
     const bool keeps_rows = pass.source.decodes_whole_rows && pass.turn == nullptr;
@@ -75,7 +75,7 @@ std::size_t Pass::bytes() const {
     return (runtime::pipeline_slots * on_host + on_device) * size_of(source.dtype);
 }
 
-void Pass::plan(std::size_t sink_alignment, const runtime::ChunkBudget& budget) {
+void Pass::plan(std::size_t sink_alignment, const runtime::MemoryBudget& budget) {
     const Shape input = imaging::nhwc_shape(source.shape);
     const Shape whole = turn != nullptr ? imaging::with_size(input, turn->canvas) : input;
     // Each halving doubles the least chunk's sides, and quarters what the next pass has to read.

@@ -47,7 +47,7 @@ class LevelStream {
 public:
     LevelStream(const Context& context, const Sink& sink, const StreamOptions& options)
         : context_(context), sink_(sink), options_(options), progress_(options.progress),
-          budget_(runtime::chunk_budget(context, options.memory)), spill_room_(budget_.total / 8) {
+          budget_(runtime::memory_budget(context, options.memory)), spill_room_(budget_.total / 8) {
         budget_.total -= spill_room_ + spill_room_ / 3; // Each spill is a quarter of the last.
     }
 
@@ -117,10 +117,7 @@ private:
             return {memory_sink(pixels), [pixels] { return memory_source(pixels); }};
         }
         if (!scratch_) {
-            const std::filesystem::path& output = options_.output;
-            std::error_code ignored;
-            scratch_.emplace(output.string() + (is_directory(output, ignored) ? "/" : "") +
-                             ".scratch");
+            scratch_.emplace(PendingPath::Beside{options_.output});
         }
         const std::filesystem::path path = scratch_->scratch() / concat("level_", level, ".npy");
         return {npy_sink(path, dtype, shape), [path] { return npy_source(path); }};
@@ -139,7 +136,7 @@ private:
     const Sink& sink_;
     const StreamOptions& options_;
     ProgressShares progress_;
-    runtime::ChunkBudget budget_;
+    runtime::MemoryBudget budget_;
     /// The most that a spill may take of host memory.
     std::size_t spill_room_;
     std::optional<PendingPath> scratch_;

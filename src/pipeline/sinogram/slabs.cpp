@@ -26,8 +26,8 @@ std::size_t slices_per_slab(const Context& context, const ScanSource& source, co
     const std::size_t in_all = (runtime::pipeline_slots + 1) * (source.bytes_per_slice() + slice) +
                                sinogram + job.scratch_per_slice;
     const std::size_t largest = std::max({source.bytes_per_slice(), sinogram, slice});
-    const runtime::ChunkBudget budget =
-        runtime::chunk_budget(context, memory > 0 ? memory : group_allowance);
+    const runtime::MemoryBudget budget =
+        runtime::memory_budget(context, memory > 0 ? memory : group_allowance);
     if (in_all > budget.total) {
         context.warn(concat(source.name(), ": one slice needs ", format_bytes(in_all),
                             ", more than the memory budget of ", format_bytes(budget.total)));
@@ -78,7 +78,8 @@ std::size_t stream_slabs(const Context& context, ScanSource source, const SlabJo
 
     std::optional<PendingPath> workspace;
     for (std::size_t index = 0; index < packed.size(); ++index) {
-        const PendingPath& place = workspace ? *workspace : workspace.emplace(job.scratch_near);
+        const PendingPath& place =
+            workspace ? *workspace : workspace.emplace(PendingPath::Beside{job.scratch_near});
         unpack(*packed[index], job.slices, place.scratch() / concat("frames-", index, ".npy"),
                2 * depth * source.bytes_per_slice(), [&](std::size_t done, std::size_t total) {
                    report(index == 0 ? lead * done / total : lead);

@@ -4,7 +4,7 @@
 
 #include "io/npy_stream.hpp"
 #include "pipeline/wlcss/outputs.hpp"
-#include "runtime/chunk_pipeline.hpp"
+#include "runtime/driver.hpp"
 #include "support/arithmetic.hpp"
 #include "support/input_file.hpp"
 #include "wlcss/bounds.hpp"
@@ -30,7 +30,7 @@ ScoreSeriesReport score_series(const Context& context, const std::filesystem::pa
     const Shape shape = options.trace ? Shape{sets.size(), templates.size(), across}
                                       : Shape{sets.size(), across, templates.size()};
     NpyWriter writer(output, DType::i32, shape);
-    const runtime::ChunkBudget budget = runtime::chunk_budget(context, options.memory);
+    const runtime::MemoryBudget budget = runtime::memory_budget(context, options.memory);
     const std::size_t room =
         std::max<std::size_t>(std::min(budget.total / 2, budget.largest) / 4, 1);
 

@@ -22,17 +22,18 @@ def _from_tensor(tensor: Any) -> NDArray:
     return np.asarray(widened.detach())
 
 
-def host_array(value: ArrayLike, types: Sequence[str] = ()) -> NDArray:
-    """Shares the memory of `value` where it can.
+def working_type(stored: np.dtype[Any], types: Sequence[str]) -> np.dtype[Any]:
+    """Its own type if that is among `types`, else the first of them; bool prefers uint8."""
+    dtype = np.dtype("uint8") if stored.kind == "b" else stored.newbyteorder("=")
+    return np.dtype(types[0]) if types and dtype not in types else dtype
 
-    With `types`, any other type becomes the first of them, except that bool prefers uint8.
-    """
+
+def host_array(value: ArrayLike, types: Sequence[str] = ()) -> NDArray:
+    """Shares the memory of `value` where it can, in the type that `working_type` gives."""
     array = _from_tensor(value) if _is_tensor(value) else np.asarray(value)
     if array.dtype.kind not in "buif":
         raise TypeError(f"expected an array of real numbers, got {reprlib.repr(value)}")
-    dtype = np.dtype("uint8") if array.dtype.kind == "b" else array.dtype.newbyteorder("=")
-    if types and dtype not in types:
-        dtype = np.dtype(types[0])
+    dtype = working_type(array.dtype, types)
     if dtype != array.dtype or not array.flags.aligned:
         return array.astype(dtype)
     return array

@@ -1,17 +1,21 @@
 """What all operations share: finding the Context, moving inputs to it, and `out`."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
 
 from . import _native
 from ._array import Array
 from ._context import Context, default_context
+from ._errors import OutOfMemory
 from ._host import host_array, host_target
+from ._stored import host_sink, host_source
+from ._types import Shape
 
 Out = TypeVar("Out")
-"""An Array, a NumPy array or a CPU tensor that receives a result."""
+"""An Array, a NumPy, h5py or Zarr array or a CPU tensor that receives a result."""
 
 FLOATS = ("float32",)
 
@@ -32,6 +36,16 @@ def choose_context(context: Context | None, *inputs: object) -> Context:
 def on_device(context: Context, value: ArrayLike, types: Sequence[str] = FLOATS) -> Array:
     """An Array as it is; anything else uploaded, as the first of `types` unless it has one."""
     return value if isinstance(value, Array) else context.upload(host_array(value, types))
+
+
+def source_of(value: ArrayLike, types: Sequence[str] = FLOATS) -> Any:
+    """What a parameter that is a Reader takes; it has a shape and a dtype."""
+    return value if isinstance(value, Array) else host_source(value, types)
+
+
+def sink_of(out: object) -> Any:
+    """What a parameter that is a Writer takes."""
+    return out if isinstance(out, Array) else host_sink(out)
 
 
 def upload_option(
@@ -77,3 +91,28 @@ def run_on(
     """`run` for an operation on one array."""
     context = choose_context(context, value, out)
     return run(function, function_into, context, [on_device(context, value, types)], out, options)
+
+
+def stream_on(
+    function_into: Callable[..., None],
+    result_of: Callable[[Any], tuple[Shape, DTypeLike]],
+    context: Context | None,
+    value: ArrayLike,
+    out: Out | None,
+    options: Mapping[str, object],
+    types: Sequence[str] = FLOATS,
+) -> Array | Out:
+    """Runs an operation from a Reader to a Writer. `result_of` describes a source's result.
+
+    Without `out` the result is an Array, or a NumPy array if the device cannot hold it.
+    """
+    context = choose_context(context, value, out)
+    source = source_of(value, types)
+    if out is None:
+        shape, dtype = result_of(source)
+        try:
+            out = cast(Out, context.empty(shape, dtype))
+        except OutOfMemory:
+            out = cast(Out, np.empty(shape, dtype))
+    function_into(context, source, sink_of(out), **options)
+    return out

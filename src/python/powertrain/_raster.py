@@ -1,14 +1,14 @@
 """Halving, pyramids and rigid turns."""
 
 from collections.abc import Sequence
-from typing import Literal, TypeAlias, TypedDict, Unpack
+from typing import Literal, TypeAlias, TypedDict, Unpack, cast
 
 from numpy.typing import ArrayLike
 
 from . import _native
 from ._array import Array
 from ._context import Context
-from ._operation import Out, choose_context, deliver, on_device, run_on
+from ._operation import Out, choose_context, on_device, sink_of, source_of, stream_on
 from ._records import record
 from ._types import Shape, Size
 
@@ -65,8 +65,14 @@ def downsample(
         nodata: Samples of this value are left out, channel by channel.
         reduction: "mean" (default), or "mode" for classes and palettes.
     """
-    return run_on(
-        _native.downsample, _native.downsample_into, context, image, out, options, SAMPLES
+    return stream_on(
+        _native.downsample_into,
+        lambda source: (downsample_shape(source.shape), source.dtype),
+        context,
+        image,
+        out,
+        options,
+        SAMPLES,
     )
 
 
@@ -90,21 +96,14 @@ def pyramid(
         rounding, nodata, reduction: As for `downsample`.
     """
     context = choose_context(context, image, *(out or ()))
-    base = on_device(context, image, SAMPLES)
     if out is None:
+        base = on_device(context, image, SAMPLES)
         return [Array(context, level) for level in _native.pyramid(context, base, **options)]
     options.pop("min_size", None)
-    levels = [base]
-    for target in out:
-        if isinstance(target, Array):
-            levels.append(target)
-        else:
-            levels.append(context.empty(downsample_shape(levels[-1].shape), base.dtype))
-    _native.pyramid_into(context, base, levels[1:], **options)
-    for level, target in zip(levels[1:], out, strict=True):
-        if not isinstance(target, Array):
-            deliver(level, target)
-    return [base, *out]
+    # The sinks are held here, since the library only borrows them.
+    sinks = [sink_of(level) for level in out]
+    _native.pyramid_into(context, source_of(image, SAMPLES), sinks, **options)
+    return [cast(Out, image), *out]
 
 
 def pyramid_shapes(shape: Shape, **options: Unpack[PyramidOptions]) -> list[Shape]:
@@ -132,7 +131,15 @@ def transform(
         nodata: Samples of this value are never blended.
     """
     keywords = {"angle": angle, **options}
-    return run_on(_native.transform, _native.transform_into, context, image, out, keywords, SAMPLES)
+    return stream_on(
+        _native.transform_into,
+        lambda source: (transform_shape(source.shape, angle, **options), source.dtype),
+        context,
+        image,
+        out,
+        keywords,
+        SAMPLES,
+    )
 
 
 def transform_shape(shape: Shape, angle: float = 0, **options: Unpack[TransformOptions]) -> Shape:

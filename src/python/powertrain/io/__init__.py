@@ -94,6 +94,7 @@ from ._scans import (
     weight_sinograms,
     write_axis_sheet,
 )
+from ._writing import WriteOptions
 
 __all__ = [
     "AxisSheetOptions",
@@ -135,6 +136,7 @@ __all__ = [
     "TrainGesturesReport",
     "TransformRasterOptions",
     "WeightSinogramsOptions",
+    "WriteOptions",
     "build_pyramid",
     "build_sinograms",
     "classify_gestures",

@@ -14,6 +14,7 @@ from .._operation import choose_context
 from .._records import record
 from .._resize import Placement, ResizeOptions
 from .._types import JobOptions, NDArray, Shape, Size, StrPath
+from ._writing import WriteOptions
 
 
 class ResizeFileOptions(ResizeOptions, JobOptions, total=False):
@@ -41,9 +42,9 @@ def read_npy(path: StrPath, dtype: DTypeLike | None = None) -> NDArray:
     return _native.read_npy(path, dtype)
 
 
-def write_npy(path: StrPath, array: ArrayLike) -> None:
+def write_npy(path: StrPath, array: ArrayLike, **options: Unpack[WriteOptions]) -> None:
     """Writes a NumPy file, which appears whole or not at all."""
-    _native.write_npy(path, host_array(array))
+    _native.write_npy(path, host_array(array), **options)
 
 
 def read_picture(path: StrPath) -> NDArray:

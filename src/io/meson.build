@@ -1,0 +1,73 @@
+core_sources += files(
+  'csv_cells.cpp',
+  'csv_parser.cpp',
+  'formats.cpp',
+  'frame_stack.cpp',
+  'inflater.cpp',
+  'npy.cpp',
+  'npy_header.cpp',
+  'npy_stream.cpp',
+  'npz_stream.cpp',
+  'picture.cpp',
+  'picture_formats.cpp',
+  'picture_header.cpp',
+  'picture_list.cpp',
+  'png.cpp',
+  'raster_file.cpp',
+  'raster_formats.cpp',
+  'scan_file.cpp',
+  'series/array_series.cpp',
+  'series/csv_dataset.cpp',
+  'series/integer_csv.cpp',
+  'series/label_column.cpp',
+  'series/model_json.cpp',
+  'series/recording.cpp',
+  'series/recording_parser.cpp',
+  'series/series_files.cpp',
+  'series/ts_dataset.cpp',
+  'stack_formats.cpp',
+  'text_lines.cpp',
+  'tiff_pages.cpp',
+  'volume_writer.cpp',
+)
+
+if features['gdal']
+  core_sources += files(
+    'gdal/cog.cpp',
+    'gdal/dataset.cpp',
+    'gdal/geotiff_writer.cpp',
+    'gdal/metadata.cpp',
+    'gdal/polygon_reader.cpp',
+    'gdal/raster_reader.cpp',
+    'gdal/tiff_frame.cpp',
+    'gdal/tiff_stack_reader.cpp',
+    'gdal/tiff_stack_writer.cpp',
+  )
+endif
+
+if features['hdf5']
+  core_sources += files(
+    'hdf5/dataset.cpp',
+    'hdf5/library.cpp',
+    'hdf5/scan_file.cpp',
+    'hdf5/volume_frame.cpp',
+  )
+endif
+
+if features['isal']
+  core_sources += files(
+    'isal/inflater.cpp',
+  )
+endif
+
+if features['opencv']
+  core_sources += files(
+    'opencv/picture_codec.cpp',
+  )
+endif
+
+if features['zip']
+  core_sources += files(
+    'zip/npz_member.cpp',
+  )
+endif

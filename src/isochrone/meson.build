@@ -1,0 +1,11 @@
+core_sources += files(
+  'grid.cpp',
+  'id_band.cpp',
+  'id_index.cpp',
+  'lists.cpp',
+  'masks.cpp',
+  'polygons.cpp',
+  'smooth.cpp',
+  'table.cpp',
+  'tuning.cpp',
+)

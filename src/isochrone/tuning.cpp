@@ -1,0 +1,20 @@
+#include "runtime/tuning.hpp"
+
+std::span<const powertrain::runtime::TuningRow> powertrain::runtime::isochrone_tuning() {
+    static const TuningRow rows[] = {
+        // Work-items that share one list or one polygon, and all work-items in their group. Intel's
+        // CPU
+        // runtime vectorises across a group of 8 or more, which makes this kernel four times
+        // slower.
+        {"isochrone.team", "isochrone", {32, 8, 16, 64}, {1}},
+        {"isochrone.largest_team", "isochrone-window-127", {256, 64, 128}, {1}},
+        {"isochrone.masks_group", "isochrone", {64, 128, 256}, {4, 1, 64}},
+        // Loads of four entries that each member of a team has under way.
+        {"isochrone.loads", "isochrone", {2, 1, 3, 5}, {1}},
+        // Cells below one another that a work-item smooths.
+        {"isochrone.cells", "isochrone", {3, 1, 2, 4}, {1, 2}},
+        {"isochrone.group_x", "isochrone", {32, 16, 64}, {64, 16}},
+        {"isochrone.group_y", "isochrone", {4, 2, 8}, {4, 1, 16}},
+    };
+    return rows;
+}

@@ -1,0 +1,17 @@
+core_sources += files(
+  'axis.cpp',
+  'axis_scores.cpp',
+  'back_project.cpp',
+  'build.cpp',
+  'correct.cpp',
+  'fbp.cpp',
+  'filter.cpp',
+  'normalize.cpp',
+  'row_pass.cpp',
+  'stack.cpp',
+  'stitch.cpp',
+  'stripes.cpp',
+  'tuning.cpp',
+  'weight.cpp',
+  'workspace_pass.cpp',
+)

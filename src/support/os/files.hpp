@@ -1,0 +1,39 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+
+// What std::filesystem does not tell or do.
+namespace powertrain::os {
+
+/// The same for every name of one file. Once that is deleted, another may be given the same.
+struct FileIdentity {
+    std::uint64_t device;
+    std::uint64_t number;
+
+    auto operator<=>(const FileIdentity&) const = default;
+};
+
+/// Nothing unless the path leads to a regular file.
+std::optional<FileIdentity> identity_of(const std::filesystem::path& path);
+
+/// Whether this user may not write it, or nobody may: that holds for an administrator too.
+bool is_read_only(const std::filesystem::path& path);
+
+/// Where a path leads once links are followed, also one to a file that does not exist yet.
+struct Destination {
+    std::filesystem::path path;
+    /// Set for a name such as /dev/stdout, whatever the descriptor stands for.
+    std::optional<int> descriptor{};
+    /// A descriptor, a pipe or a device: written to in order, and never replaced.
+    bool stream = false;
+};
+
+Destination destination_of(const std::filesystem::path& path);
+
+/// Waits until a file, or all files in a folder, are on the disk. `name` is for errors.
+void sync_to_disk(const std::filesystem::path& path, const std::filesystem::path& name);
+
+} // namespace powertrain::os

@@ -1,0 +1,23 @@
+#include "support/parts.hpp"
+
+#include <algorithm>
+
+#include "support/parallel.hpp"
+
+namespace powertrain {
+
+std::size_t part_bytes_for(std::size_t bytes) {
+    // Smaller parts cost more in hand-overs than they gain; larger ones overlap less.
+    constexpr std::size_t smallest = std::size_t{512} << 10U;
+    constexpr std::size_t largest = std::size_t{4} << 20U;
+    return std::clamp(bytes / host_threads(), smallest, largest);
+}
+
+std::vector<Section> parts_of(const Endpoint& endpoint, std::size_t part_bytes) {
+    return cut_into_sections(endpoint.shape(), {.elements = part_bytes / size_of(endpoint.dtype()),
+                                                .grain = endpoint.storage().block,
+                                                .phase = endpoint.start(),
+                                                .dense = true});
+}
+
+} // namespace powertrain

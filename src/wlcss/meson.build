@@ -1,0 +1,17 @@
+core_sources += files(
+  'bounds.cpp',
+  'classify.cpp',
+  'comparison.cpp',
+  'grid.cpp',
+  'model.cpp',
+  'peak_finder.cpp',
+  'score.cpp',
+  'segments.cpp',
+  'spot.cpp',
+  'thresholds.cpp',
+  'train.cpp',
+  'training_set.cpp',
+  'tuning.cpp',
+  'walk.cpp',
+  'walk_plan.cpp',
+)
