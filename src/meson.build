@@ -12,7 +12,6 @@ features = {}
 foreach feature, packages : {
   'opencv': ['opencv4'],
   'gdal': ['gdal'],
-  'hdf5': ['hdf5-serial', 'hdf5'],
   'zip': ['libzip'],
   'isal': ['libisal'],
 }
@@ -22,6 +21,15 @@ foreach feature, packages : {
     core_dependencies += found
   endif
 endforeach
+
+# Only its headers: the library is opened when a file needs it.
+hdf5 = dependency('hdf5-serial', 'hdf5', required: get_option('hdf5'), method: 'pkg-config', include_type: 'system')
+features += {'hdf5': hdf5.found()}
+hdf5_folder = ''
+if hdf5.found()
+  core_dependencies += hdf5.partial_dependency(compile_args: true, includes: true).as_system()
+  hdf5_folder = hdf5.get_variable(pkgconfig: 'libdir', default_value: '')
+endif
 
 # Peers of the benchmark and the tests, never linked into the library.
 boost = dependency('boost', required: get_option('boost').require(with_programs))

@@ -2,6 +2,7 @@ feature_flags = {'version': meson.project_version()}
 foreach feature, present : features
   feature_flags += {feature: present.to_string()}
 endforeach
+feature_flags += {'hdf5_folder': hdf5_folder}
 configure_file(input: 'features.hpp.in', output: 'features.hpp', configuration: feature_flags)
 
 core_sources += files(
@@ -9,6 +10,7 @@ core_sources += files(
   'dtype.cpp',
   'escape.cpp',
   'features.cpp',
+  'hdf5_library.cpp',
   'host_array.cpp',
   'host_copy.cpp',
   'host_pool.cpp',

@@ -132,7 +132,7 @@ std::size_t check_sources(const Session& session, hid_t dataset, hid_t creation,
     }
     std::set<std::pair<std::string, std::string>> sources;
     for (std::size_t index = 0; index < count; ++index) {
-        const auto name_from = [&](auto get) {
+        const auto name_from = [&](const auto& get) {
             return queried_name(session, [&](char* name, std::size_t room) {
                 return get(creation, index, name, room);
             });

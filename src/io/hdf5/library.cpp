@@ -48,6 +48,7 @@ std::optional<std::string> read_text(const Handle& type, const Handle& space,
 } // namespace
 
 Session::Session(std::string name) : lock_(library_mutex()), name_(std::move(name)) {
+    hdf5_library().require_for(name_);
     H5Eget_auto2(H5E_DEFAULT, &printer_, &printer_data_);
     H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
@@ -90,13 +91,17 @@ bool has_link(hid_t parent, const std::string& path) {
 }
 
 std::vector<std::string> member_names(const Session& session, hid_t group) {
+    constexpr const char* unlisted = "cannot list its groups";
+    H5G_info_t info{};
+    session.check(H5Gget_info(group, &info), unlisted);
     std::vector<std::string> names;
-    const auto add = [](hid_t, const char* name, const H5L_info_t*, void* list) -> herr_t {
-        static_cast<std::vector<std::string>*>(list)->emplace_back(name);
-        return 0;
-    };
-    session.check(H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, nullptr, add, &names),
-                  "cannot list its groups");
+    for (hsize_t index = 0; index < info.nlinks; ++index) {
+        std::string name(max_text_bytes, '\0');
+        session.check(H5Lget_name_by_idx(group, ".", H5_INDEX_NAME, H5_ITER_INC, index, name.data(),
+                                         name.size(), H5P_DEFAULT),
+                      unlisted);
+        names.push_back(name.substr(0, name.find('\0')));
+    }
     return names;
 }
 

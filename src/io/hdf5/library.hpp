@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include <hdf5.h>
+#include "io/hdf5/api.hpp"
 
 // What every use of HDF5 starts from.
 namespace powertrain::io::hdf5 {

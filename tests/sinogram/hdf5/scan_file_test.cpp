@@ -5,9 +5,28 @@
 #include "io/hdf5/library.hpp"
 #include "sinogram/support.hpp"
 
+namespace powertrain::io::hdf5::inline api {
+
+POWERTRAIN_LATE(hdf5_library, H5Acreate_by_name);
+POWERTRAIN_LATE(hdf5_library, H5Dwrite);
+POWERTRAIN_LATE(hdf5_library, H5Lcreate_external);
+POWERTRAIN_LATE(hdf5_library, H5Pset_chunk);
+POWERTRAIN_LATE(hdf5_library, H5Pset_create_intermediate_group);
+POWERTRAIN_LATE(hdf5_library, H5Pset_deflate);
+POWERTRAIN_LATE(hdf5_library, H5Pset_filter);
+POWERTRAIN_LATE(hdf5_library, H5Pset_virtual);
+POWERTRAIN_HDF5_IDENTIFIER(H5P_CLS_LINK_CREATE_ID_g);
+POWERTRAIN_HDF5_IDENTIFIER(H5T_IEEE_F64BE_g);
+POWERTRAIN_HDF5_IDENTIFIER(H5T_STD_I32LE_g);
+POWERTRAIN_HDF5_IDENTIFIER(H5T_STD_U16BE_g);
+POWERTRAIN_HDF5_IDENTIFIER(H5T_STD_U16LE_g);
+
+} // namespace powertrain::io::hdf5::inline api
+
 namespace powertrain::test::tomography {
 namespace {
 
+using namespace io::hdf5::api;
 using io::hdf5::Handle;
 
 /// Writes small HDF5 files, making the groups on the way to each data set.
