@@ -67,7 +67,7 @@ std::string cell_text(std::string_view cell) {
         text += cell[at];
         at += cell.substr(at).starts_with("\"\"") ? 1 : 0;
     }
-    return to_utf8(text);
+    return text;
 }
 
 std::optional<double> cell_number(std::string_view cell) {

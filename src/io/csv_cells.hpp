@@ -18,7 +18,7 @@ using Cells = std::vector<std::string_view>;
 /// ' ' stands for any run of spaces. False if a quote is never closed.
 bool split_cells(std::string_view line, char separator, Cells& cells);
 
-/// A cell as UTF-8 text, its doubled quotes made single.
+/// A cell with its doubled quotes made single.
 std::string cell_text(std::string_view cell);
 
 /// A number with a decimal point or comma. A cell that is empty or says NaN, NA or ? gives NaN.

@@ -1,7 +1,9 @@
 #include "support/escape.hpp"
 
 #include <cmath>
+#include <utility>
 
+#include "support/os/text_decoder.hpp"
 #include "support/text.hpp"
 
 namespace powertrain {
@@ -9,59 +11,23 @@ namespace {
 
 constexpr std::string_view replacement_character = "\xEF\xBF\xBD";
 
-/// The length of the well-formed UTF-8 character that begins `text`, or 0.
-std::size_t utf8_length(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text[0]);
-    if (lead < 0x80) {
-        return 1;
-    }
-    const std::size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-    if (lead < 0xC2 || lead > 0xF4 || text.size() < length) {
-        return 0;
-    }
-    char32_t code = lead & (0x7FU >> length);
-    for (const char byte : text.substr(1, length - 1)) {
-        if ((byte & 0xC0) != 0x80) {
-            return 0;
-        }
-        code = code << 6U | (byte & 0x3FU);
-    }
-    const bool overlong = code < (length == 4 ? 0x10000U : length == 3 ? 0x800U : 0x80U);
-    const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-    return overlong || surrogate || code > 0x10FFFF ? 0 : length;
-}
-
-std::string from_windows_1252(std::string_view text) {
-    constexpr std::u16string_view from_0x80 = u"€\uFFFD‚ƒ„…†‡ˆ‰Š‹Œ\uFFFDŽ\uFFFD"
-                                              u"\uFFFD‘’“”•–—˜™š›œ\uFFFDžŸ";
-    std::string utf8;
-    for (const unsigned char byte : text) {
-        const unsigned code = byte >= 0x80 && byte < 0xA0 ? from_0x80[byte - 0x80] : byte;
-        if (code >= 0x800) {
-            utf8 += static_cast<char>(0xE0 | code >> 12U);
-            utf8 += static_cast<char>(0x80 | (code >> 6U & 0x3FU));
-        } else if (code >= 0x80) {
-            utf8 += static_cast<char>(0xC0 | code >> 6U);
-        }
-        utf8 += static_cast<char>(code < 0x80 ? code : 0x80 | (code & 0x3FU));
-    }
-    return utf8;
-}
-
-std::string_view markup_for(std::string_view character) {
-    switch (character[0]) {
-    case '&': return "&amp;";
-    case '<': return "&lt;";
-    case '>': return "&gt;";
-    case '"': return "&quot;";
-    case '\'': return "&#39;";
+/// For the character that begins `text`, with its length.
+std::pair<std::string_view, std::size_t> markup_for(std::string_view text) {
+    switch (text[0]) {
+    case '&': return {"&amp;", 1};
+    case '<': return {"&lt;", 1};
+    case '>': return {"&gt;", 1};
+    case '"': return {"&quot;", 1};
+    case '\'': return {"&#39;", 1};
     case '\t':
     case '\n':
-    case '\r': return character;
+    case '\r': return {text.substr(0, 1), 1};
     default:
-        const bool banned = static_cast<unsigned char>(character[0]) < ' ' ||
-                            character == "\xEF\xBF\xBE" || character == "\xEF\xBF\xBF";
-        return banned ? replacement_character : character;
+        if (text.starts_with("\xEF\xBF\xBE") || text.starts_with("\xEF\xBF\xBF")) {
+            return {replacement_character, 3};
+        }
+        const bool control = static_cast<unsigned char>(text[0]) < ' ';
+        return {control ? replacement_character : text.substr(0, 1), 1};
     }
 }
 
@@ -69,10 +35,11 @@ std::string_view markup_for(std::string_view character) {
 
 std::string escape_markup(std::string_view text) {
     std::string escaped;
-    while (!text.empty()) {
-        const std::size_t length = utf8_length(text);
-        escaped += length == 0 ? replacement_character : markup_for(text.substr(0, length));
-        text.remove_prefix(length == 0 ? 1 : length);
+    const std::string sound = to_utf8(text);
+    for (std::string_view rest = sound; !rest.empty();) {
+        const auto [markup, length] = markup_for(rest);
+        escaped += markup;
+        rest.remove_prefix(length);
     }
     return escaped;
 }
@@ -92,14 +59,13 @@ std::string csv_cell(std::string_view text) {
 }
 
 std::string to_utf8(std::string_view text) {
-    for (std::string_view rest = text; !rest.empty();) {
-        const std::size_t length = utf8_length(rest);
-        if (length == 0) {
-            return from_windows_1252(text);
-        }
-        rest.remove_prefix(length);
+    os::TextDecoder decoder("UTF-8");
+    std::string sound;
+    for (decoder.decode(text, sound); !text.empty(); decoder.decode(text, sound)) {
+        sound += replacement_character;
+        text.remove_prefix(1);
     }
-    return std::string(text);
+    return sound;
 }
 
 } // namespace powertrain

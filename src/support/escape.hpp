@@ -13,7 +13,7 @@ std::string escape_markup(std::string_view text);
 /// apostrophe; plain numbers such as -1 stay as they are.
 std::string csv_cell(std::string_view text);
 
-/// Valid UTF-8: text that is not is read as Windows-1252.
+/// For showing what may not be UTF-8, such as a file's name: stray bytes become U+FFFD.
 std::string to_utf8(std::string_view text);
 
 } // namespace powertrain

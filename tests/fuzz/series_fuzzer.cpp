@@ -1,6 +1,7 @@
 // Sources: src/io/text_lines.cpp src/io/csv_cells.cpp src/io/csv_parser.cpp
 // src/io/series/integer_csv.cpp src/io/series/csv_dataset.cpp src/io/series/label_column.cpp
 // src/io/series/ts_dataset.cpp src/io/series/recording_parser.cpp
+// src/support/os/byte_streams.cpp
 
 #include <algorithm>
 #include <cmath>

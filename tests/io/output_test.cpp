@@ -133,7 +133,7 @@ TEST_CASE("users' text stays text") {
     CHECK(csv_cell("=SUM(A1)") == "'=SUM(A1)");
     CHECK(csv_cell("-2+3") == "'-2+3");
     CHECK(escape_markup("<a href='x'>é&\1\xFF") == "&lt;a href=&#39;x&#39;&gt;é&amp;\uFFFD\uFFFD");
-    CHECK(to_utf8("caf\xE9 \x80") == "café €");
+    CHECK(to_utf8("caf\xE9 \x80") == "caf\uFFFD \uFFFD");
     CHECK(to_utf8("café") == "café");
 }
 

@@ -86,7 +86,7 @@ TEST_SUITE("wlcss") {
 
     TEST_CASE("series files: labels stay text, and are found where they are") {
         CHECK(dataset_in("007,1,2\n1e3,3,4\n").labels == Labels{"007", "1e3"});
-        CHECK(dataset_in("caf\xe9,1,2\n\"x, \"\"y\"\"\",3,4\n#1,5,6\n").labels ==
+        CHECK(dataset_in("café,1,2\n\"x, \"\"y\"\"\",3,4\n#1,5,6\n").labels ==
               Labels{"café", "x, \"y\"", "#1"});
         CHECK(dataset_in("0.5,0.7,1\n0.1,0.2,2\n").labels == Labels{"1", "2"});
         CHECK(dataset_in("0.5,0.7\n0.1,0.2\n").labels.empty());

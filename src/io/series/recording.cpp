@@ -7,6 +7,7 @@
 
 #include "io/npy_stream.hpp"
 #include "io/text_lines.hpp"
+#include "support/os/byte_streams.hpp"
 #include "support/text.hpp"
 
 namespace powertrain::io {
@@ -27,7 +28,7 @@ void read_text_recording(const std::filesystem::path& path, const RecordingForma
         parser.parse(line, number, values);
     };
     std::size_t done = 0;
-    read_blocks(path, [&](std::string_view bytes, bool more) {
+    os::read_blocks(path, input_name(path), [&](std::string_view bytes, bool more) {
         splitter.feed(bytes, on_line);
         if (!more || values.size() >= block_values) {
             sink(values);

@@ -77,7 +77,7 @@ private:
             if (fields.size() < 2 || trim(fields.back()).empty()) {
                 fail_at(name_, line_, 0, "expected a label after the last ':'");
             }
-            dataset_.labels.push_back(to_utf8(trim(fields.back())));
+            dataset_.labels.emplace_back(trim(fields.back()));
             fields.pop_back();
         }
         const std::size_t channels = fields.size();

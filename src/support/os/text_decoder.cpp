@@ -1,0 +1,38 @@
+#include "support/os/text_decoder.hpp"
+
+#include <array>
+#include <cerrno>
+#include <cstdint>
+
+#include <iconv.h>
+
+#include "support/require.hpp"
+
+namespace powertrain::os {
+
+TextDecoder::TextDecoder(const std::string& encoding)
+    : converter_(::iconv_open("UTF-8", encoding.c_str())) {
+    require(reinterpret_cast<std::intptr_t>(converter_) != -1, "there is no encoding \"", encoding,
+            "\"; `iconv --list` has their names, such as windows-1252 and shift_jis");
+}
+
+TextDecoder::~TextDecoder() {
+    ::iconv_close(converter_);
+}
+
+bool TextDecoder::decode(std::string_view& bytes, std::string& text) {
+    std::array<char, 16384> buffer{};
+    int stopped_by = E2BIG;
+    while (stopped_by == E2BIG && !bytes.empty()) {
+        char* from = const_cast<char*>(bytes.data());
+        char* to = buffer.data();
+        std::size_t left = bytes.size();
+        std::size_t room = buffer.size();
+        stopped_by = ::iconv(converter_, &from, &left, &to, &room) == SIZE_MAX ? errno : 0;
+        text.append(buffer.data(), to);
+        bytes.remove_prefix(bytes.size() - left);
+    }
+    return stopped_by != EILSEQ;
+}
+
+} // namespace powertrain::os
