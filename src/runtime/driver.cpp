@@ -179,8 +179,8 @@ MemoryBudget memory_budget(const Context& context, std::size_t memory) {
 
 std::size_t preferred_piece_bytes(std::size_t bytes) {
     constexpr std::size_t mebibyte = std::size_t{1} << 20U;
-    const std::size_t most = std::clamp<std::size_t>(4 * host_threads(), 16, 64) * mebibyte;
-    return std::clamp(bytes / 8, 8 * mebibyte, most);
+    const std::size_t most = std::clamp<std::size_t>(8 * host_threads(), 16, 128) * mebibyte;
+    return std::clamp(bytes / 6, 8 * mebibyte, most);
 }
 
 } // namespace powertrain::runtime

@@ -18,6 +18,7 @@ core_sources += files(
   'os/byte_streams.cpp',
   'os/files.cpp',
   'os/input_file.cpp',
+  'os/memory_file.cpp',
   'os/output_file.cpp',
   'os/pending_path.cpp',
   'os/process.cpp',

@@ -114,6 +114,15 @@ TEST_CASE("a link to a file not yet made, and a descriptor, are written through"
     CHECK(read_file(folder / "disk/new", 999).starts_with("through and on\223NUMPY"));
 }
 
+TEST_CASE("threads write one large file in memory side by side") {
+    const fs::path path = concat("/dev/shm/", TempFolder().path().filename().string(), ".npy");
+    const HostArray array = random_array(DType::u32, {2500, 2501}, 1);
+    io::write_npy(path, array);
+    const HostArray stored = io::read_npy(path);
+    fs::remove(path);
+    CHECK(mismatch(stored, array) == "");
+}
+
 TEST_CASE("merged folders add up") {
     const TempFolder folder;
     for (const char* const name : {"a", "b", "a"}) {

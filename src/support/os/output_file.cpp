@@ -1,15 +1,15 @@
 #include "support/output_file.hpp"
 
-#include <cstring>
 #include <optional>
 #include <utility>
 
 #include <fcntl.h>
-#include <sys/mman.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "support/file_errors.hpp"
 #include "support/os/files.hpp"
+#include "support/os/memory_file.hpp"
 #include "support/pending_path.hpp"
 #include "support/text.hpp"
 
@@ -17,6 +17,7 @@ namespace powertrain {
 
 struct OutputFile::State {
     ~State() {
+        in_memory.reset();
         if (descriptor >= 0) {
             ::close(descriptor);
         }
@@ -59,27 +60,12 @@ struct OutputFile::State {
         return ::linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
     }
 
-    /// Threads that call pwrite take turns at the file's lock; those with a mapping do not.
-    [[nodiscard]] bool write_mapped(std::uint64_t position, const void* data,
-                                    std::size_t bytes) const {
-        const std::size_t lead = position % static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
-        void* const mapping = ::mmap(nullptr, lead + bytes, PROT_READ | PROT_WRITE, MAP_SHARED,
-                                     descriptor, static_cast<off_t>(position - lead));
-        if (mapping == MAP_FAILED) {
-            return false;
-        }
-        std::memcpy(static_cast<char*>(mapping) + lead, data, bytes);
-        ::munmap(mapping, lead + bytes);
-        return true;
-    }
-
     std::filesystem::path path;
     os::Destination destination;
     std::optional<PendingPath> pending;
     int descriptor = -1;
     bool nameless = false;
-    /// Bytes that the disk has promised. Beyond them, a full disk would be a signal in a mapping.
-    std::uint64_t mappable = 0;
+    std::optional<os::MemoryFile> in_memory;
 };
 
 OutputFile::OutputFile(std::filesystem::path path, const ForeignContent& foreign)
@@ -120,17 +106,21 @@ void OutputFile::reserve(std::uint64_t bytes) {
     if (state.descriptor < 0) {
         state.open_pending();
     }
-    if (::fallocate(state.descriptor, 0, 0, static_cast<off_t>(bytes)) == 0) {
-        state.mappable = bytes;
-    } else if (errno == ENOSPC || errno == EFBIG || errno == EDQUOT) {
+    constexpr std::uint64_t least_shared = std::uint64_t{16} << 20U;
+    if (bytes >= least_shared && os::is_in_memory(state.descriptor)) {
+        if (struct statvfs room{}; ::fstatvfs(state.descriptor, &room) == 0 && room.f_blocks > 0 &&
+                                   room.f_bavail * room.f_frsize < bytes) {
+            throw_system_error(state.path, "write", ENOSPC);
+        }
+        state.in_memory.emplace(state.descriptor, bytes);
+    } else if (::fallocate(state.descriptor, 0, 0, static_cast<off_t>(bytes)) != 0 &&
+               (errno == ENOSPC || errno == EFBIG || errno == EDQUOT)) {
         throw_system_error(state.path, "write");
     }
 }
 
 void OutputFile::write_at(std::uint64_t position, const void* data, std::size_t bytes) {
-    constexpr std::size_t least_mapped = std::size_t{256} << 10U;
-    if (bytes >= least_mapped && position + bytes <= state_->mappable &&
-        state_->write_mapped(position, data, bytes)) {
+    if (state_->in_memory && state_->in_memory->write_at(position, data, bytes)) {
         return;
     }
     state_->write_all(data, bytes, [&](const char* rest, std::size_t count, std::size_t done) {
@@ -140,6 +130,7 @@ void OutputFile::write_at(std::uint64_t position, const void* data, std::size_t 
 
 void OutputFile::commit() {
     State& state = *state_;
+    state.in_memory.reset();
     if (state.nameless && !state.link_to(state.destination.path) &&
         !state.link_to(state.pending.emplace(state.path).path())) {
         throw_system_error(state.path, "write");
