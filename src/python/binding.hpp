@@ -78,6 +78,7 @@ void bind_core(nb::module_& module);
 void bind_resize(nb::module_& module);
 void bind_raster(nb::module_& module);
 void bind_sinogram(nb::module_& module);
+void bind_scans(nb::module_& module);
 void bind_wlcss(nb::module_& module);
 void bind_isochrone(nb::module_& module);
 

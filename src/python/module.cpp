@@ -42,6 +42,7 @@ NB_MODULE(_native, module) {
     bind_resize(module);
     bind_raster(module);
     bind_sinogram(module);
+    bind_scans(module);
     bind_wlcss(module);
     bind_isochrone(module);
 }
