@@ -17,7 +17,11 @@ foreach feature, packages : {
 }
   found = dependency(packages, required: get_option(feature), method: 'pkg-config', include_type: 'system')
   features += {feature: found.found()}
-  if found.found()
+  if found.found() and feature == 'gdal'
+    # Opened on first use, so only its headers take part in the build.
+    core_dependencies += found.partial_dependency(compile_args: true, includes: true)
+    gdal_libdir = found.get_variable(pkgconfig: 'libdir', default_value: '/usr/lib')
+  elif found.found()
     core_dependencies += found
   endif
 endforeach

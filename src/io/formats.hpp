@@ -41,7 +41,10 @@ struct StoredArray {
     Reader reader{};
     /// For messages: the file, and the array in it.
     std::string name{};
+    /// Georeferencing, nodata and the palette. A band whose colour is "Alpha" is one.
     RasterMetadata metadata{};
+    /// (H, W) of u8, 0 where a pixel is not valid, if the file has a mask besides nodata and alpha.
+    std::optional<Reader> mask{};
     /// Set by open_array.
     const Format* format = nullptr;
 };

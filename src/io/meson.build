@@ -3,6 +3,7 @@ core_sources += files(
   'csv_parser.cpp',
   'formats.cpp',
   'frame_stack.cpp',
+  'has_feature.cpp',
   'inflater.cpp',
   'npy.cpp',
   'npy_header.cpp',
@@ -32,12 +33,16 @@ core_sources += files(
 )
 
 if features['gdal']
+  configure_file(input: 'gdal/location.hpp.in', output: 'gdal_location.hpp', configuration: {'libdir': gdal_libdir})
   core_sources += files(
+    'gdal/api.cpp',
     'gdal/cog.cpp',
     'gdal/dataset.cpp',
+    'gdal/files.cpp',
     'gdal/geotiff_writer.cpp',
     'gdal/metadata.cpp',
     'gdal/polygon_reader.cpp',
+    'gdal/raster_array.cpp',
     'gdal/raster_reader.cpp',
     'gdal/tiff_frame.cpp',
     'gdal/tiff_stack_reader.cpp',

@@ -3,19 +3,12 @@
 #include <powertrain/error.hpp>
 #include <powertrain/version.hpp>
 
-#include "support/hdf5_library.hpp"
 #include "support/text.hpp"
 
 namespace powertrain {
 
 std::string_view version() noexcept {
     return features::version;
-}
-
-bool has_feature(std::string_view name) noexcept {
-    return (name == "opencv" && features::opencv) || (name == "gdal" && features::gdal) ||
-           (name == "hdf5" && features::hdf5 && hdf5_library().is_present()) ||
-           (name == "zip" && features::zip);
 }
 
 void features::throw_missing(std::string_view feature, std::string_view path) {

@@ -4,7 +4,7 @@
 #include <exception>
 #include <mutex>
 
-#include <gdal.h>
+#include "io/gdal/raster_api.hpp"
 
 namespace powertrain::io::gdal {
 namespace {
@@ -57,15 +57,15 @@ struct ProgressRelay {
 } // namespace
 
 void copy_as_cog(const std::filesystem::path& from, const std::filesystem::path& to,
-                 CPLStringList options, const Progress& progress, const ErrorTrap& trap) {
+                 OptionList options, const Progress& progress, const ErrorTrap& trap) {
     const SmallBlockCache small_cache;
     const Dataset source(GDALOpen(from.c_str(), GA_ReadOnly));
     trap.check(source != nullptr, "cannot read the scratch file back");
     const bool has_overviews = GDALGetOverviewCount(GDALGetRasterBand(source.get(), 1)) > 0;
-    options.SetNameValue("OVERVIEWS", has_overviews ? "FORCE_USE_EXISTING" : "NONE");
+    options.set("OVERVIEWS", has_overviews ? "FORCE_USE_EXISTING" : "NONE");
     ProgressRelay relay{progress};
     Dataset copy(GDALCreateCopy(find_driver("COG", trap), to.c_str(), source.get(), FALSE,
-                                options.List(), ProgressRelay::report, &relay));
+                                options.list(), ProgressRelay::report, &relay));
     if (relay.cancelled) {
         std::rethrow_exception(relay.cancelled);
     }

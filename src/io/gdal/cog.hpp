@@ -2,16 +2,15 @@
 
 #include <filesystem>
 
-#include <cpl_string.h>
-
 #include <powertrain/progress.hpp>
 
+#include "io/gdal/api.hpp"
 #include "io/gdal/dataset.hpp"
 
 namespace powertrain::io::gdal {
 
 /// Copies a GeoTIFF, with just the overviews that it has, into the order of a Cloud Optimized one.
 void copy_as_cog(const std::filesystem::path& from, const std::filesystem::path& to,
-                 CPLStringList options, const Progress& progress, const ErrorTrap& trap);
+                 OptionList options, const Progress& progress, const ErrorTrap& trap);
 
 } // namespace powertrain::io::gdal

@@ -3,10 +3,9 @@
 #include <mutex>
 #include <utility>
 
-#include <gdal.h>
-
 #include <powertrain/error.hpp>
 
+#include "io/gdal/api.hpp"
 #include "support/text.hpp"
 
 namespace powertrain::io::gdal {
@@ -22,8 +21,9 @@ void keep_first_failure(CPLErr severity, CPLErrorNum /*number*/, const char* mes
 } // namespace
 
 ErrorTrap::ErrorTrap(std::string path) : path_(std::move(path)) {
+    library().require_for(path_);
     static std::once_flag registered;
-    std::call_once(registered, GDALAllRegister);
+    std::call_once(registered, [] { GDALAllRegister(); });
     CPLErrorReset();
     CPLPushErrorHandlerEx(keep_first_failure, &failure_);
 }

@@ -8,8 +8,11 @@
 // GDAL's, so that any source may include them.
 namespace powertrain::io::gdal {
 
+/// Whether GDAL can be loaded, which this does.
+bool is_available();
+
 /// While it lives, GDAL prints nothing on this thread and its first failure is kept. Every call
-/// into GDAL happens under one; the first also registers the drivers.
+/// into GDAL happens under one; the first also loads it, or throws.
 class ErrorTrap {
 public:
     /// `path` is the file that errors are about.

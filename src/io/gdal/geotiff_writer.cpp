@@ -4,10 +4,9 @@
 #include <bit>
 #include <cstring>
 
-#include <gdal.h>
-
 #include "io/gdal/cog.hpp"
 #include "io/gdal/metadata.hpp"
+#include "io/gdal/raster_api.hpp"
 #include "support/input_file.hpp"
 #include "support/parallel.hpp"
 #include "support/require.hpp"
@@ -30,38 +29,38 @@ bool is_bigtiff(const std::filesystem::path& path) {
     return magic[2] == '+' || magic[3] == '+';
 }
 
-CPLStringList codec_options(Compression compression) {
+OptionList codec_options(Compression compression) {
     constexpr std::array<const char*, 4> names{"NONE", "DEFLATE", "LZW", "ZSTD"};
-    CPLStringList options;
-    options.SetNameValue("COMPRESS", names.at(static_cast<std::size_t>(compression)));
-    options.SetNameValue("NUM_THREADS", concat(host_threads()).c_str());
-    options.SetNameValue("BIGTIFF", "IF_SAFER");
+    OptionList options;
+    options.set("COMPRESS", names.at(static_cast<std::size_t>(compression)));
+    options.set("NUM_THREADS", concat(host_threads()));
+    options.set("BIGTIFF", "IF_SAFER");
     return options;
 }
 
 /// A COG's first pass is read once and deleted, so it gets the fastest compression there is.
-CPLStringList scratch_codec_options(Compression final_compression, GDALDriverH driver) {
+OptionList scratch_codec_options(Compression final_compression, GDALDriverH driver) {
     const std::string_view known =
         GDALGetMetadataItem(driver, GDAL_DMD_CREATIONOPTIONLIST, nullptr);
     if (final_compression == Compression::none || known.find("ZSTD") == std::string_view::npos) {
         return codec_options(Compression::none);
     }
-    CPLStringList options = codec_options(Compression::zstd);
-    options.SetNameValue("ZSTD_LEVEL", "1");
+    OptionList options = codec_options(Compression::zstd);
+    options.set("ZSTD_LEVEL", "1");
     return options;
 }
 
-void add_layout_options(CPLStringList& options, std::size_t bands, const RasterMetadata& metadata,
+void add_layout_options(OptionList& options, std::size_t bands, const RasterMetadata& metadata,
                         std::size_t tile_size) {
-    options.SetNameValue("TILED", "YES");
-    options.SetNameValue("BLOCKXSIZE", concat(tile_size).c_str());
-    options.SetNameValue("BLOCKYSIZE", concat(tile_size).c_str());
-    options.SetNameValue("INTERLEAVE", bands > max_interleaved_bands ? "BAND" : "PIXEL");
+    options.set("TILED", "YES");
+    options.set("BLOCKXSIZE", concat(tile_size));
+    options.set("BLOCKYSIZE", concat(tile_size));
+    options.set("INTERLEAVE", bands > max_interleaved_bands ? "BAND" : "PIXEL");
     const std::vector<RasterBand>& about = metadata.bands;
     if (!about.empty() && !about[0].colour.empty() && metadata.palette.empty()) {
         const bool rgb = bands >= 3 && about[0].colour == "Red" && about[1].colour == "Green" &&
                          about[2].colour == "Blue";
-        options.SetNameValue("PHOTOMETRIC", rgb ? "RGB" : "MINISBLACK");
+        options.set("PHOTOMETRIC", rgb ? "RGB" : "MINISBLACK");
     }
 }
 
@@ -106,14 +105,14 @@ GeoTiffWriter::GeoTiffWriter(const std::filesystem::path& path, DType dtype, con
     const ErrorTrap trap(name);
     GDALDriverH driver = find_driver("GTiff", trap);
     const Compression compression = options.compression.value_or(Compression::deflate);
-    CPLStringList creation =
+    OptionList creation =
         options.cog ? scratch_codec_options(compression, driver) : codec_options(compression);
     add_layout_options(creation, shape[2], metadata, tile_size_);
     const std::filesystem::path file =
         options.cog ? pending_.scratch() / "tiles.tif" : pending_.path();
     dataset_.reset(GDALCreate(driver, file.c_str(), static_cast<int>(shape[1]),
                               static_cast<int>(shape[0]), static_cast<int>(shape[2]),
-                              static_cast<GDALDataType>(gdal_type_of(dtype)), creation.List()));
+                              static_cast<GDALDataType>(gdal_type_of(dtype)), creation.list()));
     trap.check(dataset_ != nullptr, "cannot create");
     write_metadata(dataset_, metadata, trap);
     add_overviews(levels, trap);
@@ -129,10 +128,10 @@ GeoTiffWriter::GeoTiffWriter(const std::filesystem::path& path, const RasterRead
         fs::permissions(pending_.path(), fs::perms::owner_write, fs::perm_options::add, error);
     }
     trap.check(!error, "cannot write: " + error.message());
-    CPLStringList options;
-    options.SetNameValue("NUM_THREADS", concat(host_threads()).c_str());
+    OptionList options;
+    options.set("NUM_THREADS", concat(host_threads()));
     dataset_.reset(GDALOpenEx(pending_.path().c_str(), GDAL_OF_RASTER | GDAL_OF_UPDATE, nullptr,
-                              options.List(), nullptr));
+                              options.list(), nullptr));
     trap.check(dataset_ != nullptr, "cannot add overviews");
     add_overviews(levels, trap);
 }
@@ -182,6 +181,25 @@ void GeoTiffWriter::add_overviews(std::size_t levels, const ErrorTrap& trap) {
 
 void GeoTiffWriter::write(std::size_t level, const Shape& origin, const HostView& block) {
     const ErrorTrap trap(path_.string());
+    const auto whole_tiles = [&](std::size_t axis, int side) {
+        const std::size_t end = origin[axis] + block.extent(axis);
+        return origin[axis] % tile_size_ == 0 &&
+               (end % tile_size_ == 0 || end >= static_cast<std::size_t>(side));
+    };
+    if (level == 0 && !(whole_tiles(0, GDALGetRasterYSize(dataset_.get())) &&
+                        whole_tiles(1, GDALGetRasterXSize(dataset_.get())))) {
+        for (std::size_t band = 0; band < block.extent(2); ++band) {
+            const HostArray plane = HostArray::copy_of(block.select(2, band));
+            const auto height = static_cast<int>(block.extent(0));
+            const auto width = static_cast<int>(block.extent(1));
+            const CPLErr status = GDALRasterIO(
+                band_of_level(dataset_, origin[2] + band, 0), GF_Write, static_cast<int>(origin[1]),
+                static_cast<int>(origin[0]), width, height, plane.data(), width, height,
+                static_cast<GDALDataType>(gdal_type_of(block.dtype())), 0, 0);
+            trap.check(status == CE_None, "cannot write");
+        }
+        return;
+    }
     // Whole tiles go round GDAL's cache, so no other thread can come to flush one.
     const HostArray tile(block.dtype(), {tile_size_, tile_size_});
     const auto type = static_cast<GDALDataType>(gdal_type_of(block.dtype()));
@@ -212,8 +230,8 @@ void GeoTiffWriter::commit(const Progress& progress) {
     const std::filesystem::path written = GDALGetDescription(dataset_.get());
     close_written(dataset_, trap);
     if (options_.cog) {
-        CPLStringList creation = codec_options(options_.compression.value_or(Compression::deflate));
-        creation.SetNameValue("BLOCKSIZE", concat(tile_size_).c_str());
+        OptionList creation = codec_options(options_.compression.value_or(Compression::deflate));
+        creation.set("BLOCKSIZE", concat(tile_size_));
         copy_as_cog(written, pending_.path(), creation, progress, trap);
     }
     std::error_code ignored;

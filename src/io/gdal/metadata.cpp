@@ -2,11 +2,9 @@
 
 #include <utility>
 
-#include <cpl_conv.h>
-#include <gdal.h>
-#include <ogr_spatialref.h>
-
+#include "io/gdal/raster_api.hpp"
 #include "support/require.hpp"
+#include "support/text.hpp"
 
 namespace powertrain::io::gdal {
 namespace {
@@ -27,12 +25,12 @@ constexpr std::array<std::pair<DType, const char*>, 10> gdal_type_names{{
     {DType::f64, "Float64"},
 }};
 
-std::string wkt_of(const OGRSpatialReference& reference) {
+std::string wkt_of(OGRSpatialReferenceH reference) {
     char* text = nullptr;
     const std::array<const char*, 2> format{"FORMAT=WKT2", nullptr};
-    reference.exportToWkt(&text, format.data());
+    OSRExportToWktEx(reference, &text, format.data());
     std::string wkt = text != nullptr ? text : "";
-    CPLFree(text);
+    VSIFree(text);
     return wkt;
 }
 
@@ -142,7 +140,7 @@ std::optional<double> nodata_of_band(void* band) {
 RasterMetadata read_metadata(const Dataset& dataset) {
     RasterMetadata metadata{.tags = read_tags(dataset.get())};
     if (OGRSpatialReferenceH reference = GDALGetSpatialRef(dataset.get())) {
-        metadata.crs = wkt_of(*OGRSpatialReference::FromHandle(reference));
+        metadata.crs = wkt_of(reference);
     }
     if (GeoTransform found{}; GDALGetGeoTransform(dataset.get(), found.data()) == CE_None) {
         metadata.geotransform = found;
@@ -184,13 +182,18 @@ void write_metadata(const Dataset& dataset, const RasterMetadata& metadata, cons
 
 std::string crs_to_wkt(const std::string& crs) {
     const ErrorTrap quiet(crs);
-    OGRSpatialReference reference;
-    // Without these limits, GDAL would fetch a CRS that looks like a URL or a file name.
-    const OGRErr status = reference.SetFromUserInput(
-        crs.c_str(), OGRSpatialReference::SET_FROM_USER_INPUT_LIMITATIONS_get());
-    require(status == OGRERR_NONE, "the CRS '", crs.substr(0, 80),
+    const std::unique_ptr<void, void (*)(void*)> reference(OSRNewSpatialReference(nullptr),
+                                                           OSRRelease);
+    // GDAL would fetch a CRS that looks like a URL or a file name.
+    const std::string text = lower_case(trim(crs));
+    std::error_code ignored;
+    const bool elsewhere = text.find("://") < text.find_first_of("[{") ||
+                           text.find("/vsi") != std::string::npos ||
+                           std::filesystem::exists(trim(crs), ignored);
+    require(!elsewhere && OSRSetFromUserInput(reference.get(), crs.c_str()) == OGRERR_NONE,
+            "the CRS '", crs.substr(0, 80),
             "' is not WKT, a known code such as EPSG:4326, or a PROJ string");
-    return wkt_of(reference);
+    return wkt_of(reference.get());
 }
 
 } // namespace powertrain::io::gdal

@@ -5,10 +5,8 @@
 
 #include <unistd.h>
 
-#include <gdal.h>
-#include <ogr_api.h>
-#include <ogr_srs_api.h>
-
+#include "io/gdal/files.hpp"
+#include "io/gdal/vector_api.hpp"
 #include "support/file_errors.hpp"
 #include "support/text.hpp"
 
@@ -56,6 +54,7 @@ PolygonReader::PolygonReader(const std::filesystem::path& path, const std::strin
     }
     trap.check(dataset_ != nullptr, "is not lists (.npy, .npz) or masks (.tif), and cannot be "
                                     "opened as polygons");
+    note_files_behind(dataset_);
     layer_ = choose_layer(dataset_.get(), layer, path_);
     choose_id_field(id_field);
     prepare_projection(raster, trap);

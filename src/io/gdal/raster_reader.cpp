@@ -4,12 +4,11 @@
 #include <cmath>
 #include <numeric>
 
-#include <cpl_string.h>
-#include <gdal.h>
-
 #include <powertrain/error.hpp>
 
+#include "io/gdal/files.hpp"
 #include "io/gdal/metadata.hpp"
+#include "io/gdal/raster_api.hpp"
 #include "support/arithmetic.hpp"
 #include "support/file_errors.hpp"
 #include "support/parallel.hpp"
@@ -23,7 +22,6 @@ namespace {
 constexpr std::size_t piece_bytes = std::size_t{1} << 20U;
 /// GDAL would keep decoded blocks up to 5% of the machine's memory; we drop ours beyond this.
 constexpr GIntBig cached_bytes = GIntBig{8} << 20U;
-constexpr std::size_t max_decoders = 8;
 
 std::string_view structure_item(GDALMajorObjectH object, const char* name) {
     const char* value = GDALGetMetadataItem(object, name, "IMAGE_STRUCTURE");
@@ -35,12 +33,12 @@ bool is_tiff(GDALDatasetH dataset) {
 }
 
 Dataset open_level(const std::filesystem::path& path, std::size_t level, ErrorTrap& trap) {
-    CPLStringList options;
+    OptionList options;
     if (level > 0) {
-        options.AddString(concat("OVERVIEW_LEVEL=", level - 1).c_str());
+        options.set("OVERVIEW_LEVEL", concat(level - 1));
     }
     Dataset dataset(GDALOpenEx(path.c_str(), GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, nullptr,
-                               options.List(), nullptr));
+                               options.list(), nullptr));
     if (dataset) {
         trap.forget(); // Drivers that were tried first may have complained.
     }
@@ -76,7 +74,7 @@ DType common_dtype(GDALDatasetH dataset, const ErrorTrap& trap) {
     return widest.value_or(DType::f64);
 }
 
-RasterStorage storage_of(GDALDatasetH dataset) {
+RasterStorage storage_of(GDALDatasetH dataset, std::size_t files) {
     GDALRasterBandH band = GDALGetRasterBand(dataset, 1);
     int width = 0;
     int height = 0;
@@ -91,9 +89,8 @@ RasterStorage storage_of(GDALDatasetH dataset) {
                               : codec == "LZW"     ? std::optional(Compression::lzw)
                               : codec == "ZSTD"    ? std::optional(Compression::zstd)
                                                    : std::nullopt;
-        storage.compressed_blocks = !codec.empty();
-        storage.plain_tiff = CPLStringList(GDALGetFileList(dataset)).size() == 1 &&
-                             structure_item(band, "NBITS").empty() &&
+        storage.is_tiff = true;
+        storage.plain_tiff = files == 1 && structure_item(band, "NBITS").empty() &&
                              structure_item(dataset, "SOURCE_COLOR_SPACE").empty() &&
                              structure_item(dataset, "LAYOUT").empty();
     }
@@ -174,7 +171,8 @@ RasterReader::RasterReader(const std::filesystem::path& path, std::size_t level)
     dataset_ = open_level(path, 0, trap);
     levels_ += static_cast<std::size_t>(GDALGetOverviewCount(GDALGetRasterBand(dataset_.get(), 1)));
     metadata_ = read_metadata(dataset_);
-    storage_ = storage_of(dataset_.get());
+    files_ = note_files_behind(dataset_);
+    storage_ = storage_of(dataset_.get(), files_.size());
     dtype_ = common_dtype(dataset_.get(), trap);
     trap.check(level < levels_, concat("has no level ", level, ": its last is ", levels_ - 1));
     if (level > 0) {
@@ -187,13 +185,51 @@ RasterReader::RasterReader(const std::filesystem::path& path, std::size_t level)
     if (level == 0 && is_tiff(dataset_.get())) {
         require_last_block(*this, trap);
     }
+    has_mask_ = (GDALGetMaskFlags(GDALGetRasterBand(dataset_.get(), 1)) &
+                 (GMF_ALL_VALID | GMF_ALPHA | GMF_NODATA)) == 0;
+}
+
+void RasterReader::with_dataset(FunctionRef<void(const Dataset&)> use) const {
+    std::unique_lock lock(mutex_);
+    if (!storage_.is_tiff || shape_.size() <= piece_bytes) {
+        use(dataset_);
+        return;
+    }
+    // A dataset for each thread: GDAL 3.6's own threaded reading crashes on some band layouts.
+    Dataset own;
+    if (!idle_.empty()) {
+        own = std::move(idle_.back());
+        idle_.pop_back();
+    }
+    lock.unlock();
+    if (!own) {
+        ErrorTrap trap(path_.string());
+        own = open_level(path_, level_, trap);
+    }
+    use(own);
+    lock.lock();
+    idle_.push_back(std::move(own));
+}
+
+void RasterReader::read_mask(const Shape& origin, const MutableHostView& out) const {
+    with_dataset([&](const Dataset& dataset) {
+        const ErrorTrap trap(path_.string());
+        GDALRasterBandH mask = GDALGetMaskBand(GDALGetRasterBand(dataset.get(), 1));
+        const auto height = static_cast<int>(out.extent(0));
+        const auto width = static_cast<int>(out.extent(1));
+        const CPLErr status =
+            GDALRasterIO(mask, GF_Read, static_cast<int>(origin[1]), static_cast<int>(origin[0]),
+                         width, height, out.data(), width, height, GDT_Byte,
+                         static_cast<int>(out.stride(1)), static_cast<int>(out.stride(0)));
+        trap.check(status == CE_None, "cannot read the mask");
+        GDALFlushRasterCache(mask);
+    });
 }
 
 std::vector<std::string> RasterReader::extras() const {
     const ErrorTrap quiet(path_.string());
-    GDALRasterBandH band = GDALGetRasterBand(dataset_.get(), 1);
     std::vector<std::string> found;
-    if ((GDALGetMaskFlags(band) & (GMF_ALL_VALID | GMF_ALPHA | GMF_NODATA)) == 0) {
+    if (has_mask_) {
         found.emplace_back("mask");
     }
     if (GDALGetGCPCount(dataset_.get()) > 0) {
@@ -223,21 +259,16 @@ void RasterReader::read(const Shape& origin, const MutableHostView& out) const {
     const auto columns = cuts(origin[1], out.extent(1), width);
     const std::size_t pieces = (rows.size() - 1) * (columns.size() - 1);
 
-    // A dataset for each thread: GDAL 3.6's own threaded reading crashes on some band layouts.
-    const std::size_t decoders =
-        storage_.compressed_blocks ? std::min({pieces, host_threads(), max_decoders}) : 1;
-    while (more_datasets_.size() + 1 < decoders) {
-        ErrorTrap trap(path_.string());
-        more_datasets_.push_back(open_level(path_, level_, trap));
-    }
-    parallel_for(decoders, [&](std::size_t decoder) {
-        for (std::size_t piece = decoder; piece < pieces; piece += decoders) {
-            const std::size_t y = piece / (columns.size() - 1);
-            const std::size_t x = piece % (columns.size() - 1);
-            read_piece(decoder == 0 ? dataset_ : more_datasets_[decoder - 1],
-                       {origin[0] + rows[y], origin[1] + columns[x], origin[2]},
-                       out.slice(0, rows[y], rows[y + 1]).slice(1, columns[x], columns[x + 1]));
-        }
+    const std::size_t each = storage_.is_tiff ? 1 : pieces;
+    parallel_for(pieces == 0 ? 0 : pieces / each, [&](std::size_t task) {
+        with_dataset([&](const Dataset& dataset) {
+            for (std::size_t piece = task * each; piece < (task + 1) * each; ++piece) {
+                const std::size_t y = piece / (columns.size() - 1);
+                const std::size_t x = piece % (columns.size() - 1);
+                read_piece(dataset, {origin[0] + rows[y], origin[1] + columns[x], origin[2]},
+                           out.slice(0, rows[y], rows[y + 1]).slice(1, columns[x], columns[x + 1]));
+            }
+        });
     });
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,6 +10,7 @@
 #include <powertrain/io/raster_file.hpp>
 
 #include "io/gdal/dataset.hpp"
+#include "support/function_ref.hpp"
 
 namespace powertrain::io::gdal {
 
@@ -26,14 +28,14 @@ struct RasterStorage {
     /// Set for a TIFF whose compression we can also write.
     std::optional<Compression> compression{};
     /// Its blocks are compressed one by one, so several threads can decode them.
-    bool compressed_blocks = false;
+    bool is_tiff = false;
     /// A block holds every band of its pixels.
     bool interleaved = false;
     /// A TIFF of whole samples that needs no file beside it.
     bool plain_tiff = false;
 };
 
-/// Any raster that GDAL opens, a window at a time. One thread at a time may use it.
+/// Any raster that GDAL opens, a window at a time. Several threads may read at once.
 class RasterReader {
 public:
     /// `level` 1 is the first overview.
@@ -48,6 +50,12 @@ public:
     [[nodiscard]] std::size_t levels() const noexcept { return levels_; }
     [[nodiscard]] const RasterMetadata& metadata() const noexcept { return metadata_; }
     [[nodiscard]] const RasterStorage& storage() const noexcept { return storage_; }
+    /// As note_files_behind gives them.
+    [[nodiscard]] const std::vector<std::filesystem::path>& files() const noexcept {
+        return files_;
+    }
+    /// Whether a mask of its own, neither nodata nor alpha, says which pixels are valid.
+    [[nodiscard]] bool has_mask() const noexcept { return has_mask_; }
     /// What the file holds and RasterMetadata cannot: "mask", "ground control points" and so on.
     [[nodiscard]] std::vector<std::string> extras() const;
 
@@ -55,10 +63,14 @@ public:
     /// converted to `out`'s type. Where the bands' nodata values differ, each becomes metadata()'s.
     void read(const Shape& origin, const MutableHostView& out) const;
 
+    /// `out` is (rows, columns) of u8, and gets 0 where a pixel is not valid.
+    void read_mask(const Shape& origin, const MutableHostView& out) const;
+
     /// (H, W) for one band, else (H, W, bands).
     [[nodiscard]] HostArray read_all() const;
 
 private:
+    void with_dataset(FunctionRef<void(const Dataset&)> use) const;
     void read_piece(const Dataset& dataset, const Shape& origin, const MutableHostView& out) const;
     void unify_nodata(const Dataset& dataset, std::size_t band, const MutableHostView& plane) const;
 
@@ -66,7 +78,10 @@ private:
     std::size_t level_;
     Dataset dataset_;
     /// The same file again, for further threads.
-    mutable std::vector<Dataset> more_datasets_;
+    mutable std::vector<Dataset> idle_;
+    mutable std::mutex mutex_;
+    std::vector<std::filesystem::path> files_;
+    bool has_mask_ = false;
     DType dtype_ = DType::u8;
     Shape shape_;
     std::size_t levels_ = 1;

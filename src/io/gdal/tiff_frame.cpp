@@ -1,10 +1,8 @@
 #include "io/gdal/tiff_frame.hpp"
 
-#include <cpl_conv.h>
-#include <cpl_vsi.h>
-
 #include <powertrain/error.hpp>
 
+#include "io/gdal/api.hpp"
 #include "support/escape.hpp"
 #include "support/input_file.hpp"
 #include "support/text.hpp"
@@ -64,7 +62,7 @@ private:
 void TiffFrame::open(FunctionRef<void(const RasterReader&)> use) const {
     const ErrorTrap registered(name);
     // GDAL would list the folder for side files each time it opens one of its thousands of frames.
-    const CPLConfigOptionSetter no_listing("GDAL_DISABLE_READDIR_ON_OPEN", "EMPTY_DIR", false);
+    const ThreadSetting no_listing("GDAL_DISABLE_READDIR_ON_OPEN", "EMPTY_DIR");
     std::optional<MemoryFile> description;
     const std::string path =
         page ? "/vsisparse/" + description.emplace(sparse_description(*this, *page)).path() : file;

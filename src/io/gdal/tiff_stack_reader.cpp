@@ -2,10 +2,9 @@
 #include <string>
 #include <vector>
 
-#include <gdal.h>
-
 #include <powertrain/error.hpp>
 
+#include "io/gdal/raster_api.hpp"
 #include "io/gdal/tiff_frame.hpp"
 #include "io/gdal/tiff_stack.hpp"
 #include "support/input_file.hpp"

@@ -1,13 +1,10 @@
 #include <algorithm>
 #include <string>
 
-#include <cpl_conv.h>
-#include <cpl_string.h>
-#include <gdal.h>
-
 #include <powertrain/error.hpp>
 
 #include "io/gdal/dataset.hpp"
+#include "io/gdal/raster_api.hpp"
 #include "io/gdal/tiff_stack.hpp"
 #include "support/pending_path.hpp"
 #include "support/text.hpp"
@@ -22,13 +19,13 @@ constexpr std::size_t most_classic_bytes = std::size_t{3800} << 20U;
 
 /// An uncompressed f32 page, which any viewer opens. `shown` is the name in errors.
 void write_page(const std::filesystem::path& path, const std::string& shown, const HostView& slice,
-                const CPLStringList& options) {
+                const OptionList& options) {
     const ErrorTrap trap(shown);
-    const CPLConfigOptionSetter no_listing("GDAL_DISABLE_READDIR_ON_OPEN", "EMPTY_DIR", false);
+    const ThreadSetting no_listing("GDAL_DISABLE_READDIR_ON_OPEN", "EMPTY_DIR");
     const auto height = static_cast<int>(slice.extent(0));
     const auto width = static_cast<int>(slice.extent(1));
     Dataset dataset(GDALCreate(find_driver("GTiff", trap), std::filesystem::absolute(path).c_str(),
-                               width, height, 1, GDT_Float32, options.List()));
+                               width, height, 1, GDT_Float32, options.list()));
     trap.check(dataset != nullptr, "cannot create");
     const CPLErr status =
         GDALRasterIO(GDALGetRasterBand(dataset.get(), 1), GF_Write, 0, 0, width, height,
@@ -42,13 +39,13 @@ public:
     TiffPages(const std::filesystem::path& path, const VolumeLayout& layout)
         : name_(path.string()), pending_(path) {
         const bool big = layout.shape.size() * sizeof(float) > most_classic_bytes;
-        options_.SetNameValue("BIGTIFF", big ? "YES" : "NO");
+        options_.set("BIGTIFF", big ? "YES" : "NO");
     }
 
     void append(const HostView& slab) override {
         for (std::size_t index = 0; index < slab.extent(0); ++index) {
             write_page(pending_.path(), name_, slab.select(0, index), options_);
-            options_.SetNameValue("APPEND_SUBDATASET", "YES");
+            options_.set("APPEND_SUBDATASET", "YES");
         }
     }
 
@@ -57,7 +54,7 @@ public:
 private:
     std::string name_;
     PendingPath pending_;
-    CPLStringList options_;
+    OptionList options_;
 };
 
 bool is_slice_name(std::string_view name) {

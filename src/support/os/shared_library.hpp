@@ -54,9 +54,12 @@ private:
     mutable std::atomic<void*> address_ = nullptr;
 };
 
+/// For decltype: it drops attributes, of which g++ warns in a template argument.
+template <class Function> LateFunction<Function> late_function_for(Function* declared);
+
 /// Hides the C function `name` in this namespace by one from `library()`, of the same type.
 #define POWERTRAIN_LATE(library, name)                                                             \
-    inline constinit const ::powertrain::os::LateFunction<decltype(::name)> name {                 \
+    inline constinit const decltype(::powertrain::os::late_function_for(::name)) name {            \
         library, #name                                                                             \
     }
 

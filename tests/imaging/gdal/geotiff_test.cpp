@@ -1,5 +1,3 @@
-#include <cpl_string.h>
-#include <gdal.h>
 #include <gdal_utils.h>
 
 #include <powertrain/io/npy.hpp>
@@ -8,22 +6,32 @@
 
 #include "imaging/raster_testing.hpp"
 #include "io/gdal/dataset.hpp"
+#include "io/gdal/raster_api.hpp"
 #include "support/input_file.hpp"
 #include "support/output_file.hpp"
 #include "support/text.hpp"
 
 namespace powertrain::test {
+
+POWERTRAIN_LATE(io::gdal::library, CSLTokenizeString);
+POWERTRAIN_LATE(io::gdal::library, GDALTranslate);
+POWERTRAIN_LATE(io::gdal::library, GDALTranslateOptionsFree);
+POWERTRAIN_LATE(io::gdal::library, GDALTranslateOptionsNew);
+
 namespace {
 
 namespace fs = std::filesystem;
 using io::gdal::Dataset;
+using io::gdal::GDALGetMetadataItem;
+using io::gdal::GDALOpen;
 
 /// Runs gdal_translate, so that inputs do not come from our own writer alone.
 void translate(const fs::path& from, const fs::path& to, const char* arguments) {
     const io::gdal::ErrorTrap trap(to);
     const Dataset source(GDALOpen(from.c_str(), GA_ReadOnly));
-    GDALTranslateOptions* options =
-        GDALTranslateOptionsNew(CPLStringList(CSLTokenizeString(arguments)).List(), nullptr);
+    char** const words = CSLTokenizeString(arguments);
+    GDALTranslateOptions* options = GDALTranslateOptionsNew(words, nullptr);
+    io::gdal::CSLDestroy(words);
     Dataset result(GDALTranslate(to.c_str(), source.get(), options, nullptr));
     GDALTranslateOptionsFree(options);
     io::gdal::close_written(result, trap);

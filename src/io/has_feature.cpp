@@ -1,0 +1,20 @@
+#include <powertrain/version.hpp>
+
+#include "io/gdal/dataset.hpp"
+#include "support/features.hpp"
+#include "support/hdf5_library.hpp"
+
+namespace powertrain {
+
+bool has_feature(std::string_view name) noexcept {
+    if constexpr (features::gdal) {
+        if (name == "gdal") {
+            return io::gdal::is_available();
+        }
+    }
+    return (name == "opencv" && features::opencv) ||
+           (name == "hdf5" && features::hdf5 && hdf5_library().is_present()) ||
+           (name == "zip" && features::zip);
+}
+
+} // namespace powertrain
