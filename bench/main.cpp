@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cstdio>
 
 #include "cli/command.hpp"
@@ -11,7 +12,9 @@
 #include "harness/table.hpp"
 #include "harness/tuner.hpp"
 #include "runtime/profiling.hpp"
+#include "runtime/tuning.hpp"
 #include "support/features.hpp"
+#include "support/input_file.hpp"
 #include "support/output_file.hpp"
 #include "support/require.hpp"
 
@@ -31,6 +34,7 @@ struct Request {
     std::filesystem::path json;
     std::filesystem::path html;
     std::filesystem::path chart;
+    std::filesystem::path share;
 };
 
 std::vector<Workload> chosen_workloads(const Request& request) {
@@ -75,6 +79,23 @@ Setting setting_for(const Device& device, const Request& request) {
     return setting;
 }
 
+SelftestOutcome run_selftest(const Context& context) {
+    SelftestOutcome outcome;
+    for (const reference::Case& operation : reference::all_cases()) {
+        for (const reference::Variant& variant : operation.to_test) {
+            try {
+                reference::check_variant(context, variant);
+                ++outcome.passed;
+            } catch (const std::exception& error) {
+                outcome.failures.push_back(
+                    concat(operation.operation, ' ', variant.name, ": ", error.what()));
+            }
+        }
+    }
+    std::printf("\nself-test: %zu passed, %zu failed\n", outcome.passed, outcome.failures.size());
+    return outcome;
+}
+
 Report run_on(const Device& device, const std::vector<Workload>& workloads,
               const Request& request) {
     const Setting setting = setting_for(device, request);
@@ -103,6 +124,12 @@ Report run_on(const Device& device, const std::vector<Workload>& workloads,
     for (const Workload& workload : workloads) {
         measure_awkward(setting, workload, workloads, add);
     }
+    if (!request.share.empty()) {
+        report.selftest = run_selftest(setting.context);
+        for (const runtime::TuningRow& row : runtime::tuning_table()) {
+            report.tuning.emplace(row.name, runtime::tuned(setting.context, row.name));
+        }
+    }
     return report;
 }
 
@@ -117,12 +144,30 @@ std::vector<Report> run_all(const Request& request) {
 }
 
 std::vector<Report> compare_files(const Request& request) {
-    require(request.compared.size() == 2, "--compare takes two reports");
-    std::vector<Report> reports{read_reports(request.compared[0]).front(),
-                                read_reports(request.compared[1]).front()};
-    print_comparison(reports[0], reports[1]);
+    std::vector<Report> reports;
+    for (const std::filesystem::path& path : request.compared) {
+        const std::vector<Report> devices = read_reports(path);
+        reports.insert(reports.end(), devices.begin(), devices.end());
+    }
+    require(reports.size() >= 2 && reports.size() <= 26, "--compare takes 2 to 26 reports");
+    print_comparison(reports);
     return reports;
 }
+
+struct ReportFile {
+    std::filesystem::path path;
+    /// What an earlier report of this kind holds.
+    std::string mark;
+    std::function<std::string(const std::vector<Report>&)> content;
+
+    [[nodiscard]] ForeignContent foreign() const {
+        return [this](const std::filesystem::path& existing) {
+            const bool ours =
+                read_file(existing, std::size_t{16} << 20U).find(mark) != std::string::npos;
+            return ours ? "" : "is not such a report";
+        };
+    }
+};
 
 void serve(const Request& request) {
     if (request.list) {
@@ -131,21 +176,28 @@ void serve(const Request& request) {
         }
         return;
     }
-    for (const auto& path : {request.json, request.html, request.chart}) {
-        if (!path.empty()) {
-            check_output(path);
+    const std::array<ReportFile, 4> files{{
+        {request.json, "\"powertrain\":", to_json},
+        {request.share, "\"powertrain\":", to_json},
+        {request.html, "<title>powertrain", to_html},
+        {request.chart, "role='img'",
+         [](const auto& reports) { return speedup_chart(reports.front()); }},
+    }};
+    for (const ReportFile& file : files) {
+        if (!file.path.empty()) {
+            check_output(file.path, file.foreign());
         }
     }
     const std::vector<Report> reports =
         request.compared.empty() ? run_all(request) : compare_files(request);
-    for (const auto& [path, content] :
-         {std::pair(request.json, to_json(reports)), std::pair(request.html, to_html(reports)),
-          std::pair(request.chart, speedup_chart(reports.front()))}) {
-        if (!path.empty()) {
-            write_file(path, content);
+    for (const ReportFile& file : files) {
+        if (!file.path.empty()) {
+            write_file(file.path, file.content(reports), file.foreign());
         }
     }
     for (const Report& report : reports) {
+        require(!report.selftest || report.selftest->failures.empty() || !request.compared.empty(),
+                "the self-test failed on ", report.device);
         for (const Result& result : report.results) {
             require(result.verified || !request.compared.empty(), result.name, " failed on ",
                     report.device);
@@ -169,14 +221,15 @@ void declare_options(cli::Command root) {
     root.flag("--no-baselines", request->no_baselines, "Skip the originals and the peers");
     root.output("--json", request->json, "Write the results as JSON");
     root.output("--html", request->html, "Write a self-contained report with charts");
-    root.output("--chart", request->chart, "Write the speed-ups over the baselines as SVG");
+    root.output("--chart", request->chart, "Write the ratios to the strongest baselines as SVG");
+    root.output("--share", request->share,
+                "Write one JSON file to send us: figures, self-test and tuning");
     root.flag("--tune", request->tune, "First find and save this device's best tuning values");
     root.parsed("--try", "ROW=A,B,..", collect(request->trials),
                 "Time every combination of these tuning values")
         .repeated();
-    root.parsed("--compare", "REPORT", collect(request->compared),
-                "Set two JSON reports side by side")
-        .takes(2);
+    root.parsed("--compare", "REPORT", collect(request->compared), "Set JSON reports side by side")
+        .takes_several();
     root.on_run([request] { serve(*request); });
 }
 

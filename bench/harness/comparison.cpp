@@ -17,9 +17,9 @@ double speed_ratio(const Result& first, const Result& second) {
     return work_ratio * first.device.median / second.device.median;
 }
 
-std::string describe_difference(const Result* first, const Result* second) {
+std::string describe_difference(const Result* first, const Result* second, char letter) {
     if (first == nullptr || second == nullptr) {
-        return first == nullptr ? "only in B" : "only in A";
+        return concat("not in ", second == nullptr ? letter : 'A');
     }
     if (!first->verified || !second->verified) {
         return "not verified";
@@ -30,34 +30,46 @@ std::string describe_difference(const Result* first, const Result* second) {
     const double ratio = speed_ratio(*first, *second);
     const double factor = std::max(ratio, 1 / ratio);
     const bool same_work = first->bytes == second->bytes && first->updates == second->updates;
-    return concat(factor <= 1 + noise
-                      ? concat("same (noise ", fixed(100 * noise, 0), "%)")
-                      : concat("B is ", fixed(factor, 2), ratio > 1 ? "x faster" : "x slower"),
+    return concat(factor <= 1 + noise ? concat("same (noise ", fixed(100 * noise, 0), "%)")
+                                      : concat(letter, " is ", fixed(factor, 2),
+                                               ratio > 1 ? "x faster" : "x slower"),
                   same_work ? "" : ", by rate: the sizes differ");
 }
 
-void print_pair(const std::string& name, const Result* first, const Result* second) {
-    const auto time = [](const Result* result) {
-        return result != nullptr && result->verified ? format_time(result->device.median) : "-";
-    };
-    std::printf("%-28s %9s %9s  %s\n", name.c_str(), time(first).c_str(), time(second).c_str(),
-                describe_difference(first, second).c_str());
+char letter_of(std::size_t index) {
+    return static_cast<char>('A' + index);
 }
 
 } // namespace
 
-void print_comparison(const Report& first, const Report& second) {
-    std::printf("A: %s; %s\nB: %s; %s\n\n%-28s %9s %9s\n", first.device.c_str(),
-                describe_ceilings(first).c_str(), second.device.c_str(),
-                describe_ceilings(second).c_str(), "workload", "A ms", "B ms");
-    for (const Result& result : first.results) {
-        print_pair(result.name, &result, second.find(result.name));
+void print_comparison(const std::vector<Report>& reports) {
+    for (std::size_t index = 0; index < reports.size(); ++index) {
+        const Report& report = reports[index];
+        const std::string selftest =
+            report.selftest ? concat("; self-test: ", report.selftest->failures.size(), " failed")
+                            : "";
+        std::printf("%c: %s; %s%s\n", letter_of(index), report.device.c_str(),
+                    describe_ceilings(report).c_str(), selftest.c_str());
     }
-    for (const Result& result : second.results) {
-        if (first.find(result.name) == nullptr) {
-            print_pair(result.name, nullptr, &result);
+    std::printf("\n%-28s", "workload");
+    for (std::size_t index = 0; index < reports.size(); ++index) {
+        std::printf(" %6c ms", letter_of(index));
+    }
+    for (const std::string& name : workload_names(reports)) {
+        std::printf("\n%-28s", name.c_str());
+        std::vector<std::string> differences;
+        for (std::size_t index = 0; index < reports.size(); ++index) {
+            const Result* const result = reports[index].find(name);
+            const bool timed = result != nullptr && result->verified;
+            std::printf(" %9s", timed ? format_time(result->device.median).c_str() : "-");
+            if (index > 0) {
+                differences.push_back(
+                    describe_difference(reports[0].find(name), result, letter_of(index)));
+            }
         }
+        std::printf("  %s", join(differences, "; ").c_str());
     }
+    std::puts("");
 }
 
 } // namespace powertrain::bench

@@ -4,7 +4,7 @@
 
 namespace powertrain::bench {
 
-/// Prints two runs side by side. A difference is called only when it exceeds the noise.
-void print_comparison(const Report& first, const Report& second);
+/// Prints runs side by side. A difference from the first is called only when it exceeds the noise.
+void print_comparison(const std::vector<Report>& reports);
 
 } // namespace powertrain::bench

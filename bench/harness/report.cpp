@@ -33,6 +33,29 @@ double share_of_copy(const Report& report, const Result& result) {
     return giga_rate(result.bytes, result) / report.copy_gbps;
 }
 
+std::vector<std::string> workload_names(const std::vector<Report>& reports) {
+    std::vector<std::string> names;
+    for (const Report& report : reports) {
+        for (const Result& result : report.results) {
+            if (std::find(names.begin(), names.end(), result.name) == names.end()) {
+                names.push_back(result.name);
+            }
+        }
+    }
+    return names;
+}
+
+std::optional<Rival> strongest_baseline(const Result& result) {
+    std::optional<Rival> strongest;
+    for (const auto& [name, milliseconds] : result.baselines) {
+        const double ratio = milliseconds / result.device.median;
+        if (name != "reference" && (!strongest || ratio < strongest->ratio)) {
+            strongest = {name, ratio};
+        }
+    }
+    return strongest;
+}
+
 std::optional<Verdict> judge_end_to_end(const Report& report, const Result& result) {
     const double in = result.host_bytes_in;
     const double out = result.host_bytes_out;

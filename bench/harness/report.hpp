@@ -42,6 +42,11 @@ struct Result {
     double share_of_neighbour = 0;
 };
 
+struct SelftestOutcome {
+    std::size_t passed = 0;
+    std::vector<std::string> failures{};
+};
+
 /// One device's run.
 struct Report {
     std::string device;
@@ -58,6 +63,9 @@ struct Report {
     double launch_us = 0;
     double empty_kernel_us = 0;
     std::vector<Result> results;
+    /// With `--share`: the self-test, and the tuning values in use.
+    std::optional<SelftestOutcome> selftest;
+    std::map<std::string, std::size_t> tuning;
 
     [[nodiscard]] const Result* find(const std::string& name) const;
 };
@@ -66,6 +74,18 @@ struct Report {
 double giga_rate(double amount, const Result& result);
 
 double share_of_copy(const Report& report, const Result& result);
+
+/// Of all reports, each once, in the order in which they first come.
+std::vector<std::string> workload_names(const std::vector<Report>& reports);
+
+struct Rival {
+    std::string name;
+    /// Its time over ours.
+    double ratio;
+};
+
+/// The fastest, leaving out our own scalar reference, which nobody would choose instead.
+std::optional<Rival> strongest_baseline(const Result& result);
 
 /// A result held against its target, or against 70% of its neighbour's speed.
 struct Verdict {

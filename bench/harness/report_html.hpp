@@ -10,7 +10,7 @@ namespace powertrain::bench {
 /// One page, with charts, that needs no other file and runs no script.
 std::string to_html(const std::vector<Report>& reports);
 
-/// The chart of speed-ups over the baselines, as an SVG file.
+/// The chart of ratios to the strongest baselines, as an SVG file.
 std::string speedup_chart(const Report& report);
 
 } // namespace powertrain::bench

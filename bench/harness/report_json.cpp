@@ -67,6 +67,11 @@ Json report_to_json(const Report& report) {
         {"launch_us", report.launch_us},     {"empty_kernel_us", report.empty_kernel_us},
         {"memcpy_gbps", report.memcpy_gbps}, {"shares_host_memory", report.shares_host_memory},
         {"results", Json::array()}};
+    if (report.selftest) {
+        json["selftest"] = {{"passed", report.selftest->passed},
+                            {"failures", report.selftest->failures}};
+        json["tuning"] = report.tuning;
+    }
     for (const Result& result : report.results) {
         json["results"].push_back(result_to_json(report, result));
     }
@@ -121,6 +126,10 @@ Report report_from_json(const Json& json) {
     report.shares_host_memory = json.value("shares_host_memory", false);
     report.launch_us = json.value("launch_us", 0.0);
     report.empty_kernel_us = json.value("empty_kernel_us", 0.0);
+    if (json.contains("selftest")) {
+        report.selftest = {json["selftest"].at("passed"), json["selftest"].at("failures")};
+    }
+    report.tuning = json.value("tuning", report.tuning);
     for (const Json& result : json.at("results")) {
         report.results.push_back(result_from_json(result));
     }

@@ -73,8 +73,8 @@ Option Option::repeated() {
                       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll));
 }
 
-Option Option::takes(int count) {
-    return Option(option_->expected(count));
+Option Option::takes_several() {
+    return Option(option_->expected(1, -1)->allow_extra_args());
 }
 
 bool Option::given() const {

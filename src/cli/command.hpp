@@ -51,8 +51,8 @@ public:
     Option shown_default(const std::string& text);
     /// May come several times; the parser sees each.
     Option repeated();
-    /// Is followed by exactly this many values; the parser sees each.
-    Option takes(int count);
+    /// Is followed by one or more values; the parser sees each.
+    Option takes_several();
     /// Whether it was on the command line; ask once the command runs.
     [[nodiscard]] bool given() const;
 

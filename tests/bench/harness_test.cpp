@@ -36,9 +36,33 @@ TEST_CASE("a comparison calls only differences beyond the noise, and keeps names
     CHECK(contains(page, "&lt;script&gt;A"));
     CHECK_FALSE(contains(page, "<script"));
 
+    write_file(folder / "c.json", report_with("C", 20, 10));
+    CHECK(contains(run_bench({"--compare", "a.json", "b.json", "c.json"}, folder).out,
+                   "B is 1.25x faster; C is 2.00x slower\n"));
+    write_file(folder / "mine.html", "<html>");
+    CHECK(contains(run_bench({"--compare", "a.json", "b.json", "--html", "mine.html"}, folder).err,
+                   "--overwrite"));
+
     write_file(folder / "b.json", "{\"device\": 3}");
     CHECK(contains(run_bench({"--compare", "a.json", "b.json"}, folder).err,
                    "b.json: is not a report"));
+}
+
+TEST_CASE("the page leads with whole jobs, and charts only the strongest baseline") {
+    const TempFolder folder;
+    write_file(folder / "a.json", R"({"device": "A", "copy_gbps": 100,
+        "selftest": {"passed": 9, "failures": ["turn: 3 differ"]}, "results": [
+        {"name": "kernel", "verified": true, "ms": 1,
+         "baselines": {"reference": 5000, "npp": 2, "original": 7}},
+        {"name": "job", "verified": true, "ms": 10, "clock": "whole_job"}]})");
+    REQUIRE(run_bench({"--compare", "a.json", "a.json", "--html", "page.html"}, folder).status ==
+            0);
+    const std::string page = read_file(folder / "page.html", SIZE_MAX);
+    CHECK(page.find("<td>job<br>") < page.find("<td>kernel<br>"));
+    CHECK(contains(page, "kernel vs npp"));
+    CHECK_FALSE(contains(page, "vs original"));
+    CHECK(page.find("<details>") < page.find("5000"));
+    CHECK(contains(page, "9 passed, 1 failed. turn: 3 differ"));
 }
 
 TEST_CASE("the benchmark times a right result and refuses a wrong one") {
