@@ -32,7 +32,7 @@ kernel_parity = '--test-case=*reference*,*random*,*ragged*,*seams*,*views*,*in c
 slow_when_sanitized = no_real_training + ',*goldens*,*nabu*,*peak memory*,*leak nothing*,*every sample*'
 
 extended = {
-  'python': [find_program('in_tools_python.sh'), files('python_check.py'), plain],
+  'python': [find_program('in_tools_python.sh'), files('python_check.py'), plain + {'POWERTRAIN': programs[0].full_path()}],
   'intel': [on_intel, [test_program, '--test-suite=' + ','.join(families), no_real_training], cached],
   'small device': [on_intel, [test_program, kernel_parity], small_gpu],
   'smallest device': [on_intel, selftest, small_gpu + {'POWERTRAIN_LIMITS': 'group=1,local=16K,allocation=1M'}],
