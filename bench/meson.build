@@ -72,4 +72,4 @@ baselines_dep = declare_dependency(
   dependencies: cuda_libraries,
 )
 
-bench_dependencies = [command_line_dep, baselines_dep, boost]
+bench_dependencies = [command_line_dep, baselines_dep, opencv, boost]

@@ -10,7 +10,6 @@ core_dependencies = [
 ]
 features = {}
 foreach feature, packages : {
-  'opencv': ['opencv4'],
   'gdal': ['gdal'],
   'zip': ['libzip'],
   'isal': ['libisal'],
@@ -26,6 +25,25 @@ foreach feature, packages : {
   endif
 endforeach
 
+foreach feature, packages : {
+  'png': ['libpng', 'libexif'],
+  'jpeg': ['libjpeg', 'libexif'],
+  'webp': ['libwebp', 'libwebpdemux', 'libexif'],
+}
+  libraries = []
+  complete = true
+  foreach package : packages
+    libraries += dependency(package, required: get_option(feature), include_type: 'system')
+    complete = complete and libraries[-1].found()
+  endforeach
+  features += {feature: complete}
+  core_dependencies += complete ? libraries : []
+endforeach
+# Only some distributions give giflib a pkg-config file.
+giflib = cxx.find_library('gif', has_headers: 'gif_lib.h', required: get_option('gif'))
+features += {'gif': giflib.found()}
+core_dependencies += giflib
+
 # Only its headers: the library is opened when a file needs it.
 hdf5 = dependency('hdf5-serial', 'hdf5', required: get_option('hdf5'), method: 'pkg-config', include_type: 'system')
 features += {'hdf5': hdf5.found()}
@@ -36,6 +54,7 @@ if hdf5.found()
 endif
 
 # Peers of the benchmark and the tests, never linked into the library.
+opencv = dependency('opencv5', 'opencv4', required: get_option('opencv').require(with_programs), method: 'pkg-config', include_type: 'system')
 boost = dependency('boost', required: get_option('boost').require(with_programs))
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda').require(with_programs))
 cuda_folders = ['/usr/local/cuda/lib64']
@@ -44,7 +63,7 @@ if nvcc.found()
 endif
 cuda_runtime = cxx.find_library('cudart_static', dirs: cuda_folders, required: get_option('cuda').require(nvcc.found()))
 npp_geometry = cxx.find_library('nppig', dirs: cuda_folders, required: get_option('npp').require(cuda_runtime.found()))
-features += {'boost': boost.found(), 'cuda': cuda_runtime.found(), 'npp': npp_geometry.found()}
+features += {'opencv': opencv.found(), 'boost': boost.found(), 'cuda': cuda_runtime.found(), 'npp': npp_geometry.found()}
 
 # A folder named after a feature is compiled only with it.
 core_sources = []

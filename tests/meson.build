@@ -11,6 +11,7 @@ test_sources = files(
   'interop/clhpp_test.cpp',
   'io/npy_test.cpp',
   'io/output_test.cpp',
+  'io/picture_test.cpp',
   'io/stored_formats_test.cpp',
   'isochrone/files_test.cpp',
   'isochrone/large_test.cpp',
@@ -39,7 +40,7 @@ test_sources = files(
 )
 
 foreach feature, sources : {
-  'opencv': files('imaging/opencv/picture_test.cpp'),
+  'opencv': files('interop/opencv/mat_test.cpp'),
   'gdal': files('imaging/gdal/geotiff_test.cpp', 'sinogram/gdal/tiff_stack_test.cpp'),
   'hdf5': files('sinogram/hdf5/scan_file_test.cpp'),
   'zip': [],
@@ -69,5 +70,6 @@ test_dependencies = [
   declare_dependency(include_directories: '.', link_with: doctest_library, dependencies: doctest_dep),
   reference_dep,
   baselines_dep,
+  opencv,
   boost,
 ]

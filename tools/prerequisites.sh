@@ -41,6 +41,7 @@ need_python_packages() {
 need_build_tools() {
     need_packages g++ meson ninja-build pkg-config python3 zlib1g-dev ocl-icd-opencl-dev \
         opencl-clhpp-headers pocl-opencl-icd libcli11-dev nlohmann-json3-dev doctest-dev
+    need_packages libpng-dev libjpeg-dev libwebp-dev libgif-dev libexif-dev
     need_packages libopencv-dev libgdal-dev libhdf5-dev libzip-dev libisal-dev libboost-dev
     if [[ $(meson --version) == 0.* ]]; then
         need_python_packages meson

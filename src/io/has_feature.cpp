@@ -12,7 +12,8 @@ bool has_feature(std::string_view name) noexcept {
             return io::gdal::is_available();
         }
     }
-    return (name == "opencv" && features::opencv) ||
+    return (name == "png" && features::png) || (name == "jpeg" && features::jpeg) ||
+           (name == "webp" && features::webp) || (name == "gif" && features::gif) ||
            (name == "hdf5" && features::hdf5 && hdf5_library().is_present()) ||
            (name == "zip" && features::zip);
 }

@@ -1,4 +1,5 @@
 core_sources += files(
+  'bmp.cpp',
   'csv_cells.cpp',
   'csv_parser.cpp',
   'formats.cpp',
@@ -9,11 +10,12 @@ core_sources += files(
   'npy_header.cpp',
   'npy_stream.cpp',
   'npz_stream.cpp',
-  'picture.cpp',
+  'picture_codec.cpp',
   'picture_formats.cpp',
-  'picture_header.cpp',
   'picture_list.cpp',
-  'png.cpp',
+  'picture_reader.cpp',
+  'picture_writer.cpp',
+  'pixel_format.cpp',
   'raster_file.cpp',
   'raster_formats.cpp',
   'scan_file.cpp',
@@ -65,10 +67,11 @@ if features['isal']
   )
 endif
 
-if features['opencv']
-  core_sources += files(
-    'opencv/picture_codec.cpp',
-  )
+foreach feature : ['png', 'jpeg', 'webp', 'gif']
+  core_sources += features[feature] ? files(feature / 'codec.cpp') : []
+endforeach
+if features['png'] or features['jpeg'] or features['webp']
+  core_sources += files('exif/orientation.cpp')
 endif
 
 if features['zip']

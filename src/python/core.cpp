@@ -1,4 +1,5 @@
 #include <powertrain/io/npy.hpp>
+#include <powertrain/io/picture.hpp>
 #include <powertrain/version.hpp>
 
 #include "python/binding.hpp"
@@ -27,6 +28,7 @@ POWERTRAIN_ENUM(DeviceKind, discrete_gpu, integrated_gpu, accelerator, cpu);
 POWERTRAIN_RECORD(Device, kind, name, vendor, platform, driver, selector, compute_units, memory,
                   max_allocation, local_memory, max_group, max_group_extents);
 POWERTRAIN_OPTIONS(io::WriteOptions, overwrite);
+POWERTRAIN_OPTIONS(io::PictureOptions, rgb8, background);
 POWERTRAIN_RECORD(MemoryUsage, in_use, idle, allocations);
 POWERTRAIN_RECORD(LaunchArgument, array, with_offset, value, local_bytes);
 POWERTRAIN_RECORD(ArrayInfo, dtype, shape, strides, offset, buffer);
@@ -149,6 +151,8 @@ void bind_core(nb::module_& module) {
         return dtype ? io::read_npy(path, *dtype) : io::read_npy(path);
     });
     expose(module, "write_npy", io::write_npy);
+    expose(module, "read_picture", io::read_picture);
+    expose(module, "write_picture", io::write_picture);
 }
 
 } // namespace powertrain::python

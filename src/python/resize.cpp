@@ -1,4 +1,3 @@
-#include <powertrain/io/picture.hpp>
 #include <powertrain/io/resize.hpp>
 
 #include "python/binding.hpp"
@@ -51,8 +50,6 @@ void bind_resize(nb::module_& module) {
     expose(module, "box_to_source", box_to_source);
     expose(module, "box_to_output", box_to_output);
 
-    expose(module, "read_picture", io::read_picture);
-    expose(module, "write_picture", io::write_picture);
     expose(module, "list_pictures", io::list_pictures);
     expose(module, "resize_file", io::resize_file);
     expose(module, "resize_files", io::resize_files);

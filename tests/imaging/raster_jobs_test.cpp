@@ -139,7 +139,7 @@ TEST_SUITE("raster") {
     }
 
     TEST_CASE("pictures go in and come out") {
-        if (!needs_feature("opencv")) {
+        if (!needs_feature("png")) {
             return;
         }
         const TempFolder folder;

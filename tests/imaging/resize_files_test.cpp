@@ -215,7 +215,7 @@ TEST_SUITE("resize") {
 
     TEST_CASE("every sample file resizes") {
         const auto images = shared_file("data/images");
-        if (!images || !needs_feature("opencv") || !needs_feature("gdal")) {
+        if (!images || !needs_feature("png") || !needs_feature("jpeg") || !needs_feature("gdal")) {
             return;
         }
         const TempFolder folder;

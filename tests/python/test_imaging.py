@@ -104,7 +104,7 @@ def test_raster_jobs_keep_the_metadata(tmp_path):
         io.read_raster(tmp_path / "missing.tif")
 
 
-@needs("opencv")
+@needs("png")
 def test_pictures_make_the_round_trip(tmp_path):
     picture = noise(5, 7, 3)[..., ::-1]
     io.write_picture(tmp_path / "a.png", picture)

@@ -52,6 +52,7 @@ def test_every_function_is_offered_with_a_docstring():
     names = re.findall(r"^POWERTRAIN_API [^(;]*?(\w+)\(", HEADERS, re.MULTILINE)
     # NumPy, the json and csv modules, or a method of Array or Model do these.
     elsewhere = "to_float to_half name_of to_string to_csv to_json version is_picture_path"
+    elsewhere += " check_picture_output picture_reader picture_readers"
     methods = "copy stream contiguous fill labels_of"
     wanted = {name.removesuffix("_into") for name in names} - set(f"{elsewhere} {methods}".split())
     assert len(wanted) > 80

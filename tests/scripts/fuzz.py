@@ -1,6 +1,6 @@
 """fuzz.py BUILD [SECONDS]: runs each fuzzer of tests/fuzz under libFuzzer, ASan and UBSan.
 
-Without SECONDS each makes a short seeded run. A fuzzer's first line names the sources it needs.
+Without SECONDS each makes a short seeded run. A fuzzer's first lines name what it links.
 """
 
 import sys
@@ -32,12 +32,13 @@ def checks(build, seconds=None):
         name = fuzzer.stem.removesuffix("_fuzzer")
         head = fuzzer.read_text().split("#include")[0]
         sources = [ROOT / word for word in head.split() if word.endswith(".cpp")]
+        libraries = [word for word in head.split() if word.startswith("-l")]
         program, corpus = work / name, work / f"{name}-corpus"
         corpus.mkdir(exist_ok=True)
         limits = [length, f"-seed={0 if seconds else 1}", "-timeout=10", "-malloc_limit_mb=512"]
         steps = [
             compile_together([*sources, fuzzer], program.with_suffix(".o"), build),
-            [*CLANG, program.with_suffix(".o"), common, "-lz", "-o", program],
+            [*CLANG, program.with_suffix(".o"), common, "-lz", *libraries, "-o", program],
             [program, *limits, corpus, ROOT / "tests" / "fuzz" / "seeds" / name],
         ]
         yield name, first_failure(*steps, cwd=work)

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include <powertrain/io/npy.hpp>
+#include <powertrain/io/picture.hpp>
 #include <powertrain/isochrone.hpp>
 
-#include "io/png.hpp"
 #include "pipeline/isochrone/preview.hpp"
 #include "reference/random.hpp"
 #include "support/parallel.hpp"
@@ -88,9 +88,9 @@ void demo_isochrone(const Demo& demo) {
         isochrone::smooth_into(context, shops, masks, within_reach,
                                {.missing = isochrone::Missing::skip});
     });
-    io::write_png(demo.result("isochrone-shops.png", "a town's shops, north of its river"),
-                  isochrone::colour_map(raster.select(0, 0)));
-    io::write_png(
+    io::write_picture(demo.result("isochrone-shops.png", "a town's shops, north of its river"),
+                      isochrone::colour_map(raster.select(0, 0)));
+    io::write_picture(
         demo.result("isochrone-smoothed.png", "their reach, which crosses only at the bridges"),
         isochrone::colour_map(within_reach.download().select(0, 0)));
     io::write_npy(demo.result("isochrone-raster.npy", "the town, for `isochrone smooth`"), raster);

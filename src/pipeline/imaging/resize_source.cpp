@@ -9,7 +9,7 @@
 #include "imaging/resize_geometry.hpp"
 #include "io/gdal/raster_reader.hpp"
 #include "io/npy_stream.hpp"
-#include "io/picture_header.hpp"
+#include "io/picture_formats.hpp"
 #include "support/features.hpp"
 #include "support/require.hpp"
 
@@ -105,9 +105,8 @@ DType resizable_type(DType stored, const ResizeOptions& options) {
 
 SourceInfo inspect_source(const std::filesystem::path& path, const ResizeOptions& options) {
     if (names_picture(path)) {
-        const PictureHeader header =
-            parse_picture_header(path.string(), read_file(path, max_picture_file_bytes));
-        return {header.upright(), {header.dtype, header.channels}};
+        const Reader picture = open_picture(path);
+        return describe_source(path, picture.shape(), picture.dtype());
     }
     if (extension_of(path) == ".npy") {
         const NpyReader reader(path);

@@ -7,15 +7,10 @@
 #include <powertrain/io/raster_file.hpp>
 #include <powertrain/io/resize.hpp>
 
+#include "io/pixel_format.hpp"
+
 // The files that a resize job reads, of whatever format.
 namespace powertrain::io {
-
-struct PixelFormat {
-    DType dtype = DType::u8;
-    std::size_t channels = 3;
-
-    bool operator==(const PixelFormat&) const = default;
-};
 
 /// What is known of a picture before it is decoded.
 struct SourceInfo {

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "io/png.hpp"
+#include <powertrain/io/picture.hpp>
+
 #include "isochrone/masks.hpp"
 #include "isochrone/smooth.hpp"
 #include "isochrone/table.hpp"
@@ -128,7 +129,7 @@ IsochroneReport smooth_isochrones(const Context& context, const std::filesystem:
         table->finish();
     }
     if (!options.preview.empty()) {
-        write_png(options.preview, colour_map(results.by_cell().select(2, shown_band)));
+        write_picture(options.preview, colour_map(results.by_cell().select(2, shown_band)));
     }
     if (table) {
         table->commit();

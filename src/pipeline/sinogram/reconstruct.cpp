@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/png.hpp"
+#include <powertrain/io/picture.hpp>
+
 #include "io/volume_writer.hpp"
 #include "pipeline/sinogram/preview.hpp"
 #include "pipeline/sinogram/reconstruction.hpp"
@@ -59,7 +60,7 @@ struct ReconstructionRun {
                                 " slices are NaN, from a NaN or an infinity in their sinograms"));
         }
         if (!options.preview.empty()) {
-            write_png(options.preview, preview);
+            write_picture(options.preview, preview);
         }
     }
 };
@@ -145,7 +146,7 @@ double write_axis_sheet(const Context& context, const std::filesystem::path& inp
         steps.back_project(sinogram, geometry, tiles.slice(0, trial, trial + 1));
         labels.push_back(fixed(axis, 2));
     }
-    write_png(png, labelled_sheet(grey_picture(tiles.download()), labels));
+    write_picture(png, labelled_sheet(grey_picture(tiles.download()), labels));
     return middle;
 }
 

@@ -103,5 +103,5 @@ __version__ = _native.version()
 
 
 def has_feature(name: str) -> bool:
-    """Whether this build has "opencv", "gdal", "hdf5" or "zip", and so their file types."""
+    """Whether this build reads "png", "jpeg", "webp", "gif", "gdal", "hdf5" or "zip" files."""
     return _native.has_feature(name)

@@ -174,7 +174,7 @@ TEST_SUITE("raster") {
         const HostArray want = turned(indices, {.angle = 1, .interpolation = Sampling::nearest});
         io::transform_raster(context(), folder / "in.tif", folder / "out.tif", {{.angle = 1}});
         check_overviews(folder / "out.tif", want, 1);
-        if (needs_feature("opencv")) {
+        if (needs_feature("png")) {
             io::transform_raster(context(), folder / "in.tif", folder / "out.png", {{.angle = 1}});
             CHECK(mismatch(io::read_picture(folder / "out.png").select(2, 2), want) == "");
         }

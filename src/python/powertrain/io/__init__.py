@@ -45,6 +45,7 @@ from ._isochrones import (
 )
 from ._pictures import (
     PictureBatch,
+    PictureOptions,
     ResizeFileOptions,
     ResizeReport,
     list_pictures,
@@ -113,6 +114,7 @@ __all__ = [
     "IsochroneTileOutcome",
     "NormalizeSinogramsOptions",
     "PictureBatch",
+    "PictureOptions",
     "Raster",
     "RasterBand",
     "RasterMetadata",

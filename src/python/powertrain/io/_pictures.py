@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple, Unpack
+from typing import NamedTuple, TypedDict, Unpack
 
 from numpy.typing import ArrayLike, DTypeLike
 
@@ -15,6 +15,11 @@ from .._records import record
 from .._resize import Placement, ResizeOptions
 from .._types import JobOptions, NDArray, Shape, Size, StrPath
 from ._writing import WriteOptions
+
+
+class PictureOptions(TypedDict, total=False):
+    rgb8: bool
+    background: int
 
 
 class ResizeFileOptions(ResizeOptions, JobOptions, total=False):
@@ -47,17 +52,20 @@ def write_npy(path: StrPath, array: ArrayLike, **options: Unpack[WriteOptions]) 
     _native.write_npy(path, host_array(array), **options)
 
 
-def read_picture(path: StrPath) -> NDArray:
-    """A PNG, JPEG or WebP file as uint8 or uint16, grey or RGB(A), turned as its EXIF says."""
-    return _native.read_picture(path)
+def read_picture(path: StrPath, **options: Unpack[PictureOptions]) -> NDArray:
+    """A PNG, JPEG, WebP, GIF or BMP as uint8 or uint16, grey or RGB(A), turned as its EXIF says.
+
+    `rgb8` gives 8-bit RGB, with alpha laid on the grey `background`.
+    """
+    return _native.read_picture(path, **options)
 
 
-def write_picture(path: StrPath, picture: ArrayLike) -> None:
+def write_picture(path: StrPath, picture: ArrayLike, **options: Unpack[WriteOptions]) -> None:
     """Writes (H, W) or (H, W, 1 to 4) in the format that the extension names.
 
     Floats that all lie within 0 to 1 are multiplied by 255.
     """
-    _native.write_picture(path, host_array(picture))
+    _native.write_picture(path, host_array(picture), **options)
 
 
 def list_pictures(folder_or_list: StrPath) -> list[Path]:

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include <powertrain/streams.hpp>
+
+// Readers of (H, W) or (H, W, C) that change each pixel's form as it is read.
+namespace powertrain::io {
+
+struct PixelFormat {
+    DType dtype = DType::u8;
+    std::size_t channels = 3;
+
+    bool operator==(const PixelFormat&) const = default;
+};
+
+PixelFormat pixel_format_of(const ArrayLayout& picture);
+
+/// What two pictures share in a batch: RGB if they differ in channels, 8 bits if in type.
+PixelFormat shared_format(PixelFormat first, PixelFormat second);
+
+/// u8 RGB, or RGBA if a colour is not opaque. An index past the palette gives zeros.
+Reader expand_palette(const Reader& indices,
+                      const std::vector<std::array<std::uint8_t, 4>>& palette);
+
+struct PixelMeaning {
+    /// The last channel is alpha.
+    bool alpha = false;
+    /// The grey, of 255, that shows through where alpha is dropped.
+    std::uint8_t background = 255;
+};
+
+/// Between grey and RGB, grey is repeated. Other channels are dropped, and u16 becomes u8 by its
+/// high byte, as in OpenCV and libpng.
+Reader in_format(const Reader& picture, PixelFormat format, const PixelMeaning& meaning);
+
+/// Stretches integers that use only `bits` of their type over its whole range.
+Reader in_full_range(const Reader& picture, std::size_t bits);
+
+} // namespace powertrain::io
