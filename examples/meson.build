@@ -6,6 +6,7 @@ foreach source : files(
   'raster.cpp',
   'resize.cpp',
   'sinogram.cpp',
+  'streams.cpp',
   'wlcss.cpp',
 )
   name = 'example-' + fs.stem(source)
