@@ -47,7 +47,11 @@ endif
 
 libpowertrain = shared_library('powertrain',
   link_whole: core_library,
-  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'packaging/exports.map',
+  link_with: [cases_library, reference_library],
+  link_args: [
+    '-Wl,--version-script=' + meson.current_source_dir() / 'packaging/exports.map',
+    '-Wl,--exclude-libs=libcases.a,--exclude-libs=libreference.a',
+  ],
   link_depends: 'packaging/exports.map',
   dependencies: core_dependencies,
   version: meson.project_version(),
@@ -60,7 +64,6 @@ subdir('packaging')
 
 # The programs are declared here so that they land at the top of the build folder.
 if with_programs
-  subdir('src/reference')
   subdir('src/cli')
   subdir('bench')
   programs = [

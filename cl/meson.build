@@ -61,8 +61,11 @@ kernel_files = files(
   'wlcss/walk.cl',
 )
 
+# Tuning for the devices that each file's selector matches.
+tuned_files = files('tuned/intel-gpu.json')
+
 embedded_kernels = custom_target(
-  input: kernel_files,
+  input: kernel_files + tuned_files,
   output: 'embedded_kernels.cpp',
   command: [find_program('../tools/embed_kernels.py'), '@OUTPUT@', meson.current_source_dir(), '@INPUT@'],
 )

@@ -86,8 +86,10 @@ core_library = static_library('core', core_sources, embedded_kernels,
   dependencies: core_dependencies,
   gnu_symbol_visibility: 'inlineshidden',
 )
+# The library runs the cases itself, on a driver that has not been tested.
+subdir('reference')
 core_dep = declare_dependency(
   include_directories: core_includes,
-  link_with: core_library,
+  link_with: [core_library, cases_library, reference_library],
   dependencies: core_dependencies,
 )

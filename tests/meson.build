@@ -20,6 +20,7 @@ test_sources = files(
   'runtime/cases_test.cpp',
   'runtime/device_test.cpp',
   'runtime/driver_test.cpp',
+  'runtime/driver_faults_test.cpp',
   'runtime/endurance_test.cpp',
   'runtime/large_array_test.cpp',
   'runtime/memory_test.cpp',
@@ -68,7 +69,7 @@ doctest_library = static_library('doctest', 'support/doctest.cpp',
 
 test_dependencies = [
   declare_dependency(include_directories: '.', link_with: doctest_library, dependencies: doctest_dep),
-  reference_dep,
+  core_dep,
   baselines_dep,
   opencv,
   boost,

@@ -1,13 +1,24 @@
 #include "common/lanes.cl"
 
-// Correctly rounded on NVIDIA too, whose OpenCL is otherwise up to 2 ulp off.
+// OpenCL's division may be 2.5 ulp off, and on GPUs it is. One Newton step gives IEEE's result, so
+// these serve wherever a quotient decides an integer.
+#define REFINED_QUOTIENT(type, name)                                                               \
+    INLINE type name(type dividend, type divisor) {                                                \
+        const type estimate = dividend / divisor;                                                  \
+        const type inverse = 1.0f / divisor;                                                       \
+        const type quotient = fma(fma(-estimate, divisor, dividend), inverse, estimate);           \
+        return isfinite(quotient) ? quotient : estimate;                                           \
+    }
+REFINED_QUOTIENT(float, refined_quotient)
+REFINED_QUOTIENT(Floats, rounded_quotients)
+
 INLINE float rounded_quotient(float dividend, float divisor) {
 #if TARGET_PTX
     float quotient;
     __asm__("div.rn.f32 %0, %1, %2;" : "=f"(quotient) : "f"(dividend), "f"(divisor));
     return quotient;
 #else
-    return dividend / divisor;
+    return refined_quotient(dividend, divisor);
 #endif
 }
 

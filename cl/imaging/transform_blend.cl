@@ -97,7 +97,8 @@ INLINE Ints blend_valid(const Ints taps[4], Ints nearest, Uints across, Uints do
         pulls[i] = is_nodata(taps[i], nodata) ? (Floats)0.0f : TO_FLOATS(taps[i] - nearest);
         marks[i] = is_nodata(taps[i], nodata) ? (Floats)0.0f : (Floats)1.0f;
     }
-    return rounded(TO_FLOATS(nearest) + weigh(pulls, across, down) / weigh(marks, across, down));
+    return rounded(TO_FLOATS(nearest) +
+                   rounded_quotients(weigh(pulls, across, down), weigh(marks, across, down)));
 }
 
 #endif

@@ -54,6 +54,15 @@ INLINE Positions moved(Positions from, long2 step) {
     return to;
 }
 
+// Mesa misreads a packed word in local memory, and PoCL splits vload4 into four loads.
+INLINE uint local_word_at(__local const SAMPLE* address) {
+#if defined(__x86_64__) || defined(__aarch64__)
+    return UNALIGNED_LOCAL(uint, address);
+#else
+    return as_uint(vload4(0, (__local const uchar*)address));
+#endif
+}
+
 INLINE void gather_pixels(Box box, Positions at, Values pixels[CHANNELS]) {
     const SPLIT(Uints, uint)
         starts = {AS_UINTS(at.y * (int)(box.pitch * SAMPLES_PER_WORD) + at.x * CHANNELS)};
@@ -64,7 +73,7 @@ INLINE void gather_pixels(Box box, Positions at, Values pixels[CHANNELS]) {
                 (__local const SAMPLE*)(box.words + LINEAR * row * box.pitch + word);
             SPLIT(Uints, uint) gathered;
             UNROLLED(lane, LANES) {
-                gathered.lane[lane] = UNALIGNED_LOCAL(uint, first + starts.lane[lane]);
+                gathered.lane[lane] = local_word_at(first + starts.lane[lane]);
             }
             taps[row][word] = gathered.all;
         }

@@ -46,8 +46,11 @@ INLINE void gather_run(Box box, long2 position, long2 step, uint* words) {
     Positions at[RUN];
     Value taps[RUN_SAMPLES][4];
     UNROLLED(i, RUN) {
-        at[i] =
-            (Positions){whole(position.x), whole(position.y), (uint)position.x, (uint)position.y};
+        // By field: Mesa 25 loses a whole structure that is assigned into an array.
+        at[i].x = whole(position.x);
+        at[i].y = whole(position.y);
+        at[i].across = (uint)position.x;
+        at[i].down = (uint)position.y;
         position += step;
         const uint below = box.pitch * SAMPLES_PER_WORD;
         __local const SAMPLE* first =

@@ -2,33 +2,18 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <cstdlib>
-
-#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 
 #include <powertrain/version.hpp>
 
-#include "cli/signals.hpp"
 #include "support/job_files.hpp"
 #include "support/os/files.hpp"
-#include "support/parallel.hpp"
+#include "support/os/signals.hpp"
 #include "support/require.hpp"
 
 namespace powertrain::cli {
 namespace {
-
-/// Linux tends to wake all of PoCL's workers on one core, which halves the speed of short kernels.
-/// PoCL pins worker i to core i, so it is asked to only when it has the whole machine.
-void pin_pocl_workers() {
-    const bool limited = !environment_variable("POCL_MAX_PTHREAD_COUNT").empty() ||
-                         !environment_variable("POCL_CPU_MAX_CU_COUNT").empty() ||
-                         static_cast<long>(host_threads()) != ::sysconf(_SC_NPROCESSORS_CONF);
-    if (!limited) {
-        ::setenv("POCL_AFFINITY", "1", /*overwrite*/ 0);
-    }
-}
 
 /// The innermost subcommand that was named.
 const CLI::App& chosen_command(const CLI::App& app, std::string& words) {
@@ -167,8 +152,7 @@ void Command::on_run(std::function<void()> action) {
 
 int run_program(const std::string& name, const std::string& description, int argc, char** argv,
                 const std::function<void(Command)>& declare) {
-    pin_pocl_workers();
-    clean_up_on_signals();
+    os::set_signals_for_a_command();
     const JobFiles job;
     CLI::App app(description, name);
     app.set_version_flag("--version", concat(name, ' ', version()));

@@ -1,10 +1,12 @@
 #include <cstdio>
 
 #include <powertrain/context.hpp>
+#include <powertrain/drivers.hpp>
 #include <powertrain/version.hpp>
 
 #include "cli/commands.hpp"
 #include "reference/cases/case.hpp"
+#include "support/os/process.hpp"
 #include "support/require.hpp"
 #include "support/stopwatch.hpp"
 
@@ -25,6 +27,15 @@ void print_devices() {
     const Device chosen = find_device();
     for (const Device& device : list_devices()) {
         print_device(device, device.id == chosen.id);
+        if (const std::string fault = known_fault(device); !fault.empty()) {
+            std::puts(concat("      cannot be used: ", fault).c_str());
+        } else if (!is_tested_driver(device)) {
+            std::puts(
+                "      an untested driver: each family is checked on it before its first use");
+        }
+    }
+    for (const std::string& problem : driver_problems()) {
+        std::puts(concat("! ", problem).c_str());
     }
     std::puts("* is the one in use. Set POWERTRAIN_DEVICE to a selector such as cpu:0, or to part "
               "of a name.");
@@ -48,6 +59,8 @@ bool passes(const Context& context, const std::string& name, const reference::Va
 }
 
 void run_selftest(const SelftestRequest& request) {
+    os::set_environment_variable("POWERTRAIN_CHECK_DRIVER",
+                                 "never"); // This is that check, in full.
     const Context context;
     const std::string& filter = request.filter;
     std::puts(concat("powertrain ", version(), " self-test").c_str());

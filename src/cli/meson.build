@@ -19,8 +19,8 @@ cli_sources = files(
   'wlcss/reports.cpp',
 )
 
-command_line_library = static_library('command-line', 'command.cpp', 'parse_value.cpp', 'signals.cpp',
+command_line_library = static_library('command-line', 'command.cpp', 'parse_value.cpp',
   dependencies: [core_dep, header_only['CLI11']],
   override_options: ['optimization=1'],
 )
-command_line_dep = declare_dependency(link_with: command_line_library, dependencies: reference_dep)
+command_line_dep = declare_dependency(link_with: command_line_library, dependencies: core_dep)

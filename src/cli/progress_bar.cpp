@@ -4,8 +4,7 @@
 #include <cstdio>
 #include <memory>
 
-#include <unistd.h>
-
+#include "support/os/process.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
 
@@ -57,7 +56,7 @@ private:
 } // namespace
 
 Progress progress_bar(std::string label) {
-    if (::isatty(STDERR_FILENO) == 0) {
+    if (!os::standard_error_is_a_terminal()) {
         return {};
     }
     return [bar = std::make_shared<Bar>(std::move(label))](std::size_t done, std::size_t total) {

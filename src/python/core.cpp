@@ -1,8 +1,11 @@
+#include <powertrain/drivers.hpp>
 #include <powertrain/io/npy.hpp>
 #include <powertrain/io/picture.hpp>
 #include <powertrain/version.hpp>
 
 #include "python/binding.hpp"
+#include "support/input_file.hpp"
+#include "support/pending_path.hpp"
 
 namespace powertrain::python {
 
@@ -80,6 +83,20 @@ ArrayInfo describe_array(const Array& array) {
             address_of(array.buffer())};
 }
 
+/// Puts a .npy file that Python writes under the rule on outputs.
+void write_npy_by(const std::filesystem::path& path,
+                  const std::function<void(const std::filesystem::path&)>& write,
+                  const io::WriteOptions& options) {
+    const JobFiles job(options.overwrite);
+    PendingPath pending(path, [](const std::filesystem::path& existing) {
+        std::string magic(6, '\0');
+        InputFile(existing).read_at(0, magic.data(), magic.size());
+        return magic == "\223NUMPY" ? "" : "is not a .npy file";
+    });
+    write(pending.path());
+    pending.commit();
+}
+
 void bind_devices(nb::module_& module) {
     expose(module, "list_devices", [] {
         start_opencl();
@@ -89,6 +106,15 @@ void bind_devices(nb::module_& module) {
         start_opencl();
         return find_device(selector);
     });
+    expose(module, "driver_problems", [] {
+        start_opencl();
+        return driver_problems();
+    });
+    expose(module, "known_fault", [](std::string_view selector) {
+        start_opencl();
+        return known_fault(find_device(selector));
+    });
+    expose(module, "is_tested_driver", is_tested_driver);
     expose(module, "open_context", [](const std::string& device) {
         start_opencl();
         return Context(ContextOptions{.device = device, .on_warning = queue_warning});
@@ -153,6 +179,7 @@ void bind_core(nb::module_& module) {
     expose(module, "write_npy", io::write_npy);
     expose(module, "read_picture", io::read_picture);
     expose(module, "write_picture", io::write_picture);
+    expose(module, "write_npy_by", write_npy_by);
 }
 
 } // namespace powertrain::python

@@ -8,12 +8,10 @@
 #include <utility>
 #include <vector>
 
-#include <pthread.h>
-#include <unistd.h>
-
 #include <powertrain/error.hpp>
 
 #include "python/convert.hpp"
+#include "support/os/process.hpp"
 
 namespace powertrain::python {
 namespace {
@@ -69,16 +67,17 @@ struct RunningCall {
 
 } // namespace
 
-Handle::Handle(std::unique_ptr<std::any> value) : value_(std::move(value)), owner_(getpid()) {}
+Handle::Handle(std::unique_ptr<std::any> value)
+    : value_(std::move(value)), owner_(os::process_id()) {}
 
 Handle::~Handle() {
-    if (owner_ != getpid()) {
+    if (owner_ != os::process_id()) {
         [[maybe_unused]] const std::any* const abandoned = value_.release();
     }
 }
 
 const std::any& Handle::value() const {
-    if (owner_ != getpid()) {
+    if (owner_ != os::process_id()) {
         throw_forked();
     }
     return *value_;
@@ -123,7 +122,7 @@ void check_in() {
 }
 
 void watch_forks() {
-    pthread_atfork(nullptr, nullptr, restart_in_child);
+    os::call_in_forked_child(restart_in_child);
 }
 
 void shut_down() {

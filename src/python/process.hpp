@@ -4,8 +4,6 @@
 #include <memory>
 #include <string_view>
 
-#include <sys/types.h>
-
 #include "support/function_ref.hpp"
 
 // What it takes to live in a Python process: its lock, signals, warnings, forks and exit.
@@ -24,7 +22,7 @@ public:
 
 private:
     std::unique_ptr<std::any> value_;
-    pid_t owner_;
+    long owner_;
 };
 
 /// Called once, on import.

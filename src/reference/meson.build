@@ -12,11 +12,13 @@ reference_library = static_library('reference', files(
   'transform.cpp',
   'wlcss.cpp',
 ),
-  dependencies: core_dep,
+  include_directories: core_includes,
+  dependencies: core_dependencies,
   override_options: ['optimization=3'],
 )
 cases_library = static_library('cases', files(
   'cases/case.cpp',
+  'cases/family_checks.cpp',
   'cases/isochrone.cpp',
   'cases/raster.cpp',
   'cases/resize.cpp',
@@ -24,7 +26,7 @@ cases_library = static_library('cases', files(
   'cases/sinogram.cpp',
   'cases/wlcss.cpp',
 ),
-  dependencies: core_dep,
+  include_directories: core_includes,
+  dependencies: core_dependencies,
   override_options: ['optimization=1'],
 )
-reference_dep = declare_dependency(link_with: [cases_library, reference_library], dependencies: core_dep)

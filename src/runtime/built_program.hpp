@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -19,6 +20,8 @@ struct BuiltKernel {
     std::size_t local_memory = 0;
     /// Zeros unless the source has reqd_work_group_size.
     Range required_group;
+    /// The library's kernels allow for being launched in parts; a caller's may not.
+    mutable std::atomic<bool> ours = false;
 
     /// Held from setting the first argument to the enqueue.
     std::mutex mutex;

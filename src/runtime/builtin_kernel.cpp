@@ -5,6 +5,7 @@
 
 #include "runtime/built_program.hpp"
 #include "runtime/context_state.hpp"
+#include "runtime/driver_checks.hpp"
 #include "runtime/driver_quirks.hpp"
 #include "runtime/kernel_sources.hpp"
 #include "support/require.hpp"
@@ -15,17 +16,6 @@ namespace {
 Range halved(Range group) {
     (group.y > 1 ? group.y : group.x) /= 2;
     return group;
-}
-
-cl_uint ptx_capability(const Device& device) {
-    cl_uint major = 0;
-    cl_uint minor = 0;
-    if (targets_ptx(device)) {
-        const cl::Device handle(device.id, true);
-        check(handle.getInfo(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, &major), "describe the card");
-        check(handle.getInfo(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, &minor), "describe the card");
-    }
-    return 10 * major + minor;
 }
 
 std::string preamble(const Device& device, const Defines& defines, const Range& group) {
@@ -57,6 +47,7 @@ Kernel build_to_fit(const Context& context, std::string_view file, std::string_v
         // NVIDIA reports 256 for every kernel, but compiles to fit the size that one requires.
         if ((items <= built.max_group || targets_ptx(device)) &&
             built.local_memory <= device.local_memory) {
+            built.ours = true;
             return kernel.with_group(group);
         }
         if (items == 1) {
@@ -119,6 +110,7 @@ Kernel builtin_kernel(const Context& context, std::string_view file, std::string
         return known->second;
     }
     lock.unlock();
+    require_sound_driver(context, file);
     const Kernel kernel = build_to_fit(context, file, name, defines, group);
     lock.lock();
     return state.builtin_kernels.emplace(key, kernel).first->second;

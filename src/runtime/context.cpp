@@ -4,6 +4,7 @@
 
 #include "runtime/array_checks.hpp"
 #include "runtime/context_state.hpp"
+#include "runtime/driver_checks.hpp"
 #include "runtime/queue.hpp"
 #include "runtime/transfer.hpp"
 #include "runtime/tuning_file.hpp"
@@ -28,6 +29,7 @@ runtime::ContextState::ContextState(std::shared_ptr<Queue> device_queue,
                                     const ContextOptions& options)
     : queue(std::move(device_queue)),
       on_warning(options.on_warning ? options.on_warning : print_warning), pool(queue),
+      checks_driver(needs_driver_checks(queue->device)),
       tuning(load_tuning(queue->device, on_warning)) {}
 
 Context::Context() : Context(ContextOptions{}) {}
@@ -108,7 +110,7 @@ HostArray Context::pinned(DType dtype, const Shape& shape) const {
 }
 
 void Context::finish() const {
-    runtime::check(state_->queue->commands.finish(), "wait for the device");
+    state_->queue->finish();
 }
 
 MemoryUsage Context::memory_usage() const {

@@ -32,6 +32,11 @@ struct ContextState {
     std::mutex program_mutex;
     std::map<std::string, std::shared_ptr<BuiltProgram>> programs;
 
+    /// Each family's verdict on an untested driver. The mutex is held through a check.
+    bool checks_driver;
+    std::mutex verdict_mutex;
+    std::map<std::string_view, std::string> verdicts;
+
     /// Guards the rest, briefly.
     std::mutex mutex;
     std::map<std::string, Kernel, std::less<>> builtin_kernels;

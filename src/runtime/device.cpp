@@ -3,12 +3,21 @@
 #include <algorithm>
 #include <cstdlib>
 #include <mutex>
+#include <optional>
+#include <utility>
 
+#include <powertrain/drivers.hpp>
 #include <powertrain/error.hpp>
 
 #include "runtime/device_selector.hpp"
+#include "runtime/driver_quirks.hpp"
 #include "runtime/limits.hpp"
 #include "runtime/opencl.hpp"
+#include "runtime/pocl.hpp"
+#include "support/input_file.hpp"
+#include "support/job_files.hpp"
+#include "support/os/process.hpp"
+#include "support/os/signals.hpp"
 #include "support/text.hpp"
 
 namespace powertrain {
@@ -48,15 +57,29 @@ std::vector<cl::Platform> list_platforms() {
     return platforms;
 }
 
-std::vector<cl::Device> usable_handles() {
+struct Discovery {
+    std::vector<cl::Device> usable;
+    std::vector<std::string> platforms_without;
+};
+
+Discovery discover() {
     // Some drivers start up on these calls, and not safely from two threads at once.
     static std::mutex discovery;
     const std::lock_guard lock(discovery);
+    const os::HostHandlersKept handlers;
+    std::optional<runtime::PoclSettings> pocl_settings;
+    if (static bool started = false; !std::exchange(started, true)) {
+        pocl_settings.emplace();
+    }
     // One broken driver must not hide the others, so failures here only leave their lists empty.
-    std::vector<cl::Device> usable;
+    Discovery found;
+    std::vector<cl::Device>& usable = found.usable;
     for (const cl::Platform& platform : list_platforms()) {
         std::vector<cl::Device> handles;
         platform.getDevices(CL_DEVICE_TYPE_ALL, &handles);
+        if (handles.empty()) {
+            found.platforms_without.emplace_back(trim(platform.getInfo<CL_PLATFORM_NAME>()));
+        }
         for (const cl::Device& handle : handles) {
             cl_bool available = CL_FALSE;
             cl_bool compiles = CL_FALSE;
@@ -69,10 +92,87 @@ std::vector<cl::Device> usable_handles() {
             }
         }
     }
-    return usable;
+    return found;
+}
+
+/// The libraries that the loader is told of, of which it drops without a word those that fail.
+std::vector<std::string> registered_drivers() {
+    std::vector<std::string> libraries;
+    const std::string listed = environment_variable("OCL_ICD_FILENAMES");
+    for (const std::string_view library : split(listed, ':')) {
+        libraries.emplace_back(library);
+    }
+    const std::string chosen = environment_variable("OCL_ICD_VENDORS");
+    const UnnotedReads unnoted;
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator(
+             chosen.empty() ? "/etc/OpenCL/vendors" : chosen, ignored)) {
+        if (entry.path().string().ends_with(".icd") && entry.is_regular_file(ignored)) {
+            try {
+                libraries.emplace_back(trim(read_file(entry.path(), 4096)));
+            } catch (const FileError&) {
+                libraries.push_back(entry.path().string()); // Loading it fails, and says why.
+            }
+        }
+    }
+    std::erase(libraries, "");
+    return libraries;
+}
+
+[[noreturn]] void throw_with_driver_problems(std::string message) {
+    for (const std::string& problem : driver_problems()) {
+        message += "\n  " + problem;
+    }
+    throw DeviceError(message, CL_DEVICE_NOT_FOUND);
+}
+
+/// AMD's drivers name a card by its architecture, and keep the name on its box elsewhere.
+std::string full_name(const cl::Device& handle) {
+    const std::string name(trim(property<CL_DEVICE_NAME>(handle)));
+    std::string board;
+    if (property<CL_DEVICE_EXTENSIONS>(handle).find("cl_amd_device_attribute_query") !=
+        std::string::npos) {
+        handle.getInfo(CL_DEVICE_BOARD_NAME_AMD, &board);
+    }
+    return trim(board).empty() ? name : concat(trim(board), " (", name, ')');
 }
 
 } // namespace
+
+unsigned runtime::ptx_capability(const Device& device) {
+    cl_uint major = 0;
+    cl_uint minor = 0;
+    if (targets_ptx(device) && device.id != nullptr) {
+        const cl::Device handle(device.id, true);
+        check(handle.getInfo(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, &major), "describe the card");
+        check(handle.getInfo(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, &minor), "describe the card");
+    }
+    return 10 * major + minor;
+}
+
+bool runtime::has_watchdog(const Device& device) {
+    cl_bool limited = device.kind == DeviceKind::cpu ? CL_FALSE : CL_TRUE;
+    if (targets_ptx(device)) { // No other driver tells.
+        cl::Device(device.id, true).getInfo(CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV, &limited);
+    }
+    return limited == CL_TRUE;
+}
+
+std::vector<std::string> driver_problems() {
+    std::vector<std::string> problems;
+    for (const std::string& platform : discover().platforms_without) {
+        problems.push_back(concat("the driver '", platform, "' shows no device",
+                                  platform == runtime::pocl_platform
+                                      ? ": set POCL_CACHE_DIR to a cache folder that it can write"
+                                      : ""));
+    }
+    for (const std::string& library : registered_drivers()) {
+        if (const std::string failure = os::failure_to_load(library); !failure.empty()) {
+            problems.push_back(concat("the driver ", library, " does not load: ", failure));
+        }
+    }
+    return problems;
+}
 
 Device runtime::describe_device(const cl::Device& handle) {
     const Limits limits = limits_from_environment();
@@ -80,7 +180,7 @@ Device runtime::describe_device(const cl::Device& handle) {
     Device device;
     device.id = handle();
     device.kind = kind_of(handle);
-    device.name = trim(property<CL_DEVICE_NAME>(handle));
+    device.name = full_name(handle);
     device.vendor = trim(property<CL_DEVICE_VENDOR>(handle));
     device.platform = trim(property<CL_PLATFORM_NAME>(platform));
     device.driver = trim(property<CL_DRIVER_VERSION>(handle));
@@ -109,14 +209,13 @@ std::string_view name_of(DeviceKind kind) noexcept {
 
 std::vector<Device> list_devices() {
     std::vector<Device> devices;
-    for (const cl::Device& handle : usable_handles()) {
+    for (const cl::Device& handle : discover().usable) {
         devices.push_back(runtime::describe_device(handle));
     }
     if (devices.empty()) {
-        throw DeviceError(
+        throw_with_driver_problems(
             "no OpenCL device was found. Install your GPU's OpenCL driver, or PoCL to "
-            "run on the CPU (Debian and Ubuntu: apt install pocl-opencl-icd)",
-            CL_DEVICE_NOT_FOUND);
+            "run on the CPU (Debian and Ubuntu: apt install pocl-opencl-icd)");
     }
     runtime::rank_devices(devices);
     return devices;
@@ -124,7 +223,12 @@ std::vector<Device> list_devices() {
 
 Device find_device(std::string_view selector) {
     const std::string from_environment = environment_variable("POWERTRAIN_DEVICE");
-    return runtime::select_device(list_devices(), selector.empty() ? from_environment : selector);
+    const std::vector<Device> devices = list_devices();
+    try {
+        return runtime::select_device(devices, selector.empty() ? from_environment : selector);
+    } catch (const DeviceError& unmatched) {
+        throw_with_driver_problems(unmatched.what());
+    }
 }
 
 } // namespace powertrain

@@ -4,8 +4,10 @@
 #include <optional>
 #include <tuple>
 
+#include <powertrain/drivers.hpp>
 #include <powertrain/error.hpp>
 
+#include "runtime/driver_quirks.hpp"
 #include "support/text.hpp"
 
 namespace powertrain::runtime {
@@ -27,7 +29,21 @@ bool term_matches(const std::string& term, const Device& device) {
     // The names that people use, where the driver spells them out.
     names += names.find("portable computing language") == std::string::npos ? "" : "\npocl";
     names += names.find("advanced micro devices") == std::string::npos ? "" : "\namd";
+    names += targets_ptx(device) ? concat("\nsm_", ptx_capability(device)) : "";
     return names.find(term) != std::string::npos;
+}
+
+/// Drivers count different things as a compute unit: NVIDIA's a multiprocessor, ROCm on RDNA a pair
+/// of the units that Mesa counts singly, and Intel's one vector engine.
+std::size_t float_lanes(const Device& device) {
+    if (device.kind == DeviceKind::cpu) {
+        return device.compute_units;
+    }
+    const bool pairs = term_matches("gfx1", device) && device.platform != "rusticl";
+    const std::size_t per_unit = term_matches("nvidia", device) || pairs ? 128
+                                 : term_matches("intel", device)         ? 8
+                                                                         : 64;
+    return device.compute_units * per_unit;
 }
 
 /// A last term of one or two digits is the index; a longer number, such as 4090, is part of a name.
@@ -42,9 +58,11 @@ std::optional<std::size_t> as_index(const std::string& term) {
 void rank_devices(std::span<Device> devices) {
     // Platform and name break ties because loaders list platforms in no fixed order.
     std::stable_sort(devices.begin(), devices.end(), [](const Device& a, const Device& b) {
-        return std::tie(a.kind, b.compute_units, b.platform, a.name) <
-               std::tie(b.kind, a.compute_units, a.platform, b.name);
+        return std::tuple(a.kind, float_lanes(b), a.platform == "rusticl", b.platform, a.name) <
+               std::tuple(b.kind, float_lanes(a), b.platform == "rusticl", a.platform, b.name);
     });
+    std::stable_partition(devices.begin(), devices.end(),
+                          [](const Device& device) { return known_fault(device).empty(); });
     for (auto device = devices.begin(); device != devices.end(); ++device) {
         const std::string_view type = type_word(device->kind);
         const auto index = std::count_if(devices.begin(), device, [&](const Device& better) {
@@ -54,19 +72,20 @@ void rank_devices(std::span<Device> devices) {
     }
 }
 
+bool matches_selector(const Device& device, std::string_view selector) {
+    const std::vector<std::string_view> terms = split(selector, ':');
+    return std::all_of(terms.begin(), terms.end(), [&](std::string_view term) {
+        return term_matches(lower_case(trim(term)), device);
+    });
+}
+
 const Device& select_device(std::span<const Device> devices, std::string_view selector) {
-    std::vector<std::string> terms;
-    for (const std::string_view term : split(selector, ':')) {
-        terms.push_back(lower_case(trim(term)));
-    }
-    const std::optional<std::size_t> index = as_index(terms.back());
-    if (index) {
-        terms.pop_back();
-    }
+    const std::string_view last = split(selector, ':').back();
+    const std::optional<std::size_t> index = as_index(std::string(trim(last)));
+    const std::string_view terms = selector.substr(0, selector.size() - (index ? last.size() : 0));
     std::size_t to_skip = index.value_or(0);
     for (const Device& device : devices) {
-        const auto matches = [&](const std::string& term) { return term_matches(term, device); };
-        if (std::all_of(terms.begin(), terms.end(), matches) && to_skip-- == 0) {
+        if (matches_selector(device, terms) && to_skip-- == 0) {
             return device;
         }
     }

@@ -117,7 +117,7 @@ private:
         tasks_.emplace(small ? 0 : pool_threads());
         if (!queue_.device.shares_host_memory && !reads.empty()) {
             // Earlier kernels may still be using the buffers that the slots have taken over.
-            check(queue_.commands.finish(), "wait for the device");
+            queue_.finish();
         }
         tasks_->add(std::move(reads));
     }
@@ -143,7 +143,7 @@ private:
         check(queue_.commands.enqueueMarkerWithWaitList(nullptr, &done), "mark a piece's end");
         check(queue_.commands.flush(), "start a piece");
         const auto pass = [this, done, following = std::move(following)] {
-            check(done.wait(), "run the kernels");
+            queue_.check_wait(done.wait(), "run the kernels");
             tasks_->add(following);
         };
         tasks_->add(counted({{pass, this, true}}, stage.unwritten));

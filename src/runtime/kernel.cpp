@@ -51,11 +51,20 @@ void set_arguments(BuiltKernel& kernel, std::span<const KernelArgument> argument
 void enqueue(const BuiltKernel& kernel, const cl::NDRange& offset, const cl::NDRange& items,
              const cl::NDRange& group) {
     Queue& queue = *kernel.queue;
-    const auto stopwatch = queue.timing ? std::optional(Stopwatch{}) : std::nullopt;
-    const cl_int status = queue.commands.enqueueNDRangeKernel(kernel.handle, offset, items, group,
-                                                              nullptr, queue.timing_event());
-    if (stopwatch) {
-        queue.launch_milliseconds += stopwatch->milliseconds();
+    const cl_int status = queue.launches.record(kernel.name, [&](cl::Event& event) {
+        const auto stopwatch = queue.timing ? std::optional(Stopwatch{}) : std::nullopt;
+        const cl_int enqueued = queue.commands.enqueueNDRangeKernel(kernel.handle, offset, items,
+                                                                    group, nullptr, &event);
+        if (stopwatch) {
+            queue.launch_milliseconds += stopwatch->milliseconds();
+        }
+        if (cl::Event* const timed = queue.timing_event()) {
+            *timed = event;
+        }
+        return enqueued;
+    });
+    if (queue.watched) {
+        queue.commands.flush(); // Launches that are submitted together are timed together.
     }
     if (status != CL_SUCCESS) {
         throw_status(status, concat("launch kernel ", kernel.name, " on ", queue.device.name));
@@ -77,7 +86,10 @@ void Kernel::launch(const Range& items, std::span<const KernelArgument> argument
         return;
     }
     // Whole planes if one fits in a launch, else bands of rows.
-    const std::size_t limit = built_->queue->max_launch_items;
+    constexpr std::size_t most_under_a_watchdog = std::size_t{1} << 24U;
+    const std::size_t limit =
+        std::min(built_->queue->max_launch_items,
+                 built_->queue->watched && built_->ours ? most_under_a_watchdog : longest);
     const std::size_t rows = std::clamp(limit / all.x / step.z / step.y * step.y, step.y, all.y);
     const std::size_t planes = std::clamp(limit / all.x / rows / step.z * step.z, step.z, all.z);
 

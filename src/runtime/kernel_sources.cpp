@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "support/fingerprint.hpp"
 #include "support/input_file.hpp"
 #include "support/require.hpp"
 
@@ -41,6 +42,14 @@ void paste_source(std::string_view file, std::set<std::string>& pasted, std::str
 }
 
 } // namespace
+
+std::string kernels_fingerprint() {
+    std::string all;
+    for (const EmbeddedSource& source : embedded_sources()) {
+        all += source.text;
+    }
+    return fingerprint(all);
+}
 
 std::string expanded_source(std::string_view file) {
     std::set<std::string> pasted;

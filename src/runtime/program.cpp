@@ -4,7 +4,9 @@
 #include "runtime/context_state.hpp"
 #include "runtime/disk_cache.hpp"
 #include "runtime/driver_quirks.hpp"
+#include "runtime/pocl.hpp"
 #include "support/fingerprint.hpp"
+#include "support/os/signals.hpp"
 #include "support/output_file.hpp"
 #include "support/require.hpp"
 
@@ -33,6 +35,9 @@ std::string binary_of(const cl::Program& program, const cl::Device& device) {
 /// A null program if the driver will not have the binary.
 cl::Program from_binary(const Queue& queue, const cl::Device& device, const std::string& binary,
                         const std::string& options) {
+    if (queue.device.platform == pocl_platform) {
+        mend_pocl_cache(binary);
+    }
     cl_int status = CL_SUCCESS;
     const cl::Program program(queue.context, {device}, {{binary.begin(), binary.end()}}, nullptr,
                               &status);
@@ -43,6 +48,9 @@ cl::Program from_binary(const Queue& queue, const cl::Device& device, const std:
 
 cl::Program from_source(const Queue& queue, const cl::Device& device, const std::string& source,
                         const std::string& options) {
+    if (queue.device.platform == pocl_platform) {
+        mend_pocl_cache();
+    }
     cl_int status = CL_SUCCESS;
     cl::Program program(queue.context, source, false, &status);
     check(status, "create a program");
@@ -75,13 +83,33 @@ cl::Program build_and_dump(const Queue& queue, const cl::Device& device, const s
     return program;
 }
 
+/// Whether the driver may read files by itself, which no cache's key covers.
+bool reads_other_files(std::string_view source, std::string_view options) {
+    // The text without its blanks, block comments and continued lines, which a directive may hold.
+    std::string dense;
+    for (std::size_t at = 0; at < source.size(); ++at) {
+        const std::size_t comment_end =
+            source.substr(at, 2) == "/*" && (dense.ends_with('#') || dense.ends_with("%:"))
+                ? source.find("*/", at + 2)
+                : std::string_view::npos;
+        if (comment_end != std::string_view::npos) {
+            at = comment_end + 1;
+        } else if (static_cast<unsigned char>(source[at]) > ' ' && source[at] != '\\') {
+            dense += source[at];
+        }
+    }
+    const auto holds = [&](std::string_view word) { return dense.find(word) != std::string::npos; };
+    return holds("#include") || holds("%:include") || holds("#import") || holds("__has_include") ||
+           options.find("-include") != std::string_view::npos ||
+           options.find("-imacros") != std::string_view::npos;
+}
+
 cl::Program build_or_load(const Queue& queue, const cl::Device& device, const std::string& source,
                           const std::string& options) {
     if (const std::string folder = environment_variable("POWERTRAIN_DUMP_DIR"); !folder.empty()) {
         return build_and_dump(queue, device, source, options, folder);
     }
-    // The key cannot cover files that the driver reads by itself.
-    if (source.find("#include") != std::string::npos) {
+    if (reads_other_files(source, options)) {
         return from_source(queue, device, source, options);
     }
     const std::string key = join({queue.device.platform, queue.device.name, queue.device.driver,
@@ -122,6 +150,7 @@ std::shared_ptr<BuiltKernel> describe_kernel(const std::shared_ptr<Queue>& queue
 std::shared_ptr<BuiltProgram> build_program(const std::shared_ptr<Queue>& queue,
                                             const std::string& source, const std::string& options) {
     const cl::Device device(queue->device.id, true);
+    const os::HostHandlersKept handlers;
     cl::Program program = build_or_load(*queue, device, source, options);
     std::vector<cl::Kernel> handles;
     check(program.createKernels(&handles), "create a program's kernels");
@@ -144,6 +173,9 @@ Program Context::program(std::string_view source, std::string_view options) cons
     if (known == state_->programs.end()) {
         auto built =
             runtime::build_program(state_->queue, std::string(source), std::string(options));
+        if (runtime::reads_other_files(source, options)) {
+            return runtime::Access::program(std::move(built));
+        }
         known = state_->programs.emplace(key, std::move(built)).first;
     }
     return runtime::Access::program(known->second);

@@ -1,6 +1,8 @@
 #include "runtime/queue.hpp"
 
+#include "runtime/driver_quirks.hpp"
 #include "runtime/limits.hpp"
+#include "support/os/signals.hpp"
 #include "support/require.hpp"
 
 namespace powertrain::runtime {
@@ -22,13 +24,22 @@ cl::CommandQueue transfer_queue(const Queue& queue) {
 Queue::Queue(Device described, cl::Context owner, cl::CommandQueue in_order)
     : device(std::move(described)), context(std::move(owner)), commands(std::move(in_order)),
       uploads(transfer_queue(*this)), downloads(transfer_queue(*this)),
-      max_launch_items(limits_from_environment().launch) {}
+      max_launch_items(limits_from_environment().launch), watched(has_watchdog(device)) {}
 
 Queue::~Queue() {
     staging.clear();
     uploads.finish();
     // Drivers crash if the process exits while their threads still compile or run a kernel.
     commands.finish();
+}
+
+void Queue::check_wait(cl_int status, std::string_view action) {
+    launches.require_no_failure(device);
+    check(status, action);
+}
+
+void Queue::finish() {
+    check_wait(commands.finish(), "wait for the device");
 }
 
 cl::Event* Queue::timing_event() {
@@ -40,6 +51,7 @@ cl::Event* Queue::timing_event() {
 }
 
 std::shared_ptr<Queue> open_queue(const Device& device, cl_command_queue_properties properties) {
+    const os::HostHandlersKept handlers;
     const cl::Device handle(device.id, true);
     cl_platform_id platform = nullptr;
     check(handle.getInfo(CL_DEVICE_PLATFORM, &platform), "find the platform of " + device.name);

@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 
+#include "runtime/launch_log.hpp"
 #include "runtime/opencl.hpp"
 #include "support/host_pool.hpp"
 
@@ -22,6 +23,10 @@ struct Queue {
     /// Where a command stores its event while time_on_device runs; otherwise null.
     cl::Event* timing_event();
 
+    /// Takes the status of any wait for results, and names the kernel if one has failed.
+    void check_wait(cl_int status, std::string_view action);
+    void finish();
+
     const Device device;
     const cl::Context context;
     const cl::CommandQueue commands;
@@ -29,6 +34,9 @@ struct Queue {
     const cl::CommandQueue uploads;
     const cl::CommandQueue downloads;
     const std::size_t max_launch_items;
+    /// By a display's watchdog.
+    const bool watched;
+    LaunchLog launches;
 
     std::atomic<std::size_t> allocated_bytes = 0;
 

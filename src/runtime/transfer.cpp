@@ -140,7 +140,7 @@ void move_and_wait(const cl::CommandQueue& commands, Direction direction, const 
         *timed = done;
     }
     check(commands.flush(), action);
-    check(done.wait(), action);
+    queue.check_wait(done.wait(), action);
 }
 
 /// Where memory is shared, the driver would copy on one core.
@@ -153,7 +153,7 @@ void copy_through_mapping(Direction direction, const Array& array, const Mutable
         memory, CL_TRUE, up ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ,
         array.offset() * size_of(array.dtype()), array.bytes(), nullptr, queue.timing_event(),
         &status);
-    check(status, "reach the device's memory");
+    queue.check_wait(status, "reach the device's memory");
     const MutableHostView mapped(start, array);
     Writer(up ? mapped : host).write_all(up ? host : mapped);
     check(queue.commands.enqueueUnmapMemObject(memory, start, nullptr, queue.timing_event()),
@@ -177,7 +177,7 @@ void transfer(Direction direction, const Array& array, const MutableHostView& ho
     }
     if (direction == Direction::to_host) {
         // One thread waits for the kernels, not all.
-        check(queue.commands.finish(), "wait for the device");
+        queue.finish();
     }
     const Writer endpoint(host);
     const std::vector<Section> parts = parts_of(endpoint, part_bytes_for(host.bytes()));

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "runtime/device_selector.hpp"
 #include "runtime/disk_cache.hpp"
 #include "runtime/kernel_sources.hpp"
 #include "runtime/tuning.hpp"
@@ -40,12 +41,28 @@ void assign_candidate(TuningValues& values, std::string_view name, long long val
     values[row->name] = wanted;
 }
 
-std::string kernels_fingerprint() {
-    std::string all;
-    for (const EmbeddedSource& source : embedded_sources()) {
-        all += source.text;
+void assign_all(TuningValues& values, const nlohmann::json& file) {
+    for (const auto& [name, value] : file.at("values").items()) {
+        require(value.is_number_integer(), "it is damaged");
+        assign_candidate(values, name, value.get<long long>());
     }
-    return fingerprint(all);
+}
+
+/// Applies the files of cl/tuned whose selector matches: a vendor's, then an architecture's.
+void apply_shipped(TuningValues& values, const Device& device) {
+    std::multimap<std::size_t, nlohmann::json> by_terms;
+    for (const EmbeddedSource& source : embedded_sources()) {
+        if (source.file.starts_with("tuned/")) {
+            nlohmann::json file = nlohmann::json::parse(source.text);
+            const std::string selector = file.at("selector");
+            if (matches_selector(device, selector)) {
+                by_terms.emplace(split(selector, ':').size(), std::move(file));
+            }
+        }
+    }
+    for (const auto& [terms, file] : by_terms) {
+        assign_all(values, file);
+    }
 }
 
 std::filesystem::path tuning_path(const Device& device) {
@@ -64,10 +81,7 @@ TuningValues with_saved_values(TuningValues values, const std::filesystem::path&
     require(saved.at("version") == tuning_format_version, "it has another format version");
     require(saved.at("driver") == to_utf8(device.driver), "it was made with another driver");
     require(saved.at("kernels") == kernels_fingerprint(), "it was made for other kernels");
-    for (const auto& [name, value] : saved["values"].items()) {
-        require(value.is_number_integer(), "it is damaged");
-        assign_candidate(values, name, value.get<long long>());
-    }
+    assign_all(values, saved);
     return values;
 }
 
@@ -87,6 +101,7 @@ void apply_override(TuningValues& values, std::string_view term) {
 
 TuningValues load_tuning(const Device& device, const std::function<void(std::string_view)>& warn) {
     TuningValues values = default_tuning(device.kind == DeviceKind::cpu);
+    apply_shipped(values, device);
     const std::filesystem::path path = tuning_path(device);
     if (std::error_code ignored; std::filesystem::exists(path, ignored)) {
         try {

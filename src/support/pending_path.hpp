@@ -8,7 +8,7 @@ namespace powertrain {
 
 /// OutputFile's promise for a library that wants a path (GDAL, HDF5), or for an output that is a
 /// folder. The work happens in a hidden, locked folder beside the target, which goes away with
-/// this object; one that a killed process left is cleared by the next run.
+/// this object or its process; one that SIGKILL left is cleared by the next run.
 class PendingPath {
 public:
     /// Throws at once unless check_replaceable allows it.
@@ -47,8 +47,5 @@ private:
 
 /// Removes the workspaces that killed processes left beside this absolute path.
 void clear_abandoned_work(const std::filesystem::path& target);
-
-/// Removes the workspaces of every PendingPath alive, for a process about to end on a signal.
-void discard_pending_paths() noexcept;
 
 } // namespace powertrain

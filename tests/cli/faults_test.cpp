@@ -63,7 +63,7 @@ TEST_CASE("a signal in mid-job leaves no partial result, and a rerun clears up")
     io::write_npy(folder / "in.npy", random_array(DType::u8, {3000, 3000}, 5));
     const Words job{"pyramid", "in.npy", "levels", "--memory", "1M"};
     const auto has_begun = [&] { return folder.names().size() > 1; };
-    for (const int signal : {SIGINT, SIGTERM, SIGKILL}) {
+    for (const int signal : {SIGINT, SIGTERM, SIGUSR1, SIGPIPE, SIGALRM, SIGKILL}) {
         const Outcome outcome =
             run_cli(job, {.folder = folder.path(), .interrupt_when = has_begun, .signal = signal});
         CHECK(outcome.status == -signal);

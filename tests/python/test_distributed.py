@@ -41,6 +41,14 @@ def on_each_worker(client, function):
     return client.gather([client.submit(function, workers=[name], pure=False) for name in workers])
 
 
+def test_warnings_on_a_worker_reach_the_client(client):
+    def warn():
+        powertrain._errors.warn("a doubtful tile")
+
+    with pytest.warns(powertrain.PowertrainWarning, match="a doubtful tile"):
+        client.submit(warn, pure=False).result()
+
+
 def test_each_worker_keeps_one_context_on_a_device_of_its_own(client):
     def describe():
         context = distributed.worker_context()

@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -124,3 +126,39 @@ def test_ctrl_c_stops_a_job_that_has_no_progress_callback(tmp_path):
         io.downsample_raster(source, tmp_path / "out.npy", memory=1 << 20)
     signal.signal(signal.SIGINT, previous)
     assert list(tmp_path.iterdir()) == [source]
+
+
+def test_the_host_keeps_its_signal_handlers_and_its_environment():
+    output = run_python("""
+import os, signal, subprocess
+import powertrain
+heard = []
+numbers = [signal.SIGUSR1, signal.SIGUSR2, signal.SIGTERM, signal.SIGQUIT, signal.SIGXCPU]
+for number in numbers:
+    signal.signal(number, lambda number, _: heard.append(number))
+settings = lambda: subprocess.check_output("env").count(b"POCL")
+before = settings()
+powertrain.downsample([[1]]).download()
+for number in numbers * 2:
+    signal.raise_signal(number)
+print(heard == numbers * 2, settings() - before)
+""")
+    assert output == "True 0\n"
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGUSR1, signal.SIGSEGV])
+def test_a_signal_that_ends_the_process_leaves_no_scratch(tmp_path, ending):
+    np.save(tmp_path / "in.npy", noise(600, 600))
+    code = f"""
+import os, resource, signal
+from powertrain import io
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+def progress(done, total):
+    if done and any(name.endswith(".partial") for name in os.listdir()):
+        signal.raise_signal({int(ending)})
+
+io.build_pyramid("in.npy", "levels", min_size=64, progress=progress)
+"""
+    assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode == -ending
+    assert os.listdir(tmp_path) == ["in.npy"]

@@ -1,5 +1,8 @@
+#include <powertrain/drivers.hpp>
+
 #include "runtime/builtin_kernel.hpp"
 #include "runtime/device_selector.hpp"
+#include "runtime/tuning_file.hpp"
 #include "support/testing.hpp"
 
 namespace powertrain::test {
@@ -47,6 +50,39 @@ TEST_CASE("selectors pick by type, name and index") {
     for (const char* selector : {"cpu:1", "cpu:nvidia", "accelerator", "radeon"}) {
         CHECK(contains(error_of([&] { place(selector); }), "POWERTRAIN_DEVICE=gpu:2  gfx1036"));
     }
+}
+
+TEST_CASE("cards of different vendors rank by their lanes, not by their compute units") {
+    const auto card = [](const char* name, const char* vendor, const char* platform, int units) {
+        Device device;
+        device.kind = DeviceKind::discrete_gpu;
+        device.name = name;
+        device.vendor = vendor;
+        device.platform = platform;
+        device.driver = "25.0.7";
+        device.compute_units = units;
+        return device;
+    };
+    std::vector devices{card("AMD Instinct", "AMD", "rusticl", 304),
+                        card("Arc A380", "Intel(R) Corporation", "Intel(R) OpenCL Graphics", 128),
+                        card("Radeon RX 7900 XTX (gfx1100)", "Advanced Micro Devices", "ROCm", 48),
+                        card("RTX 4080", "NVIDIA Corporation", "NVIDIA CUDA", 76)};
+    runtime::rank_devices(devices);
+    CHECK(runtime::select_device(devices, "4080").selector == "gpu:0");
+    CHECK(runtime::select_device(devices, "7900 xtx").selector == "gpu:1");
+    CHECK(runtime::select_device(devices, "arc").selector == "gpu:2");
+    CHECK(contains(known_fault(devices.back()), "Mesa before 26.1"));
+}
+
+TEST_CASE("an Intel GPU takes the shipped tuning") {
+    const ScopedVariable no_overrides("POWERTRAIN_TUNING", "");
+    Device device;
+    device.kind = DeviceKind::integrated_gpu;
+    const runtime::TuningValues plain = runtime::load_tuning(device, {});
+    device.vendor = "Intel(R) Corporation";
+    const runtime::TuningValues intel = runtime::load_tuning(device, {});
+    CHECK(plain.at("sino.fbp.planes") > 1);
+    CHECK(intel.at("sino.fbp.planes") == 1);
 }
 
 TEST_CASE("the devices command marks the device in use") {

@@ -91,7 +91,7 @@ class Array(NDArrayOperatorsMixin):
         if isinstance(source, Array) and (source.context, source.dtype, source.shape) == mine:
             _native.copy_into(self.context, source.copy(), self)  # The two might overlap.
         else:
-            converted = host_array(source, [self.dtype.name])
+            converted = host_array(source).astype(self.dtype, copy=False)
             _native.upload_into(self, np.broadcast_to(converted, self.shape))
 
     def fill(self, value: float) -> None:

@@ -61,6 +61,21 @@ def find_device(selector: str = "") -> Device:
     return _native.find_device(selector)
 
 
+def known_fault(device: Device) -> str:
+    """Why a Context refuses this device, with what to do; "" if it does not."""
+    return _native.known_fault(device.selector)
+
+
+def is_tested_driver(device: Device) -> bool:
+    """If not, each family's kernels are checked on it once, before their first use."""
+    return _native.is_tested_driver(device)
+
+
+def driver_problems() -> list[str]:
+    """A line for each installed OpenCL driver that does not load or shows no device."""
+    return _native.driver_problems()
+
+
 class Context:
     """One device with its queue, programs and memory. Threads may share it.
 
@@ -98,8 +113,10 @@ class Context:
 
     def upload(self, source: ArrayLike, dtype: DTypeLike | None = None) -> Array:
         """A contiguous copy on the device, in the source's own type unless one is given."""
-        types = [] if dtype is None else [_native.dtype(dtype).name]
-        return Array(self, _native.upload(self, host_array(source, types)))
+        array = host_array(source)
+        if dtype is not None:
+            array = array.astype(_native.dtype(dtype), copy=False)
+        return Array(self, _native.upload(self, array))
 
     def wrap(self, buffer: int, shape: Shape | int, dtype: DTypeLike, offset: int = 0) -> Array:
         """Views the cl_mem at this address from element `offset` on, without a copy."""

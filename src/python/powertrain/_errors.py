@@ -3,6 +3,8 @@
 import errno
 import inspect
 import os
+import pickle
+import sys
 import warnings
 
 
@@ -39,8 +41,20 @@ def file_error(message: str) -> OSError:
     return FileError(message)
 
 
+def _tell_dask_client(message: str) -> None:
+    """A worker's own warnings reach only its log."""
+    if distributed := sys.modules.get("distributed"):
+        try:
+            worker = distributed.get_worker()
+        except ValueError:
+            return
+        event = {"message": pickle.dumps(message), "category": pickle.dumps(PowertrainWarning)}
+        worker.log_event("warn", event)
+
+
 def warn(message: str) -> None:
     """Warns in the name of the first caller outside the package."""
+    _tell_dask_client(message)
     level = 1
     frame = inspect.currentframe()
     while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "powertrain":

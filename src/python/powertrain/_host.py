@@ -3,7 +3,7 @@
 import reprlib
 import sys
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -28,14 +28,69 @@ def working_type(stored: np.dtype[Any], types: Sequence[str]) -> np.dtype[Any]:
     return np.dtype(types[0]) if types and dtype not in types else dtype
 
 
+def _refuse_hidden_meaning(value: object) -> None:
+    """Stops at what `np.asarray` would drop: a mask, or the palette of a picture."""
+    if isinstance(value, list | tuple):
+        if value and not np.isscalar(value[0]):
+            for item in value:
+                _refuse_hidden_meaning(item)
+    elif hasattr(value, "filled") and np.ma.is_masked(value):
+        raise ValueError(
+            "the array has masked elements, which would count as data. Pass array.filled(value), "
+            "with nodata=value where the operation takes it"
+        )
+    elif hasattr(value, "getpalette") and getattr(value, "mode", "") in ("P", "PA"):
+        raise ValueError(
+            "the picture holds indices into a palette. Pass picture.convert('RGB') for its "
+            "colours, or np.asarray(picture) for the indices"
+        )
+
+
+def refuse_loss(stored: object, dtype: object, example: object) -> NoReturn:
+    raise ValueError(
+        f"this operation takes {stored} as {dtype}, which cannot hold the value {example}. "
+        f"Convert the array yourself if rounding does no harm, or renumber its ids"
+    )
+
+
+def _lost_values(array: NDArray, converted: NDArray) -> NDArray:
+    """Measurements may be rounded. Whole numbers, which may be ids, and magnitudes may not."""
+    if converted.dtype.kind == "f":
+        exact_up_to = 2.0 ** (np.finfo(converted.dtype).nmant + 1)
+        lowest, highest = (edge.reduce(converted, None, initial=0) for edge in (np.fmin, np.fmax))
+        if -exact_up_to < lowest and highest < exact_up_to:
+            return array.ravel()[:0]
+    lost = converted.astype(array.dtype) != array
+    if array.dtype.kind == converted.dtype.kind == "f":
+        all_whole = np.array_equal(array, np.trunc(array), equal_nan=True)
+        lost &= np.isinf(converted) | (all_whole & (np.abs(array) < 2.0**53))
+    return np.asarray(array[lost])
+
+
+def _converted(array: NDArray, dtype: np.dtype[Any]) -> NDArray:
+    with np.errstate(over="ignore", invalid="ignore"):
+        converted = array.astype(dtype)
+        # NumPy calls int64 to float64 safe.
+        exact = np.can_cast(array.dtype, dtype) and not (
+            array.dtype.kind in "ui" and array.itemsize == 8 and dtype.kind == "f"
+        )
+        if not exact and (lost := _lost_values(array, converted)).size:
+            refuse_loss(array.dtype.name, dtype, lost[0])
+    return converted
+
+
 def host_array(value: ArrayLike, types: Sequence[str] = ()) -> NDArray:
-    """Shares the memory of `value` where it can, in the type that `working_type` gives."""
+    """Shares the memory of `value` where it can, in the type that `working_type` gives.
+
+    What would change its meaning on the way is refused.
+    """
+    _refuse_hidden_meaning(value)
     array = _from_tensor(value) if _is_tensor(value) else np.asarray(value)
     if array.dtype.kind not in "buif":
         raise TypeError(f"expected an array of real numbers, got {reprlib.repr(value)}")
     dtype = working_type(array.dtype, types)
     if dtype != array.dtype or not array.flags.aligned:
-        return array.astype(dtype)
+        return _converted(array, dtype)
     return array
 
 
@@ -43,6 +98,8 @@ def host_target(out: object) -> NDArray:
     """The memory of a NumPy array or a tensor, to be written."""
     if not isinstance(out, np.ndarray) and not _is_tensor(out):
         raise TypeError(f"out: expected an Array, a NumPy array or a tensor, got {type(out)}")
+    if np.ma.is_masked(out):
+        raise ValueError("out: the array's mask would hide part of the result")
     array = np.asarray(out)
     if not array.flags.writeable:
         raise ValueError("out: the array is read-only")

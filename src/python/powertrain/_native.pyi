@@ -20,6 +20,9 @@ def shut_down() -> None: ...
 # core.cpp
 list_devices: Callable[..., list[Device]]
 find_device: Callable[..., Device]
+driver_problems: Callable[..., list[str]]
+known_fault: Callable[..., str]
+is_tested_driver: Callable[..., bool]
 open_context: Callable[..., Handle]
 adopt: Callable[..., Handle]
 device: Callable[..., Device]
@@ -53,6 +56,7 @@ has_feature: Callable[..., bool]
 dtype: Callable[..., np.dtype[Any]]
 read_npy: Callable[..., NDArray]
 write_npy: Callable[..., None]
+write_npy_by: Callable[..., None]
 
 # resize.cpp
 resize_shape: Callable[..., Shape]

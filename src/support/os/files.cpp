@@ -26,6 +26,27 @@ bool is_read_only(const fs::path& path) {
             (::faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0 && errno == EACCES));
 }
 
+bool can_create_in(const std::filesystem::path& folder) {
+    std::error_code error;
+    std::filesystem::path nearest = std::filesystem::absolute(folder, error);
+    while (nearest.has_relative_path() && !std::filesystem::exists(nearest, error)) {
+        nearest = nearest.parent_path();
+    }
+    return std::filesystem::is_directory(nearest, error) &&
+           ::access(nearest.c_str(), W_OK | X_OK) == 0;
+}
+
+std::filesystem::path private_temp_folder(const char* name) {
+    std::error_code error;
+    const std::filesystem::path folder =
+        std::filesystem::temp_directory_path(error) / (name + ('-' + std::to_string(::geteuid())));
+    struct stat found {};
+    const bool ours = !error && (::mkdir(folder.c_str(), 0700) == 0 || errno == EEXIST) &&
+                      ::lstat(folder.c_str(), &found) == 0 && S_ISDIR(found.st_mode) &&
+                      found.st_uid == ::geteuid() && (found.st_mode & 077U) == 0;
+    return ours ? folder : std::filesystem::path();
+}
+
 Destination destination_of(const fs::path& path) {
     constexpr int most_links = 40;
     std::error_code error;

@@ -22,6 +22,12 @@ std::optional<FileIdentity> identity_of(const std::filesystem::path& path);
 /// Whether this user may not write it, or nobody may: that holds for an administrator too.
 bool is_read_only(const std::filesystem::path& path);
 
+/// Whether this user may make files in the folder, after making the folder if need be.
+bool can_create_in(const std::filesystem::path& folder);
+
+/// A lasting folder among the temporary files that no other user can write. Empty if there is none.
+std::filesystem::path private_temp_folder(const char* name);
+
 /// Where a path leads once links are followed, also one to a file that does not exist yet.
 struct Destination {
     std::filesystem::path path;

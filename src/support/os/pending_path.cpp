@@ -1,8 +1,6 @@
 #include "support/pending_path.hpp"
 
 #include <cstdio>
-#include <mutex>
-#include <set>
 #include <vector>
 
 #include <fcntl.h>
@@ -13,6 +11,7 @@
 #include "support/file_errors.hpp"
 #include "support/input_file.hpp"
 #include "support/os/files.hpp"
+#include "support/os/live_workspaces.hpp"
 #include "support/output_file.hpp"
 #include "support/text.hpp"
 
@@ -20,17 +19,6 @@ namespace powertrain {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Process-wide because signals are; it holds no OpenCL handle.
-struct LiveWorkspaces {
-    std::mutex mutex;
-    std::set<fs::path> folders;
-};
-
-LiveWorkspaces& live_workspaces() {
-    static auto* const live = new LiveWorkspaces; // Never destroyed: a signal may come during exit.
-    return *live;
-}
 
 /// The locked descriptor of `folder`, or -1 if it is someone else's.
 int lock_workspace(const fs::path& folder, bool created) {
@@ -107,12 +95,12 @@ PendingPath::Beside checked(const fs::path& target, const ForeignContent& foreig
 
 void clear_abandoned_work(const fs::path& target) {
     constexpr int longest_gap = 4; // Slots are taken from 0 up.
-    const std::lock_guard lock(live_workspaces().mutex);
     std::error_code ignored;
     for (int slot = 0, gap = 0; gap < longest_gap; ++slot, ++gap) {
         const fs::path folder = workspace_of(target, slot);
         if (fs::is_directory(folder, ignored)) {
             gap = -1;
+            const os::LiveWorkspaces locked;
             if (const int held = lock_workspace(folder, false); held >= 0) {
                 fs::remove_all(folder, ignored);
                 ::close(held);
@@ -130,8 +118,7 @@ PendingPath::PendingPath(const Beside& beside) : name_(beside.target) {
     target_ = stream_ ? fs::temp_directory_path() / name_.filename() : destination.path;
     clear_abandoned_work(target_);
     std::error_code error;
-    LiveWorkspaces& live = live_workspaces();
-    const std::lock_guard lock(live.mutex);
+    const os::LiveWorkspaces live;
     for (int slot = 0; lock_ < 0; ++slot) {
         if (slot == 4096) {
             throw_system_error(name_, "write", EBUSY);
@@ -154,16 +141,15 @@ PendingPath::PendingPath(const Beside& beside) : name_(beside.target) {
             throw_system_error(name_, "write", code);
         }
     }
-    live.folders.insert(workspace_);
+    live.add(workspace_);
 }
 
 PendingPath::~PendingPath() {
-    LiveWorkspaces& live = live_workspaces();
-    const std::lock_guard lock(live.mutex);
+    const os::LiveWorkspaces live;
     std::error_code ignored;
     fs::remove_all(workspace_, ignored);
     ::close(lock_);
-    live.folders.erase(workspace_);
+    live.drop(workspace_);
 }
 
 void PendingPath::commit() {
@@ -173,7 +159,7 @@ void PendingPath::commit() {
     }
     check_replaceable(name_); // The job may have read it since.
     prepare_to_replace(path_, target_, name_);
-    const std::lock_guard lock(live_workspaces().mutex);
+    const os::LiveWorkspaces locked;
     std::error_code error;
     if (fs::is_directory(path_, error) && fs::is_directory(target_, error)) {
         replace_folder(path_, target_, scratch_ / ".replaced", error);
@@ -191,7 +177,7 @@ void PendingPath::merge(const ForeignContent& foreign) {
         check_replaceable(name_ / file.filename(), foreign);
         prepare_to_replace(file, target_ / file.filename(), name_);
     }
-    const std::lock_guard lock(live_workspaces().mutex);
+    const os::LiveWorkspaces locked;
     // A new folder appears whole; this fails on one that holds anything.
     std::error_code error;
     if (!fs::exists(target_, error) && (fs::rename(path_, target_, error), !error)) {
@@ -200,18 +186,6 @@ void PendingPath::merge(const ForeignContent& foreign) {
     for (const fs::path& file : files) {
         if (fs::rename(file, target_ / file.filename(), error); error) {
             throw_system_error(name_, "write", error.value());
-        }
-    }
-}
-
-void discard_pending_paths() noexcept {
-    LiveWorkspaces& live = live_workspaces();
-    live.mutex.lock(); // Never released, so that nothing is committed or begun after this.
-    for (const fs::path& folder : live.folders) {
-        std::error_code error;
-        // Other threads may still be adding files.
-        for (int attempt = 0; attempt < 100 && fs::exists(folder, error); ++attempt) {
-            fs::remove_all(folder, error);
         }
     }
 }

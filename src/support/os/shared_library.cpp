@@ -6,6 +6,7 @@
 
 #include <powertrain/error.hpp>
 
+#include "support/os/process.hpp"
 #include "support/text.hpp"
 
 namespace powertrain::os {
@@ -14,6 +15,11 @@ SharedLibrary::SharedLibrary(std::string name, const char* variable, std::vector
                              std::string remedy)
     : name_(std::move(name)), variable_(variable), files_(std::move(files)),
       remedy_(std::move(remedy)) {}
+
+std::string failure_to_load(const std::string& file) {
+    // It stays loaded, since few drivers survive being closed.
+    return ::dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL) == nullptr ? ::dlerror() : "";
+}
 
 bool SharedLibrary::is_present() {
     std::call_once(opened_, [&] {

@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Unpack
@@ -12,9 +11,10 @@ import numpy as np
 from distributed import Client
 from numpy.typing import ArrayLike
 
-from .. import _raster
+from .. import _native, _raster
 from .._host import host_array
 from .._types import NDArray, Progress, StrPath
+from ..io._writing import WriteOptions
 from ._workers import run_tasks, shared, task, worker_context
 
 
@@ -101,16 +101,16 @@ def write_npy(
     *,
     client: Client | None = None,
     progress: Progress | None = None,
+    **options: Unpack[WriteOptions],
 ) -> None:
     """Computes a Dask array into a .npy file on this machine, which appears whole or not at all.
 
     Blocks are written as they end, so the array may be larger than memory.
     """
-    target = Path(path).resolve()
     regions = da.core.slices_from_chunks(array.chunks)
     written = itertools.count(1)
-    with tempfile.TemporaryDirectory(".partial", f".{target.name}.", target.parent) as folder:
-        partial = Path(folder) / target.name
+
+    def write(partial: Path) -> None:
         stored = np.lib.format.open_memmap(partial, "w+", array.dtype, array.shape)
         with partial.open("r+b") as file:
             # A full disk must be an OSError now, not a SIGBUS later.
@@ -122,6 +122,7 @@ def write_npy(
                 progress(next(written), len(regions))
 
         # Tasks of this call's own, so that cancelling them spares a later call on the same array.
-        run_tasks(client, [task(np.asarray, block) for block in array.to_delayed().flat], store)
+        run_tasks(client, [task(host_array, block) for block in array.to_delayed().flat], store)
         stored.flush()
-        partial.replace(target)
+
+    _native.write_npy_by(path, write, **options)

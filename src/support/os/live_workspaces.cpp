@@ -1,0 +1,112 @@
+#include "support/os/live_workspaces.hpp"
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <ctime>
+#include <mutex>
+#include <set>
+#include <string_view>
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "support/os/process.hpp"
+#include "support/os/signals.hpp"
+
+namespace powertrain::os {
+
+struct LiveWorkspaces::List {
+    std::mutex mutex;
+    std::set<std::filesystem::path> folders;
+};
+
+namespace {
+
+/// Never destroyed: a signal may come during exit.
+LiveWorkspaces::List* workspace_list = nullptr;
+
+/// With system calls alone, since a handler may have interrupted malloc.
+bool remove_tree(int parent, const char* name) {
+    if (::unlinkat(parent, name, 0) == 0 || errno == ENOENT) {
+        return true;
+    }
+    const int folder = ::openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    alignas(dirent64) std::array<char, 1024> entries;
+    for (long bytes = 0;
+         (bytes = ::syscall(SYS_getdents64, folder, entries.data(), entries.size())) > 0;) {
+        for (long at = 0; at < bytes;) {
+            const auto* const entry = reinterpret_cast<const dirent64*>(entries.data() + at);
+            if (const std::string_view word = entry->d_name; word != "." && word != "..") {
+                remove_tree(folder, entry->d_name);
+            }
+            at += entry->d_reclen;
+        }
+    }
+    ::close(folder);
+    return ::unlinkat(parent, name, AT_REMOVEDIR) == 0;
+}
+
+void remove_listed_workspaces() {
+    for (const std::filesystem::path& folder : workspace_list->folders) {
+        // Other threads may still be adding files.
+        for (int attempt = 0; attempt < 100 && !remove_tree(AT_FDCWD, folder.c_str()); ++attempt) {
+        }
+    }
+}
+
+/// The lock is never given back. Its holder is another thread, but may need the malloc that this
+/// one was in, so the wait is bounded.
+void remove_workspaces_on_signal() {
+    constexpr timespec millisecond{0, 1'000'000};
+    for (int waited = 0; waited < 5000 && !workspace_list->mutex.try_lock(); ++waited) {
+        ::nanosleep(&millisecond, nullptr);
+    }
+    remove_listed_workspaces();
+}
+
+LiveWorkspaces::List& started_workspace_list() {
+    [[maybe_unused]] static const bool started = [] {
+        workspace_list = new LiveWorkspaces::List;
+        // A child must leave its parent's folders alone.
+        call_in_forked_child([] { workspace_list = new LiveWorkspaces::List; });
+        // PoCL's compiler calls exit() when the disk is full.
+        return 0 == std::atexit([] {
+                   const LiveWorkspaces locked;
+                   remove_listed_workspaces();
+               });
+    }();
+    return *workspace_list;
+}
+
+} // namespace
+
+LiveWorkspaces::LiveWorkspaces() : list_(started_workspace_list()) {
+    sigset_t all;
+    sigfillset(&all);
+    ::pthread_sigmask(SIG_BLOCK, &all, &blocked_before_);
+    list_.mutex.lock();
+    if (list_.folders.empty()) {
+        act_before_default_endings(remove_workspaces_on_signal);
+    }
+}
+
+LiveWorkspaces::~LiveWorkspaces() {
+    if (list_.folders.empty()) {
+        keep_default_endings();
+    }
+    list_.mutex.unlock();
+    ::pthread_sigmask(SIG_SETMASK, &blocked_before_, nullptr);
+}
+
+void LiveWorkspaces::add(const std::filesystem::path& folder) const {
+    list_.folders.insert(folder);
+}
+
+void LiveWorkspaces::drop(const std::filesystem::path& folder) const {
+    list_.folders.erase(folder);
+}
+
+} // namespace powertrain::os
