@@ -48,10 +48,7 @@ endif
 libpowertrain = shared_library('powertrain',
   link_whole: core_library,
   link_with: [cases_library, reference_library],
-  link_args: [
-    '-Wl,--version-script=' + meson.current_source_dir() / 'packaging/exports.map',
-    '-Wl,--exclude-libs=libcases.a,--exclude-libs=libreference.a',
-  ],
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'packaging/exports.map',
   link_depends: 'packaging/exports.map',
   dependencies: core_dependencies,
   version: meson.project_version(),

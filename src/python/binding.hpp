@@ -75,6 +75,7 @@ void expose(nb::module_& module, const char* name, Result (Class::*method)(Param
 }
 
 void bind_core(nb::module_& module);
+void bind_dlpack(nb::module_& module);
 void bind_resize(nb::module_& module);
 void bind_raster(nb::module_& module);
 void bind_sinogram(nb::module_& module);

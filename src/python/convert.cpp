@@ -2,16 +2,11 @@
 
 #include <nanobind/ndarray.h>
 
+#include "python/numpy_types.hpp"
 #include "support/require.hpp"
 
 namespace powertrain::python {
 namespace {
-
-struct NumpyType {
-    DType dtype;
-    const char* name;
-    nb::dlpack::dtype code;
-};
 
 constexpr nb::dlpack::dtype half_code{static_cast<std::uint8_t>(nb::dlpack::dtype_code::Float), 16,
                                       1};
@@ -34,10 +29,6 @@ template <class Matches> const NumpyType* find_numpy_type(Matches matches) {
     return found == numpy_types.end() ? nullptr : &*found;
 }
 
-const NumpyType& numpy_type(DType dtype) {
-    return *find_numpy_type([&](const NumpyType& type) { return type.dtype == dtype; });
-}
-
 nb::object checked(PyObject* result) {
     if (result == nullptr) {
         throw nb::python_error();
@@ -47,25 +38,25 @@ nb::object checked(PyObject* result) {
 
 template <class NumpyArray> HostView view_of(nb::handle value, std::string_view wanted) {
     NumpyArray array;
-    const NumpyType* const type =
-        nb::try_cast(value, array, false)
-            ? find_numpy_type([&](const NumpyType& known) { return known.code == array.dtype(); })
-            : nullptr;
-    if (type == nullptr) {
+    const std::optional<DType> dtype =
+        nb::try_cast(value, array, false) ? dtype_with_code(array.dtype()) : std::nullopt;
+    if (!dtype) {
         throw_unexpected(wanted, value);
     }
-    require(array.ndim() <= max_rank, "an array has at most ", max_rank, " axes, not ",
-            array.ndim());
-    Shape shape;
-    Strides strides{};
-    for (std::size_t axis = 0; axis < array.ndim(); ++axis) {
-        shape.push_back(array.shape(axis));
-        strides[axis] = array.stride(axis);
-    }
-    return {array.data(), {type->dtype, shape, strides}};
+    return {array.data(), layout_of(array, *dtype)};
 }
 
 } // namespace
+
+const NumpyType& numpy_type(DType dtype) {
+    return *find_numpy_type([&](const NumpyType& type) { return type.dtype == dtype; });
+}
+
+std::optional<DType> dtype_with_code(nb::dlpack::dtype code) {
+    const auto* const type =
+        find_numpy_type([&](const NumpyType& known) { return known.code == code; });
+    return type == nullptr ? std::nullopt : std::optional(type->dtype);
+}
 
 void throw_unexpected(std::string_view wanted, nb::handle value) {
     const auto shown =

@@ -22,7 +22,6 @@ struct ArrayInfo {
     Shape shape;
     std::vector<std::ptrdiff_t> strides;
     std::size_t offset;
-    std::uintptr_t buffer;
 };
 
 POWERTRAIN_HANDLE(Program, "a Program");
@@ -34,7 +33,7 @@ POWERTRAIN_OPTIONS(io::WriteOptions, overwrite);
 POWERTRAIN_OPTIONS(io::PictureOptions, rgb8, background);
 POWERTRAIN_RECORD(MemoryUsage, in_use, idle, allocations);
 POWERTRAIN_RECORD(LaunchArgument, array, with_offset, value, local_bytes);
-POWERTRAIN_RECORD(ArrayInfo, dtype, shape, strides, offset, buffer);
+POWERTRAIN_RECORD(ArrayInfo, dtype, shape, strides, offset);
 
 template <> struct Converter<Range> {
     static Range from(nb::handle value) {
@@ -76,11 +75,7 @@ void launch(const Kernel& kernel, const Range& items, const std::vector<LaunchAr
 
 ArrayInfo describe_array(const Array& array) {
     const auto* const strides = array.strides().data();
-    return {array.dtype(),
-            array.shape(),
-            {strides, strides + array.rank()},
-            array.offset(),
-            address_of(array.buffer())};
+    return {array.dtype(), array.shape(), {strides, strides + array.rank()}, array.offset()};
 }
 
 /// Puts a .npy file that Python writes under the rule on outputs.
@@ -149,6 +144,7 @@ void bind_context(nb::module_& module) {
 
 void bind_array(nb::module_& module) {
     expose(module, "describe_array", describe_array);
+    expose(module, "buffer", [](const Array& array) { return address_of(array.buffer()); });
     expose(module, "slice", &Array::slice);
     expose(module, "select", &Array::select);
     expose(module, "reshape", &Array::reshape);

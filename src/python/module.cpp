@@ -39,6 +39,7 @@ NB_MODULE(_native, module) {
     const nb::class_<Handle> handle(module, "Handle");
     module.def("shut_down", shut_down);
     bind_core(module);
+    bind_dlpack(module);
     bind_resize(module);
     bind_raster(module);
     bind_sinogram(module);

@@ -14,6 +14,7 @@ reference_library = static_library('reference', files(
 ),
   include_directories: core_includes,
   dependencies: core_dependencies,
+  gnu_symbol_visibility: 'inlineshidden',
   override_options: ['optimization=3'],
 )
 cases_library = static_library('cases', files(
@@ -28,5 +29,6 @@ cases_library = static_library('cases', files(
 ),
   include_directories: core_includes,
   dependencies: core_dependencies,
+  gnu_symbol_visibility: 'inlineshidden',
   override_options: ['optimization=1'],
 )

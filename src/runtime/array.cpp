@@ -1,6 +1,6 @@
 #include <powertrain/array.hpp>
 
-#include "runtime/queue.hpp"
+#include "runtime/loans.hpp"
 
 namespace powertrain {
 
@@ -29,7 +29,11 @@ Array Array::swap_axes(std::size_t first, std::size_t second) const {
 }
 
 cl_mem Array::buffer() const noexcept {
-    return buffer_ ? buffer_->memory() : nullptr;
+    if (!buffer_) {
+        return nullptr;
+    }
+    runtime::wait_for_borrower(*buffer_);
+    return buffer_->memory();
 }
 
 } // namespace powertrain

@@ -4,6 +4,7 @@
 #include "runtime/array_checks.hpp"
 #include "runtime/builtin_kernel.hpp"
 #include "runtime/context_state.hpp"
+#include "runtime/loans.hpp"
 #include "runtime/queue.hpp"
 #include "support/arithmetic.hpp"
 #include "support/host_copy.hpp"
@@ -19,6 +20,7 @@ constexpr std::size_t longest_command = std::size_t{1} << 30U;
 Queue& queue_for(const Context& context, const Array& array) {
     Queue& queue = *Access::state(context).queue;
     require(Access::buffer(array)->queue.get() == &queue, "an array belongs to another Context");
+    wait_for_borrower(*Access::buffer(array));
     return queue;
 }
 
@@ -31,6 +33,7 @@ void copy_dense(Queue& queue, const Array& source, const Array& out) {
                   std::min(longest_command, out.bytes() - done), nullptr, queue.timing_event()),
               "copy on the device");
     }
+    finish_if_lent(queue);
 }
 
 /// The most bytes, up to 16, that every run of both views is aligned to and a multiple of.
@@ -127,6 +130,7 @@ void fill(const Context& context, const Array& array, double value) {
                                        array.offset() * element, array.bytes(), 0, nullptr,
                                        timed != nullptr ? &(*timed)() : nullptr),
                    "fill an array");
+    runtime::finish_if_lent(queue);
 }
 
 } // namespace powertrain

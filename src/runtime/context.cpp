@@ -5,6 +5,7 @@
 #include "runtime/array_checks.hpp"
 #include "runtime/context_state.hpp"
 #include "runtime/driver_checks.hpp"
+#include "runtime/loans.hpp"
 #include "runtime/queue.hpp"
 #include "runtime/transfer.hpp"
 #include "runtime/tuning_file.hpp"
@@ -61,8 +62,12 @@ cl_command_queue Context::queue() const noexcept {
 
 Array Context::empty(DType dtype, const Shape& shape) const {
     const ArrayLayout layout(dtype, shape);
-    return runtime::Access::array(layout.size() == 0 ? nullptr : state_->pool.take(layout.bytes()),
-                                  layout, 0);
+    if (layout.size() == 0) {
+        return runtime::Access::array(nullptr, layout, 0);
+    }
+    std::shared_ptr<runtime::Buffer> buffer = state_->pool.take(layout.bytes());
+    runtime::wait_for_borrower(*buffer);
+    return runtime::Access::array(std::move(buffer), layout, 0);
 }
 
 Array Context::zeros(DType dtype, const Shape& shape) const {

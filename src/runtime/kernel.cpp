@@ -5,6 +5,7 @@
 
 #include "runtime/built_program.hpp"
 #include "runtime/context_state.hpp"
+#include "runtime/loans.hpp"
 #include "support/arithmetic.hpp"
 #include "support/stopwatch.hpp"
 
@@ -102,6 +103,7 @@ void Kernel::launch(const Range& items, std::span<const KernelArgument> argument
                              grouped ? cl::NDRange(step.x, step.y, step.z) : cl::NDRange());
         }
     }
+    runtime::finish_if_lent(*built_->queue);
 }
 
 Kernel Kernel::with_group(const Range& group) const {

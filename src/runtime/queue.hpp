@@ -13,6 +13,8 @@
 
 namespace powertrain::runtime {
 
+struct CudaCard;
+
 /// The part of a Context that its arrays and kernels keep alive.
 struct Queue {
     Queue(Device described, cl::Context owner, cl::CommandQueue in_order);
@@ -48,6 +50,9 @@ struct Queue {
     /// The end of each pinned range, by its start.
     std::map<const std::byte*, const std::byte*> pinned_ranges;
 
+    std::mutex loan_mutex;
+    std::shared_ptr<CudaCard> cuda;
+
     std::atomic<bool> timing = false;
     std::mutex timing_mutex;
     std::deque<cl::Event> timed_events;
@@ -59,6 +64,18 @@ std::shared_ptr<Queue> open_queue(const Device& device, cl_command_queue_propert
 
 /// Retains a caller's queue.
 std::shared_ptr<Queue> adopt_queue(cl_command_queue handle);
+
+/// Another runtime that reaches a buffer, with work of its own that may outlast a loan.
+struct Borrower {
+    Borrower() = default;
+    Borrower(const Borrower&) = delete;
+    Borrower& operator=(const Borrower&) = delete;
+    virtual ~Borrower() = default;
+
+    virtual void note_return() noexcept = 0;
+    /// For all its work so far if the buffer is on loan, else for that before the last return.
+    virtual void wait(bool on_loan) noexcept = 0;
+};
 
 /// One OpenCL buffer, shared by the arrays that view it.
 struct Buffer {
@@ -76,6 +93,12 @@ struct Buffer {
     std::size_t origin = 0;
     /// Of the first byte. Only a caller's host pointer can make it less.
     std::size_t alignment = 64;
+
+    /// See loans.hpp. The borrower is set once, before the flag.
+    std::atomic<std::size_t> loans = 0;
+    std::atomic<bool> has_borrower = false;
+    std::unique_ptr<Borrower> borrower;
+    std::weak_ptr<std::byte> mapping;
 };
 
 } // namespace powertrain::runtime

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "runtime/context_state.hpp"
+#include "runtime/loans.hpp"
 #include "support/arithmetic.hpp"
 #include "support/parallel.hpp"
 #include "support/parts.hpp"
@@ -165,6 +166,7 @@ void transfer(Direction direction, const Array& array, const MutableHostView& ho
         return;
     }
     Queue& queue = queue_of(array);
+    wait_for_borrower(*Access::buffer(array));
     const bool large = host.bytes() >= smallest_shared_transfer;
     const bool discrete = !queue.device.shares_host_memory;
     if (large && queue.device.shares_host_memory && array.is_contiguous()) {

@@ -22,7 +22,7 @@ HEADERS = re.sub(
         path.read_text() for path in ROOT.glob("include/**/*.hpp") if "interop" not in path.parts
     ),
 )
-BINDINGS = "".join(path.read_text() for path in ROOT.glob("src/python/*.cpp"))
+BINDINGS = "".join(path.read_text() for path in ROOT.glob("src/python/*.?pp"))
 OPTIONS = {
     name: re.findall(r"^ *(.+?) (\w+)(?:\{\}| = .*)?;$", body, re.MULTILINE)
     for name, body in re.findall(r"^struct (\w+Options) \{(.*?)^\};", HEADERS, re.M | re.DOTALL)

@@ -2,7 +2,7 @@
 
     small = np.asarray(powertrain.downsample(image))
 
-Operations take NumPy arrays, CPU tensors or each other's results, and return an `Array` that stays
+Operations take NumPy arrays, tensors or each other's results, and return an `Array` that stays
 on the device. `context=` picks the device, and `out=` an array to write to. Whole jobs on files
 are in `io`. `powertrain.sklearn` and `powertrain.distributed` need their extras and an import.
 """

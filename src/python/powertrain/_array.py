@@ -1,5 +1,6 @@
 """Arrays in device memory."""
 
+import contextlib
 import math
 from collections.abc import Iterator
 from functools import cached_property
@@ -12,7 +13,8 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _native
-from ._host import host_array
+from ._dlpack import is_on_cuda
+from ._host import CPU_DEVICE, CUDA_DEVICE, host_array
 from ._records import record
 from ._types import NDArray, Shape
 
@@ -28,7 +30,6 @@ class ArrayInfo:
     shape: Shape
     strides: list[int]
     offset: int
-    buffer: int
 
 
 class Array(NDArrayOperatorsMixin):
@@ -36,6 +37,7 @@ class Array(NDArrayOperatorsMixin):
 
     Operations take it as it is, so a chain of them stays on the device. `np.asarray` waits for
     the queued work and gives a copy; so do arithmetic and NumPy's functions, which run on the host.
+    `torch.from_dlpack` and its kin share the memory, on a CPU and on an NVIDIA card.
     """
 
     def __init__(self, context: "Context", handle: _native.Handle) -> None:
@@ -73,8 +75,11 @@ class Array(NDArrayOperatorsMixin):
 
     @property
     def buffer(self) -> int:
-        """The address of the cl_mem, as PyOpenCL's `from_int_ptr` takes it."""
-        return self._info.buffer
+        """The address of the cl_mem, as PyOpenCL's `from_int_ptr` takes it.
+
+        It changes when the array first goes to CUDA.
+        """
+        return _native.buffer(self)
 
     @property
     def offset(self) -> int:
@@ -87,6 +92,8 @@ class Array(NDArrayOperatorsMixin):
 
     def upload(self, source: ArrayLike) -> None:
         """Overwrites the elements, converting and broadcasting as NumPy's `a[...] = b` does."""
+        if is_on_cuda(source):
+            source = self.context.upload(source, self.dtype)
         mine = (self.context, self.dtype, self.shape)
         if isinstance(source, Array) and (source.context, source.dtype, source.shape) == mine:
             _native.copy_into(self.context, source.copy(), self)  # The two might overlap.
@@ -161,6 +168,35 @@ class Array(NDArrayOperatorsMixin):
         if copy is False:
             raise ValueError("an Array is on the device, and reaches NumPy only as a copy")
         return np.asarray(self.download(), dtype)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        if _native.is_cuda_card(self.context):
+            return CUDA_DEVICE, _native.cuda_ordinal(self.context)
+        return CPU_DEVICE, 0
+
+    def __dlpack__(
+        self,
+        *,
+        stream: object = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        """Waits for the queued work, so that every stream may use the result."""
+        on_cuda = _native.is_cuda_card(self.context) and dl_device != (CPU_DEVICE, 0)
+        device = self.__dlpack_device__() if on_cuda else (CPU_DEVICE, 0)
+        if dl_device not in (None, device):
+            raise BufferError(f"the array is on DLPack's device {device}, not on {dl_device}")
+        ordinal = device[1] if on_cuda else None
+        lent = None
+        if not copy:
+            with contextlib.suppress(ValueError):  # CUDA cannot reach a wrapped buffer.
+                lent = _native.lend(self, ordinal)
+        if lent is None:
+            if copy is False and self.size:
+                raise BufferError("this array can leave its device only as a copy")
+            lent = _native.lend(self.copy(), ordinal) if on_cuda else self.download()
+        return lent.__dlpack__(max_version=max_version)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         if method == "at" or any(isinstance(out, Array) for out in options.get("out", ())):

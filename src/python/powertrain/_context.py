@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from . import _native
 from ._array import Array
+from ._dlpack import CudaTensor, is_on_cuda
 from ._errors import DeviceError
 from ._host import host_array
 from ._program import Program
@@ -113,6 +114,9 @@ class Context:
 
     def upload(self, source: ArrayLike, dtype: DTypeLike | None = None) -> Array:
         """A contiguous copy on the device, in the source's own type unless one is given."""
+        if is_on_cuda(source):
+            tensor = CudaTensor(source, [] if dtype is None else [_native.dtype(dtype).name])
+            return Array(self, tensor.read(self)).copy()  # It might view an Array.
         array = host_array(source)
         if dtype is not None:
             array = array.astype(_native.dtype(dtype), copy=False)

@@ -8,10 +8,23 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ._errors import DeviceError
 from ._types import NDArray
 
+# DLPack's numbers for kinds of memory.
+CPU_DEVICE, CUDA_DEVICE = 1, 2
+HOST_DEVICES = (CPU_DEVICE, 3, 11)  # Also what CUDA and ROCm have pinned.
+CUDA_DEVICES = (CUDA_DEVICE, 13)  # Also managed memory.
 
-def _is_tensor(value: object) -> bool:
+
+def dlpack_device(value: Any) -> int | None:
+    """The kind of memory of another framework's tensor."""
+    if isinstance(value, np.ndarray) or not hasattr(value, "__dlpack_device__"):
+        return None
+    return int(value.__dlpack_device__()[0])
+
+
+def is_tensor(value: object) -> bool:
     torch = sys.modules.get("torch")
     return torch is not None and isinstance(value, torch.Tensor)
 
@@ -19,7 +32,27 @@ def _is_tensor(value: object) -> bool:
 def _from_tensor(tensor: Any) -> NDArray:
     # NumPy has no bfloat16, and float32 holds all of its values.
     widened = tensor.float() if str(tensor.dtype) == "torch.bfloat16" else tensor
-    return np.asarray(widened.detach())
+    return np.asarray(widened.detach().cpu())
+
+
+def _as_numpy(value: Any) -> NDArray:
+    if isinstance(value, np.ndarray) or hasattr(value, "_handle"):
+        return np.asarray(value)
+    device = dlpack_device(value)
+    if device not in (None, *HOST_DEVICES, *CUDA_DEVICES):
+        raise DeviceError(
+            f"the tensor is on a device that shares no memory with OpenCL (DLPack's type {device});"
+            " copy it to the host first"
+        )
+    if is_tensor(value):
+        return _from_tensor(value)
+    if device in CUDA_DEVICES:
+        return np.from_dlpack(value, device="cpu")
+    return (
+        np.asarray(value)
+        if device is None or hasattr(value, "__array__")
+        else np.from_dlpack(value)
+    )
 
 
 def working_type(stored: np.dtype[Any], types: Sequence[str]) -> np.dtype[Any]:
@@ -85,7 +118,7 @@ def host_array(value: ArrayLike, types: Sequence[str] = ()) -> NDArray:
     What would change its meaning on the way is refused.
     """
     _refuse_hidden_meaning(value)
-    array = _from_tensor(value) if _is_tensor(value) else np.asarray(value)
+    array = _as_numpy(value)
     if array.dtype.kind not in "buif":
         raise TypeError(f"expected an array of real numbers, got {reprlib.repr(value)}")
     dtype = working_type(array.dtype, types)
@@ -94,13 +127,15 @@ def host_array(value: ArrayLike, types: Sequence[str] = ()) -> NDArray:
     return array
 
 
-def host_target(out: object) -> NDArray:
+def host_target(out: Any) -> NDArray:
     """The memory of a NumPy array or a tensor, to be written."""
-    if not isinstance(out, np.ndarray) and not _is_tensor(out):
+    if not isinstance(out, np.ndarray) and dlpack_device(out) not in HOST_DEVICES:
         raise TypeError(f"out: expected an Array, a NumPy array or a tensor, got {type(out)}")
     if np.ma.is_masked(out):
         raise ValueError("out: the array's mask would hide part of the result")
-    array = np.asarray(out)
+    array = (
+        np.asarray(out) if is_tensor(out) or isinstance(out, np.ndarray) else np.from_dlpack(out)
+    )
     if not array.flags.writeable:
         raise ValueError("out: the array is read-only")
     return array

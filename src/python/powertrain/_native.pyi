@@ -39,6 +39,7 @@ wrap: Callable[..., Handle]
 kernel: Callable[..., Handle]
 with_group: Callable[..., Handle]
 launch: Callable[..., None]
+buffer: Callable[..., int]
 describe_array: Callable[..., ArrayInfo]
 stream_into: Callable[..., None]
 slice: Callable[..., Handle]
@@ -57,6 +58,14 @@ dtype: Callable[..., np.dtype[Any]]
 read_npy: Callable[..., NDArray]
 write_npy: Callable[..., None]
 write_npy_by: Callable[..., None]
+
+# dlpack.cpp
+lend: Callable[..., Any]
+borrow: Callable[..., tuple[Handle, np.dtype[Any] | None, Shape, Shape]]
+is_cuda_card: Callable[..., bool]
+cuda_ordinal: Callable[..., int]
+from_cuda: Callable[..., Handle]
+into_cuda: Callable[..., None]
 
 # resize.cpp
 resize_shape: Callable[..., Shape]

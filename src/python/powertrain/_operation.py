@@ -9,13 +9,14 @@ from numpy.typing import ArrayLike, DTypeLike
 from . import _native
 from ._array import Array
 from ._context import Context, default_context
+from ._dlpack import CudaTensor, is_on_cuda
 from ._errors import OutOfMemory
 from ._host import host_array, host_target
 from ._stored import host_sink, host_source
 from ._types import Shape
 
 Out = TypeVar("Out")
-"""An Array, a NumPy, h5py or Zarr array or a CPU tensor that receives a result."""
+"""An Array, a NumPy, h5py or Zarr array or a tensor that receives a result."""
 
 FLOATS = ("float32",)
 
@@ -33,18 +34,29 @@ def choose_context(context: Context | None, *inputs: object) -> Context:
     return default_context()
 
 
+def lies_on_device(value: object) -> bool:
+    """Whether it is an Array or a CUDA tensor."""
+    return isinstance(value, Array) or is_on_cuda(value)
+
+
 def on_device(context: Context, value: ArrayLike, types: Sequence[str] = FLOATS) -> Array:
     """An Array as it is; anything else uploaded, as the first of `types` unless it has one."""
+    if is_on_cuda(value):
+        return Array(context, CudaTensor(value, types).read(context))
     return value if isinstance(value, Array) else context.upload(host_array(value, types))
 
 
 def source_of(value: ArrayLike, types: Sequence[str] = FLOATS) -> Any:
     """What a parameter that is a Reader takes; it has a shape and a dtype."""
+    if is_on_cuda(value):
+        return CudaTensor(value, types)
     return value if isinstance(value, Array) else host_source(value, types)
 
 
 def sink_of(out: object) -> Any:
     """What a parameter that is a Writer takes."""
+    if is_on_cuda(out):
+        return CudaTensor(out, written=True)
     return out if isinstance(out, Array) else host_sink(out)
 
 
@@ -57,10 +69,13 @@ def upload_option(
 
 
 def deliver(result: Array, out: Out | None) -> Array | Out:
-    """The result, or `out` in host memory with the result in it."""
+    """The result, or `out` with the result in it."""
     if out is None:
         return result
-    _native.download_into(result, host_target(out))
+    if is_on_cuda(out):
+        CudaTensor(out, written=True).write(result.context, result)
+    else:
+        _native.download_into(result, host_target(out))
     return out
 
 

@@ -17,6 +17,7 @@ def is_stored(value: object) -> bool:
         and all(hasattr(value, name) for name in ("shape", "__getitem__"))
         and not isinstance(value, np.ndarray | np.generic)
         and not hasattr(value, "iloc")
+        and not hasattr(value, "__dlpack__")
     )
 
 

@@ -1,0 +1,106 @@
+#!/usr/bin/env python3
+"""Times frames on their way to a CUDA tensor beside torch, then checks a long exchange of tensors.
+
+Needs an NVIDIA card, torch, CuPy and this package:
+    tools/compare/tensors.py [CALLS]
+"""
+
+import functools
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import cupy
+import numpy as np
+import torch
+
+import powertrain
+
+YOLO = powertrain.yolo_preset(640)
+
+
+def by_torch(frames: Any) -> Any:
+    """The same letterbox of 1440x1080 frames, without the rounding to whole levels."""
+    planes = torch.as_tensor(frames).cuda().permute(0, 3, 1, 2).float()
+    small = torch.nn.functional.interpolate(planes, (480, 640), mode="bilinear")
+    return torch.nn.functional.pad(small, (0, 0, 80, 80), value=114) / 255
+
+
+def by_powertrain(frames: Any) -> Any:
+    return torch.from_dlpack(powertrain.resize(frames, **YOLO))
+
+
+def milliseconds(work: Callable[[], object], runs: int) -> float:
+    """The median, until the tensor is ready on the card."""
+    times = []
+    for _ in range(3 + runs):
+        start = time.perf_counter()
+        work()
+        torch.cuda.synchronize()
+        times.append(time.perf_counter() - start)
+    return 1000 * statistics.median(times[3:])
+
+
+def compare_times() -> bool:
+    frames = np.random.default_rng(0).integers(0, 256, (64, 1080, 1440, 3), np.uint8)
+    agree = True
+    for name, source, runs in (
+        ("64 frames, NumPy", frames, 15),
+        ("1 frame, NumPy", frames[:1], 200),
+        ("64 frames, CUDA tensor", torch.from_numpy(frames).cuda(), 200),
+    ):
+        levels = 255 * float((by_powertrain(source) - by_torch(source)).abs().max())
+        agree &= levels < 1
+        ours, theirs = (
+            milliseconds(functools.partial(way, source), runs) for way in (by_powertrain, by_torch)
+        )
+        print(
+            f"{name} to a CUDA tensor: {ours:.2f} ms, torch {theirs:.2f} ms, "
+            f"{theirs / ours:.2f} x; within {levels:.2f} levels"
+        )
+    return agree
+
+
+def memory_in_use() -> tuple[int, int]:
+    """MiB on the card and on the host."""
+    free, total = torch.cuda.mem_get_info()
+    return (total - free) >> 20, int(Path("/proc/self/statm").read_text().split()[1]) >> 8
+
+
+def exchange(library: Any, calls: int, **on_card: str) -> bool:
+    """Each call reads what the stream has just written, and the stream then changes the result."""
+    ramp = library.arange(256 * 256, dtype=library.float32, **on_card).reshape(256, 256)
+    halved = ramp.reshape(128, 2, 128, 2).mean((1, 3))
+    out = library.empty_like(halved)
+    wrong = (halved != halved).sum()
+    for call in range(calls):
+        if call == calls // 10:
+            before = memory_in_use()
+        result = library.from_dlpack(powertrain.downsample(ramp + call))
+        result += 1
+        powertrain.transform(result, interpolation="nearest", out=out)
+        wrong += (out != halved + (call + 1)).sum() + (result != out).sum()
+    card, host = np.subtract(memory_in_use(), before)
+    print(
+        f"{library.__name__}: {calls} rounds, {int(wrong)} wrong values; "
+        f"memory grew by {card} MiB on the card and {host} MiB on the host"
+    )
+    return bool(int(wrong) == 0 and card <= 4 and host <= 4)
+
+
+def main() -> int:
+    calls = int(sys.argv[1]) if len(sys.argv) > 1 else 10_000
+    print(powertrain.default_context().device.name)
+    right = compare_times()
+    with torch.cuda.stream(torch.cuda.Stream()):
+        right &= exchange(torch, calls, device="cuda")
+    with cupy.cuda.Stream(non_blocking=True):
+        right &= exchange(cupy, calls)
+    return 0 if right else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
