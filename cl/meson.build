@@ -30,6 +30,8 @@ kernel_files = files(
   'imaging/transform_position.cl',
   'imaging/transform_scatter.cl',
   'imaging/transform_words.cl',
+  'isochrone/id_index.cl',
+  'isochrone/ids.cl',
   'isochrone/list_entry.cl',
   'isochrone/lists.cl',
   'isochrone/lists_by_teams.cl',

@@ -5,28 +5,14 @@
 //   ENTRY_KIND  INTEGER, FLOAT or DOUBLE
 //   HASHED      whether the index is a hash table, not a plain one
 //   ZONES       whether some id covers several cells
-// src/isochrone/id_index.hpp describes the index.
 
 #include "common/memory.cl"
+#include "isochrone/id_index.cl"
 #include "isochrone/window.cl"
 
 #define INTEGER 0
 #define FLOAT 1
 #define DOUBLE 2
-
-#define NO_ID (-9999)
-#define NO_PIVOT 0xffffffffu
-#define NO_PLACE 0xffffffffu
-#define ZONE_FLAG 0x80000000u
-#define ZONE_HEADER 5
-
-typedef struct {
-    __global const uint* places;
-    __global const uint* zones;
-    long first_id;
-    uint slots;
-    uint column_bits;
-} IdIndex;
 
 #define WIDE(name) CAT(name, WIDTH)
 typedef WIDE(ENTRY) Entries;
@@ -84,8 +70,7 @@ INLINE Ids read_ids(Entries entries) {
 }
 
 INLINE uint probe(IdIndex index, long id) {
-    uint slot = (uint)((ulong)id * 0x9e3779b97f4a7c15ul >> 32) >> clz(index.slots - 1);
-    for (;; slot = (slot + 1) & (index.slots - 1)) {
+    for (uint slot = home_slot(index, id);; slot = (slot + 1) & (index.slots - 1)) {
         const ulong2 held = LOAD_ALIGNED(ulong2, index.places + 4ul * slot);
         if (held.x == (ulong)id || (uint)held.y == NO_PLACE) {
             return (uint)held.y;
@@ -107,14 +92,6 @@ INLINE Places places_of(IdIndex index, Entries entries) {
 #endif
 }
 
-INLINE int row_of(IdIndex index, uint place) {
-    return place >> index.column_bits;
-}
-
-INLINE int column_of(IdIndex index, uint place) {
-    return place & ((1u << index.column_bits) - 1);
-}
-
 // Whether the place lies in the window, in which case its bit is now set.
 INLINE bool mark(IdIndex index, uint place, Window window, MASK_SPACE uint* mask) {
     const uint row = row_of(index, place) - window.top;
@@ -126,39 +103,38 @@ INLINE bool mark(IdIndex index, uint place, Window window, MASK_SPACE uint* mask
     return true;
 }
 
-// The first of the rising places from `begin` on that is at least `wanted`.
-INLINE uint seek_place(__global const uint* places, uint begin, uint end, uint wanted) {
-    while (begin < end) {
-        const uint middle = (begin + end) / 2;
-        if (places[middle] < wanted) {
-            begin = middle + 1;
-        } else {
-            end = middle;
-        }
-    }
-    return begin;
+INLINE __global const uint* zone_words(IdIndex index, uint place) {
+    return index.zones + (ulong)cell_of(index, place) * ZONE_WORDS;
 }
 
-// A zone may be far larger than the window, so this skips from one row of the window to the next.
-INLINE void enter_zone(IdIndex index, __global const uint* zone, Window window,
-                       MASK_SPACE uint* mask, Dropped* dropped) {
-    __global const uint* places = zone + ZONE_HEADER;
-    const uint count = zone[0];
-    const int bottom = min(window.top + (int)window.size - 1, (int)zone[3]);
-    uint at = 0;
+// A zone may be far larger than the window: this walks the zone or their overlap, if that is less.
+INLINE void enter_zone(IdIndex index, uint owner, Window window, MASK_SPACE uint* mask,
+                       Dropped* dropped) {
+    __global const uint* zone = zone_words(index, owner);
+    const int top = max(window.top, (int)~zone[ZONE_TOP]);
+    const int left = max(window.left, (int)~zone[ZONE_LEFT]);
+    const int columns =
+        max(min(window.left + (int)window.size, (int)zone[ZONE_RIGHT] + 1) - left, 0);
+    const int rows = max(min(window.top + (int)window.size, (int)zone[ZONE_BOTTOM] + 1) - top, 0);
     uint marked = 0;
-    for (int y = max(window.top, (int)zone[1]); y <= bottom; ++y) {
-        at = seek_place(places, at, count, (uint)y << index.column_bits | max(window.left, 0));
-        while (at < count && row_of(index, places[at]) == y &&
-               mark(index, places[at], window, mask)) {
-            ++at;
-            ++marked;
+    if ((int)zone[ZONE_COUNT] <= rows * columns) {
+        for (uint link = zone[ZONE_HEAD]; link != 0;
+             link = zone_words(index, link - 1)[ZONE_NEXT]) {
+            marked += mark(index, link - 1, window, mask);
+        }
+    } else {
+        for (int at = 0; at < rows * columns; ++at) {
+            const uint place =
+                (uint)(top + at / columns) << index.column_bits | (left + at % columns);
+            if (zone_words(index, place)[ZONE_OWNER] == owner + 1) {
+                marked += mark(index, place, window, mask);
+            }
         }
     }
-    if (marked < count) {
-        dropped->cells += count - marked;
-        widen_reach(dropped, window, zone[1], zone[2]);
-        widen_reach(dropped, window, zone[3], zone[4]);
+    if (marked < zone[ZONE_COUNT]) {
+        dropped->cells += zone[ZONE_COUNT] - marked;
+        widen_reach(dropped, window, ~zone[ZONE_TOP], ~zone[ZONE_LEFT]);
+        widen_reach(dropped, window, zone[ZONE_BOTTOM], zone[ZONE_RIGHT]);
     }
 }
 
@@ -168,7 +144,7 @@ INLINE void enter_place(IdIndex index, uint place, Window window, MASK_SPACE uin
         return;
     }
     if (ZONES && place >= ZONE_FLAG) {
-        enter_zone(index, index.zones + (place - ZONE_FLAG), window, mask, dropped);
+        enter_zone(index, place - ZONE_FLAG, window, mask, dropped);
     } else if (!mark(index, place, window, mask)) {
         dropped->cells += 1;
         widen_reach(dropped, window, row_of(index, place), column_of(index, place));
@@ -188,8 +164,8 @@ INLINE void enter_each(IdIndex index, Places places, Window window, MASK_SPACE u
     }
 }
 
-// Both list kernels take these. `owners` pairs a pivot with its place, and a launch handles
-// `owner_count` of them. Unless it is `adding`, it overwrites their masks.
+// Both list kernels take these. `owners` pairs a pivot with its place, or is all ones, and a launch
+// handles `owner_count` of them. Unless it is `adding`, it overwrites their masks.
 #define LIST_PARAMETERS                                                                            \
     __global const ENTRY *lists, ulong lists_offset, long row_stride, uint list_width,             \
         uint first_pivot, __global const uint2 *owners, uint first_owner, uint owner_count,        \

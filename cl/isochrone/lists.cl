@@ -38,7 +38,7 @@ KERNEL void masks_from_lists(LIST_PARAMETERS, long column_stride) {
     if (get_global_id(0) >= owner_count) {
         return;
     }
-    const IdIndex index = {places, zones, first_id, slots, column_bits};
+    const IdIndex index = {places, zones, first_id, slots, column_bits, width};
     const uint2 owner = owners[first_owner + get_global_id(0)];
     const int y = row_of(index, owner.y);
     const int x = column_of(index, owner.y);

@@ -44,7 +44,7 @@ INLINE Dropped enter_list(IdIndex index, __global const ENTRY* list, uint width,
 
 // `shared` has room for a mask and a tally for each team.
 KERNEL void masks_from_lists(LIST_PARAMETERS, __local uint* shared) {
-    const IdIndex index = {places, zones, first_id, slots, column_bits};
+    const IdIndex index = {places, zones, first_id, slots, column_bits, width};
     const uint number = group_index(0) * GROUP_Y + get_local_id(1);
     const uint2 owner = owners[first_owner + min(number, owner_count - 1)];
     const int y = row_of(index, owner.y);

@@ -24,8 +24,13 @@ typedef struct {
     uint reach;
 } Outline;
 
+// Where the edge crosses the height y, as finely as floor and ceil can tell: the nearest whole
+// number, or a quarter to its side. That side is found without dividing, which devices round
+// differently.
 INLINE float x_at(float2 upper, float2 lower, float y) {
-    return upper.x + (lower.x - upper.x) * (y - upper.y) / (lower.y - upper.y);
+    const float run = (lower.x - upper.x) * (y - upper.y);
+    const float nearest = rint(upper.x + run / (lower.y - upper.y));
+    return nearest + 0.25f * sign(run - (nearest - upper.x) * (lower.y - upper.y));
 }
 
 // A bit's number for a whole number of cells, kept within what an int holds.
@@ -55,7 +60,9 @@ INLINE uint touched_cells(__global const float2* points, Outline outline, int ro
             touched |= bits_between(bit_at(floor(min(enter, leave)), left),
                                     bit_at(ceil(max(enter, leave)), left));
             if (upper.y <= middle && middle < lower.y) {
-                inside ^= bits_from(bit_at(ceil(x_at(upper, lower, middle) - 0.5f), left));
+                const float2 half_cell = (float2)(0.5f, 0.0f);
+                inside ^= bits_from(
+                    bit_at(ceil(x_at(upper - half_cell, lower - half_cell, middle)), left));
             }
         }
         from = to;

@@ -27,7 +27,7 @@ inline constexpr std::size_t max_points = std::size_t{1} << 20U;
 
 struct GridState;
 
-/// A raster's two id bands, checked and indexed for the device. Copies share the index.
+/// A raster's two id bands, checked and indexed on the device. Copies share the index.
 class POWERTRAIN_API Grid {
 public:
     /// Both are (H, W), of any type but f16. An id of NaN, -9999 or `nodata` means none. A cell id
@@ -36,15 +36,19 @@ public:
     /// past 2^24.
     Grid(const Context& context, const HostView& cell_ids, const HostView& pivot_ids,
          std::optional<double> nodata = {});
+    /// The same for bands that may lie on the device or in a file.
+    static Grid from_readers(const Context& context, const Reader& cell_ids,
+                             const Reader& pivot_ids, std::optional<double> nodata = {});
 
     [[nodiscard]] std::size_t height() const noexcept;
     [[nodiscard]] std::size_t width() const noexcept;
     /// The pivot ids in rising order, and for each the index y * W + x of its cell.
-    [[nodiscard]] std::span<const std::uint32_t> pivots() const noexcept;
-    [[nodiscard]] std::span<const std::uint32_t> pivot_cells() const noexcept;
+    [[nodiscard]] std::span<const std::uint32_t> pivots() const;
+    [[nodiscard]] std::span<const std::uint32_t> pivot_cells() const;
 
 private:
     friend struct GridState;
+    explicit Grid(std::shared_ptr<const GridState> state) : state_(std::move(state)) {}
 
     std::shared_ptr<const GridState> state_;
 };
@@ -73,7 +77,8 @@ private:
 };
 
 struct MaskOptions {
-    /// K: odd, and at most max_size. Unset, it is that of the masks given, else default_size.
+    /// K: odd, and at most max_size. Unset, it is that of the masks given. New masks get the
+    /// least that holds every catchment, from default_size up; one past max_size is an error.
     std::optional<std::size_t> size{};
     std::optional<DropCounter> counter{};
     /// The masks may be a strip of whole rows, which begins at this row of the raster. New masks
@@ -81,15 +86,16 @@ struct MaskOptions {
     std::size_t first_row = 0;
 };
 
+/// For default_size, unless the options give a size.
 POWERTRAIN_API Shape masks_shape(const Grid& grid, const MaskOptions& options = {});
 
 /// `lists` is (P, N) of i32, i64, f32 or f64, with a row for every pivot. Row p holds the cell ids
 /// of catchment p in any order. Repeats count once; NaN, -9999 and other ids that are not on the
 /// raster are ignored. Cells without a pivot get an empty mask.
-POWERTRAIN_API Array masks_from_lists(const Context& context, const Grid& grid, const Array& lists,
+POWERTRAIN_API Array masks_from_lists(const Context& context, const Grid& grid, const Reader& lists,
                                       const MaskOptions& options = {});
 POWERTRAIN_API void masks_from_lists_into(const Context& context, const Grid& grid,
-                                          const Array& lists, const Array& out,
+                                          const Reader& lists, const Array& out,
                                           const MaskOptions& options = {});
 
 /// For lists that come in pieces: adds any block of their rows and columns to `masks`, which start
@@ -147,7 +153,8 @@ struct SmoothOptions {
     /// Of the Gaussian, in cells.
     double sigma = 7;
     Edge edge = Edge::centred;
-    Missing missing = Missing::zero;
+    /// Unset, it is skip, or zero under Edge::legacy.
+    std::optional<Missing> missing{};
     /// A value that is missing, as NaN always is.
     std::optional<float> nodata{};
     /// The masks, and so the results, may be for a rectangle of cells that begins here.
@@ -157,10 +164,10 @@ struct SmoothOptions {
 
 /// The weighted mean of each band over each cell's catchment. `bands` is f32 (B, H, W), and the
 /// result is f32 (B, the masks' rows, their columns). `out` may be `bands`.
-POWERTRAIN_API Array smooth(const Context& context, const Array& bands, const Array& masks,
+POWERTRAIN_API Array smooth(const Context& context, const Reader& bands, const Reader& masks,
                             const SmoothOptions& options = {});
-POWERTRAIN_API void smooth_into(const Context& context, const Array& bands, const Array& masks,
-                                const Array& out, const SmoothOptions& options = {});
+POWERTRAIN_API void smooth_into(const Context& context, const Reader& bands, const Reader& masks,
+                                const Writer& out, const SmoothOptions& options = {});
 
 /// Lays f32 (B, H, W) results out as the study's table, f32 (H * W, B + 1): row p is p and then
 /// pivot p's results. Rows of no pivot are zeros.

@@ -27,10 +27,10 @@ template <class Options> void add_tile_inputs(Command command, TileRequest<Optio
 }
 
 template <class Options> void add_catchment_options(Command command, Options& options) {
-    command
-        .value("--size", "K", options.size,
-               "Side of the window in cells: odd, up to 255; stored masks have their own")
-        .shown_default("31");
+    command.value(
+        "--size", "K", options.size,
+        "Side of the window in cells: odd, up to 255; by default it holds every catchment");
+    command.flag("--no-ids", options.no_ids, "All bands are data, and every cell is a pivot");
     command.value("--nodata", "VALUE", options.nodata, "Use this for the raster's nodata value");
     command.value("--id-field", "NAME", options.id_field,
                   "Polygons' field with the pivot id, if not pivot, pivot_id or id");
@@ -44,9 +44,11 @@ void add_smoothing_options(Command command, io::IsochroneOptions& options) {
     add_catchment_options(command, options);
     command.value("--sigma", "CELLS", options.sigma, "Width of the Gaussian").shown_default("7");
     command.choice("--edge", options.edge, {{"centred", Edge::centred}, {"legacy", Edge::legacy}},
-                   "legacy shifts the Gaussian near the top and left edges, as the study did");
-    command.choice("--missing", options.missing, {{"zero", Missing::zero}, {"skip", Missing::skip}},
-                   "Whether NaN and nodata count as 0 or are left out");
+                   "legacy reproduces the study: its top and left edges, window, zeros and names");
+    command
+        .choice("--missing", options.missing, {{"zero", Missing::zero}, {"skip", Missing::skip}},
+                "Whether NaN and nodata count as 0 or are left out")
+        .shown_default("skip");
     command.value("--names", "A,B,...", options.names, "Names of the data bands");
     command.output("--preview", options.preview, "Also draw a map of one band");
     command.value("--preview-band", "BAND", options.preview_band, "Its name, or number from 1")

@@ -6,6 +6,7 @@
 
 #include <powertrain/error.hpp>
 
+#include "io/formats.hpp"
 #include "support/features.hpp"
 #include "support/text.hpp"
 
@@ -35,6 +36,14 @@ StoredNpy open_stored(const InputFile& file, [[maybe_unused]] std::string_view k
 
 } // namespace
 
+bool holds_numpy_array(const Specimen& specimen) {
+    // A ZIP file's first name follows 30 bytes, of which the 27th is its length.
+    const std::string_view head = specimen.head;
+    return npy_format().recognises(specimen) ||
+           (head.starts_with("PK") && head.size() > 30 &&
+            head.substr(30, static_cast<unsigned char>(head[26])).ends_with(".npy"));
+}
+
 NpzStream::NpzStream(const std::filesystem::path& path, std::string_view key)
     : file_(path), stored_(open_stored(file_, key)), unread_bytes_(stored_.stored_bytes) {
     if (stored_.deflated) {
@@ -55,9 +64,6 @@ NpzStream::NpzStream(const std::filesystem::path& path, std::string_view key)
 
 void NpzStream::read(const MutableHostView& piece) {
     read_bytes(piece.data(), piece.bytes());
-}
-
-void NpzStream::settle(const MutableHostView& piece) {
     check_bytes(piece.data(), piece.bytes());
     if (header_.swapped) {
         swap_bytes(piece);

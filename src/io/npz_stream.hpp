@@ -13,6 +13,11 @@
 
 namespace powertrain::io {
 
+struct Specimen;
+
+/// Whether it is a .npy file, or an archive whose first member is one.
+bool holds_numpy_array(const Specimen& specimen);
+
 /// One array of a NumPy archive (or a plain .npy file), from front to back in the file's order.
 class NpzStream {
 public:
@@ -21,13 +26,9 @@ public:
 
     [[nodiscard]] const NpyHeader& header() const noexcept { return header_; }
 
-    /// Fills a contiguous piece, of the header's type, with the next elements as they are stored.
+    /// Fills a contiguous piece, of the header's type, with the next elements. Throws at the last
+    /// piece if the checksum is wrong.
     void read(const MutableHostView& piece);
-
-    /// Takes each piece after read(), in order, and makes it fit for use: it swaps the bytes if
-    /// need be, and throws at the last piece if the checksum is wrong. Inflating is the slow step
-    /// and cannot be shared out, so this is apart from it and may run on another thread meanwhile.
-    void settle(const MutableHostView& piece);
 
 private:
     void read_bytes(void* data, std::size_t bytes);

@@ -1,7 +1,6 @@
 #include "isochrone/grid.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "support/parallel.hpp"
 #include "support/require.hpp"
@@ -9,111 +8,98 @@
 namespace powertrain::isochrone {
 namespace {
 
-constexpr std::uint32_t no_pivot = 0xffffffffU;
+using IdAndCell = std::pair<std::int64_t, std::uint32_t>;
 
-void adopt_pivots(GridState& grid, std::span<const IdCell> sorted) {
-    grid.pivots.reserve(sorted.size());
-    grid.pivot_cells.reserve(sorted.size());
-    for (const auto& [id, cell] : sorted) {
-        if (id < 0 || id >= no_pivot) {
-            refuse("isochrone: the pivot id ", id, " at ", name_cell(cell, grid.width),
-                   id < 0 ? " is negative" : " is past the limit of 2^32 - 2");
+std::vector<IdAndCell> sorted_ids(const IdBand& band) {
+    const HostArray ids = band.ids.download();
+    std::vector<IdAndCell> sorted;
+    sorted.reserve(band.count);
+    for (std::uint32_t cell = 0; const std::int64_t id : ids.values<std::int64_t>()) {
+        if (id != no_id) {
+            sorted.emplace_back(id, cell);
         }
-        if (!grid.pivots.empty() && grid.pivots.back() == id) {
+        ++cell;
+    }
+    std::sort(sorted.begin(), sorted.end());
+    return sorted;
+}
+
+PivotList list_by_sorting(const GridState& grid) {
+    PivotList list;
+    for (const auto& [id, cell] : sorted_ids(grid.pivot_ids)) {
+        if (!list.pivots.empty() && list.pivots.back() == id) {
             refuse("isochrone: the pivot id ", id, " is used twice: at ",
-                   name_cell(grid.pivot_cells.back(), grid.width), " and at ",
+                   name_cell(list.cells.back(), grid.width), " and at ",
                    name_cell(cell, grid.width));
         }
-        grid.pivots.push_back(static_cast<std::uint32_t>(id));
-        grid.pivot_cells.push_back(cell);
+        list.pivots.push_back(static_cast<std::uint32_t>(id));
+        list.cells.push_back(cell);
     }
+    return list;
 }
 
-/// Whether most ids are not next to the one before them on the raster.
-bool is_scattered(std::span<const IdCell> sorted, std::size_t width) {
-    std::size_t jumps = 0;
-    for (std::size_t at = 1; at < sorted.size(); ++at) {
-        const auto [low, high] = std::minmax(sorted[at - 1].cell, sorted[at].cell);
-        jumps += high - low != 1 && high - low != width ? 1 : 0;
+PivotList list_from_table(const GridState& grid) {
+    const HostArray table = grid.pivot_index.by_pivot.download();
+    const std::span<const std::uint32_t> words = table.values<std::uint32_t>();
+    const PlaceCode code(grid.width);
+    PivotList list;
+    list.pivots.reserve(grid.pivot_ids.count);
+    list.cells.reserve(grid.pivot_ids.count);
+    for (std::size_t at = 0; at < words.size(); at += 2) {
+        if (words[at] != no_pivot) {
+            list.pivots.push_back(words[at]);
+            list.cells.push_back(code.cell(words[at + 1]));
+        }
     }
-    return jumps > sorted.size() / 2;
+    return list;
 }
 
-void upload_owners(const Context& context, GridState& grid, const PlaceCode& code) {
-    const std::size_t cells = grid.height * grid.width;
-    std::vector<std::uint32_t> pivot_of(cells, no_pivot);
+Array owners_of(const Context& context, const GridState& grid) {
+    const PivotList& list = grid.listed();
+    const PlaceCode code(grid.width);
     std::vector<std::uint32_t> owners;
-    owners.reserve(2 * cells);
-    const auto add = [&](std::uint32_t cell) {
-        owners.push_back(pivot_of[cell]);
-        owners.push_back(code.place(cell));
-    };
-    for (std::size_t rank = 0; rank < grid.pivots.size(); ++rank) {
-        pivot_of[grid.pivot_cells[rank]] = grid.pivots[rank];
-        add(grid.pivot_cells[rank]);
+    for (std::size_t rank = 0; rank < list.pivots.size(); ++rank) {
+        owners.insert(owners.end(), {list.pivots[rank], code.place(list.cells[rank])});
     }
-    if (grid.scattered && !owners.empty()) {
-        grid.owners = context.upload(owners, {grid.pivots.size(), 2});
-        owners.clear();
-    }
-    for (std::uint32_t cell = 0; cell < cells; ++cell) {
-        if (grid.scattered || pivot_of[cell] == no_pivot) {
-            add(cell);
-        }
-    }
-    grid.all_owners = context.upload(owners, {cells, 2});
-    if (!grid.scattered) {
-        grid.owners = grid.all_owners.slice(0, 0, grid.pivots.size());
-    }
-}
-
-/// FNV-1a over words. Stored masks depend on it, so a change needs a new format version.
-std::uint64_t fingerprint_of(const std::array<std::vector<IdCell>, 2>& bands) {
-    std::uint64_t hash = 0xcbf29ce484222325U;
-    const auto mix = [&](std::uint64_t word) { hash = (hash ^ word) * 0x100000001b3U; };
-    for (const std::vector<IdCell>& band : bands) {
-        mix(band.size());
-        for (const auto& [id, cell] : band) {
-            mix(static_cast<std::uint64_t>(id));
-            mix(cell);
-        }
-    }
-    return hash;
+    return context.upload(owners, {list.pivots.size(), 2});
 }
 
 } // namespace
 
 Grid::Grid(const Context& context, const HostView& cell_ids, const HostView& pivot_ids,
-           std::optional<double> nodata) {
+           std::optional<double> nodata)
+    : Grid(from_readers(context, cell_ids, pivot_ids, nodata)) {}
+
+Grid Grid::from_readers(const Context& context, const Reader& cell_ids, const Reader& pivot_ids,
+                        std::optional<double> nodata) {
     require(cell_ids.rank() == 2 && cell_ids.shape() == pivot_ids.shape(),
             "isochrone: the cell ids and the pivot ids must both be (H, W), not ", cell_ids.shape(),
             " and ", pivot_ids.shape());
     require_not_empty("isochrone: the raster", cell_ids);
     require(cell_ids.size() <= max_cells, "isochrone: the raster has ", cell_ids.size(),
             " cells; the limit is ", max_cells);
-    std::array<std::vector<IdCell>, 2> sorted;
-    parallel_for(2, [&](std::size_t band) {
-        sorted[band] = band == 0 ? sorted_ids(cell_ids, nodata, "cell id")
-                                 : sorted_ids(pivot_ids, nodata, "pivot id");
-    });
-    const auto& [cells, pivots] = sorted;
-
     auto grid = std::make_shared<GridState>();
     grid->height = cell_ids.extent(0);
     grid->width = cell_ids.extent(1);
-    adopt_pivots(*grid, pivots);
-    const PlaceCode code(grid->width);
-    grid->index = index_ids(context, cells, code);
-    grid->scattered =
-        grid->index.hashed || is_scattered(cells, grid->width) || is_scattered(pivots, grid->width);
-    upload_owners(context, *grid, code);
-    if (!cells.empty() && cells.back().id > largest_f32_id) {
-        grid->id_past_f32 = cells.back();
-    } else if (!cells.empty() && cells.front().id < -largest_f32_id) {
-        grid->id_past_f32 = cells.front();
+    grid->cell_ids = survey_ids(context, cell_ids, nodata, "cell id");
+    grid->pivot_ids = survey_ids(context, pivot_ids, nodata, "pivot id");
+    const IdBand& pivots = grid->pivot_ids;
+    if (pivots.least < 0) {
+        refuse("isochrone: the pivot id ", pivots.name_id(pivots.least), " is negative");
     }
-    grid->fingerprint = fingerprint_of(sorted);
-    state_ = std::move(grid);
+    if (pivots.most >= no_pivot) {
+        refuse("isochrone: the pivot id ", pivots.name_id(pivots.most),
+               " is past the limit of 2^32 - 2");
+    }
+    grid->index = index_cell_ids(context, grid->cell_ids);
+    grid->pivot_index = index_pivots(context, pivots);
+    if (grid->pivot_index.repeated) {
+        list_by_sorting(*grid); // It says which.
+    }
+    grid->owners = grid->pivot_index.by_pivot.size() > 0 ? grid->pivot_index.by_pivot
+                                                         : owners_of(context, *grid);
+    grid->scattered = grid->index.hashed || grid->cell_ids.scattered || pivots.scattered;
+    return Grid(std::move(grid));
 }
 
 std::size_t Grid::height() const noexcept {
@@ -124,19 +110,28 @@ std::size_t Grid::width() const noexcept {
     return state_->width;
 }
 
-std::span<const std::uint32_t> Grid::pivots() const noexcept {
-    return state_->pivots;
+std::span<const std::uint32_t> Grid::pivots() const {
+    return state_->listed().pivots;
 }
 
-std::span<const std::uint32_t> Grid::pivot_cells() const noexcept {
-    return state_->pivot_cells;
+std::span<const std::uint32_t> Grid::pivot_cells() const {
+    return state_->listed().cells;
+}
+
+const PivotList& GridState::listed() const {
+    std::call_once(fetched_, [this] {
+        list_ = pivot_index.by_pivot.size() > 0 ? list_from_table(*this) : list_by_sorting(*this);
+    });
+    return list_;
 }
 
 std::size_t GridState::rank_of(std::size_t pivot) const {
+    const std::vector<std::uint32_t>& pivots = listed().pivots;
     return std::lower_bound(pivots.begin(), pivots.end(), pivot) - pivots.begin();
 }
 
 std::optional<std::size_t> GridState::find_pivot(std::size_t pivot) const {
+    const std::vector<std::uint32_t>& pivots = listed().pivots;
     // Pivots are often numbered from 0 without gaps.
     const std::size_t rank =
         pivot < pivots.size() && pivots[pivot] == pivot ? pivot : rank_of(pivot);
@@ -144,14 +139,39 @@ std::optional<std::size_t> GridState::find_pivot(std::size_t pivot) const {
 }
 
 std::string GridState::name_pivot(std::size_t rank) const {
-    return concat("pivot ", pivots[rank], " at ", name_cell(pivot_cells[rank], width));
+    return concat("pivot ", listed().pivots[rank], " at ", name_cell(listed().cells[rank], width));
 }
 
 void GridState::require_rows(std::size_t rows, std::string_view what) const {
-    if (!pivots.empty() && pivots.back() >= rows) {
+    if (pivot_ids.count > 0 && static_cast<std::size_t>(pivot_ids.most) >= rows) {
         refuse("isochrone: ", name_pivot(rank_of(rows)), " has no row among the ", rows, " of ",
                what);
     }
+}
+
+std::size_t GridState::first_owner_from(std::size_t pivot) const {
+    if (pivot_index.by_pivot.size() == 0) {
+        return rank_of(pivot);
+    }
+    const auto least = static_cast<std::size_t>(pivot_ids.least);
+    return std::clamp(pivot, least, least + owners.extent(0)) - least;
+}
+
+// FNV-1a over words. Stored masks depend on it, so a change needs a new format version.
+std::uint64_t GridState::fingerprint() const {
+    std::array<std::vector<IdAndCell>, 2> bands;
+    parallel_for(2,
+                 [&](std::size_t at) { bands[at] = sorted_ids(at == 0 ? cell_ids : pivot_ids); });
+    std::uint64_t hash = 0xcbf29ce484222325U;
+    const auto mix = [&](std::uint64_t word) { hash = (hash ^ word) * 0x100000001b3U; };
+    for (const std::vector<IdAndCell>& band : bands) {
+        mix(band.size());
+        for (const auto& [id, cell] : band) {
+            mix(static_cast<std::uint64_t>(id));
+            mix(cell);
+        }
+    }
+    return hash;
 }
 
 } // namespace powertrain::isochrone

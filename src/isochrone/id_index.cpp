@@ -2,77 +2,185 @@
 
 #include <algorithm>
 #include <bit>
-#include <vector>
+#include <cmath>
+#include <limits>
 
 #include <powertrain/isochrone.hpp>
+
+#include "runtime/builtin_kernel.hpp"
+#include "runtime/stream.hpp"
+#include "runtime/tuning.hpp"
+#include "support/arithmetic.hpp"
 
 namespace powertrain::isochrone {
 namespace {
 
 constexpr std::uint32_t no_place = 0xffffffffU;
-constexpr std::uint32_t zone_flag = 0x80000000U;
 constexpr std::size_t hashed_words = 4;
+constexpr std::size_t zone_words = 8;
 
-std::uint32_t append_zone(std::vector<std::uint32_t>& zones, std::span<const IdCell> cells,
-                          const PlaceCode& code) {
-    const auto offset = static_cast<std::uint32_t>(zones.size());
-    const auto [left, right] =
-        std::minmax_element(cells.begin(), cells.end(), [&](const IdCell& a, const IdCell& b) {
-            return code.column(a.cell) < code.column(b.cell);
-        });
-    zones.insert(zones.end(),
-                 {static_cast<std::uint32_t>(cells.size()), code.row(cells.front().cell),
-                  code.column(left->cell), code.row(cells.back().cell), code.column(right->cell)});
-    for (const IdCell& entry : cells) {
-        zones.push_back(code.place(entry.cell));
-    }
-    return zone_flag | offset;
+/// As in cl/isochrone/ids.cl.
+struct IdSurvey {
+    std::int64_t least;
+    std::int64_t most;
+    std::uint32_t count;
+    std::uint32_t first_bad_cell;
+    std::uint32_t followed;
+    std::uint32_t unused;
+};
+
+constexpr std::array surveyed_types{DType::i32, DType::i64, DType::f32, DType::f64};
+
+Kernel id_kernel(const Context& context, std::string_view name) {
+    return runtime::builtin_kernel(context, "isochrone/ids.cl", name, {},
+                                   {runtime::tuned(context, "isochrone.ids_group")});
 }
 
-/// Takes a free slot of the hash table for the id, and says where its place goes.
-std::size_t claim_slot(std::vector<std::uint32_t>& table, std::uint64_t id) {
-    const std::uint64_t last_slot = table.size() / hashed_words - 1;
-    std::size_t slot = id * 0x9e3779b97f4a7c15U >> std::countl_zero(last_slot);
-    while (table[slot * hashed_words + 2] != no_place) {
-        slot = (slot + 1) & last_slot;
+/// The band in one of the surveyed types, but for u64, which the kernel takes as i64.
+Reader in_surveyed_type(const Reader& band) {
+    if (size_of(band.dtype()) == 8 || band.dtype() == DType::i32 || band.dtype() == DType::f32) {
+        return band;
     }
-    table[slot * hashed_words] = static_cast<std::uint32_t>(id);
-    table[slot * hashed_words + 1] = static_cast<std::uint32_t>(id >> 32U);
-    return slot * hashed_words + 2;
+    return HostArray::copy_of(band.read_all(), DType::i64);
+}
+
+/// As the kernel compares it; a value that is no id anyway where no element can equal it.
+std::int64_t stored_nodata(DType dtype, std::optional<double> nodata) {
+    const double value = nodata.value_or(no_id) + 0.0; // -0 becomes 0.
+    if (is_floating(dtype)) {
+        return dtype == DType::f32 ? std::bit_cast<std::int32_t>(static_cast<float>(value))
+                                   : std::bit_cast<std::int64_t>(value);
+    }
+    if (std::trunc(value) != value || value < -0x1p63) {
+        return no_id;
+    }
+    // A double cannot tell the largest 64-bit integers from the powers of two after them.
+    if (dtype == DType::u64 && value >= 0x1p63) {
+        return value >= 0x1p64 ? -1 : static_cast<std::int64_t>(static_cast<std::uint64_t>(value));
+    }
+    return value >= 0x1p63 ? std::numeric_limits<std::int64_t>::max()
+                           : static_cast<std::int64_t>(value);
+}
+
+[[noreturn]] void refuse_id(const Reader& band, std::size_t cell, std::string_view role) {
+    const std::size_t width = band.extent(1);
+    double value = 0;
+    band.read({cell / width, cell % width}, {&value, {1, 1}});
+    const bool single = band.dtype() == DType::f32;
+    refuse("isochrone: the ", role, ' ', single ? concat(static_cast<float>(value)) : concat(value),
+           " at ", name_cell(cell, width),
+           std::trunc(value) != value ? " is fractional; ids must be whole numbers"
+           : single ? " is past 2^24, where float32 cannot tell ids apart; use float64 or integers"
+                    : " is past 2^53, where float64 cannot tell ids apart; use integers");
+}
+
+std::uint64_t id_range(const IdBand& band) {
+    return static_cast<std::uint64_t>(band.most) - static_cast<std::uint64_t>(band.least);
+}
+
+/// A plain table is the faster even when most of it is empty, so it may be the larger.
+bool suits_plain_table(const Context& context, const IdBand& band, std::size_t entry_bytes) {
+    return id_range(band) + 2 > id_range(band) &&
+           id_range(band) + 2 <= std::min({64 * band.count + (std::size_t{1} << 18U),
+                                           context.device().max_allocation, 16 * max_cells}) /
+                                     entry_bytes;
+}
+
+Array all_ones(const Context& context, const Shape& shape) {
+    Array table = context.empty(DType::u32, shape);
+    fill(context, table, no_place);
+    return table;
 }
 
 } // namespace
 
+std::string name_cell(std::size_t cell, std::size_t width) {
+    return concat("row ", cell / width, ", column ", cell % width);
+}
+
 PlaceCode::PlaceCode(std::size_t width)
     : width_(static_cast<std::uint32_t>(width)), column_bits_(std::bit_width(width_)) {}
 
-IdIndex index_ids(const Context& context, std::span<const IdCell> sorted, const PlaceCode& code) {
-    IdIndex index;
-    index.first_id = sorted.empty() ? 0 : sorted.front().id;
-    const auto distance = [&](std::int64_t id) {
-        return static_cast<std::uint64_t>(id) - static_cast<std::uint64_t>(index.first_id);
-    };
-    const std::uint64_t range = sorted.empty() ? 0 : distance(sorted.back().id);
-    // A plain table is the faster even when most of it is empty, so it may be the larger.
-    const std::size_t plain_limit =
-        std::min({16 * sorted.size() + 65536, context.device().max_allocation / 4, 4 * max_cells});
-    index.hashed = range >= plain_limit;
+std::string IdBand::name_id(std::int64_t id) const {
+    const HostArray all = ids.download();
+    const std::span<const std::int64_t> values = all.values<std::int64_t>();
+    return concat(
+        id, " at ",
+        name_cell(std::find(values.begin(), values.end(), id) - values.begin(), ids.extent(1)));
+}
 
-    const Shape shape =
-        index.hashed ? Shape{std::bit_ceil(2 * sorted.size()), hashed_words} : Shape{range + 2};
-    std::vector<std::uint32_t> places(shape.size(), no_place);
-    std::vector<std::uint32_t> zones(1); // Never empty, so that no kernel argument is null.
-    for (auto first = sorted.begin(); first != sorted.end();) {
-        const auto end = std::find_if(first, sorted.end(),
-                                      [&](const IdCell& entry) { return entry.id != first->id; });
-        places[index.hashed ? claim_slot(places, first->id) : distance(first->id)] =
-            end - first == 1 ? code.place(first->cell) : append_zone(zones, {first, end}, code);
-        first = end;
+IdBand survey_ids(const Context& context, const Reader& band, std::optional<double> nodata,
+                  std::string_view role) {
+    using std::uint32_t;
+    require(band.dtype() != DType::f16, "isochrone: f16 is too coarse for the ", role, "s");
+    const Array stored =
+        contiguous(context, runtime::whole_on_device(context, in_surveyed_type(band)));
+    const auto* const type = std::find(surveyed_types.begin(), surveyed_types.end(),
+                                       stored.dtype() == DType::u64 ? DType::i64 : stored.dtype());
+    const Kernel kernel = id_kernel(context, "survey_ids");
+    const std::size_t share = std::max(ceil_div(band.size(), 1024), 8 * kernel.group().x);
+    const std::size_t groups = ceil_div(band.size(), share);
+    IdBand result{.ids = context.empty(DType::i64, band.shape())};
+    const Array on_device = context.empty(DType::u8, {groups * sizeof(IdSurvey)});
+    kernel(runtime::whole_groups(kernel, {groups}), WithOffset{stored},
+           uint32_t(type - surveyed_types.begin()), stored_nodata(stored.dtype(), nodata),
+           uint32_t(band.size()), uint32_t(band.extent(1)), uint32_t(share), result.ids, on_device);
+
+    std::vector<IdSurvey> surveys(groups);
+    on_device.download_into({surveys.data(), {DType::u8, on_device.shape()}});
+    std::size_t followed = 0;
+    for (const IdSurvey& survey : surveys) {
+        if (survey.first_bad_cell != no_place) {
+            refuse_id(band, survey.first_bad_cell, role);
+        }
+        if (survey.count > 0) {
+            result.least = result.count == 0 ? survey.least : std::min(result.least, survey.least);
+            result.most = result.count == 0 ? survey.most : std::max(result.most, survey.most);
+        }
+        result.count += survey.count;
+        followed += survey.followed;
     }
-    index.has_zones = zones.size() > 1;
-    index.places = context.upload(places, shape);
-    index.zones = context.upload(zones, {zones.size()});
+    result.scattered = followed < result.count / 2;
+    return result;
+}
+
+IdIndex index_cell_ids(const Context& context, const IdBand& band) {
+    using std::uint32_t;
+    IdIndex index{.zones = context.empty(DType::u32, {1}),
+                  .first_id = band.least,
+                  .hashed = !suits_plain_table(context, band, sizeof(uint32_t))};
+    index.places =
+        all_ones(context, index.hashed ? Shape{std::bit_ceil(2 * band.count), hashed_words}
+                                       : Shape{id_range(band) + 2});
+    const Array repeated = context.zeros(DType::u32, {1});
+    const auto enter_cells = [&] {
+        const std::size_t width = band.ids.extent(1);
+        id_kernel(context, "index_cell_ids")(
+            {band.ids.size()}, band.ids, uint32_t(band.ids.size()), uint32_t(width),
+            PlaceCode(width).column_bits(), index.first_id, uint32_t(index.places.extent(0)),
+            uint32_t(index.hashed), index.places, index.zones, uint32_t(index.has_zones), repeated);
+    };
+    enter_cells();
+    if (repeated.download().values<uint32_t>()[0] != 0) {
+        index.has_zones = true;
+        index.zones = context.zeros(DType::u32, {band.ids.size(), zone_words});
+        enter_cells();
+    }
     return index;
+}
+
+PivotIndex index_pivots(const Context& context, const IdBand& band) {
+    using std::uint32_t;
+    const bool plain = suits_plain_table(context, band, 2 * sizeof(uint32_t));
+    const std::size_t rows = plain ? id_range(band) + 1 : 0;
+    const std::size_t width = band.ids.extent(1);
+    const Array by_cell = context.empty(DType::u32, {band.ids.size(), 2});
+    const Array by_pivot = all_ones(context, {std::max<std::size_t>(rows, 1), 2});
+    const Array repeated = context.zeros(DType::u32, {1});
+    id_kernel(context, "index_pivots")({band.ids.size()}, band.ids, uint32_t(band.ids.size()),
+                                       uint32_t(width), PlaceCode(width).column_bits(), by_cell,
+                                       uint32_t(band.least), uint32_t(rows), by_pivot, repeated);
+    return {by_cell, plain ? by_pivot : Array(), repeated.download().values<uint32_t>()[0] != 0};
 }
 
 } // namespace powertrain::isochrone

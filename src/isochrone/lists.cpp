@@ -5,6 +5,8 @@
 
 #include "isochrone/masks.hpp"
 #include "runtime/array_checks.hpp"
+#include "runtime/driver.hpp"
+#include "runtime/stream.hpp"
 #include "runtime/tuning.hpp"
 #include "support/arithmetic.hpp"
 
@@ -19,8 +21,9 @@ constexpr std::size_t entries_per_launch = std::size_t{1} << 30U;
 constexpr std::size_t entries_per_member = 16;
 constexpr std::size_t least_team = 8;
 
-/// Positions in GridState::owners, or in all_owners when the masks are overwritten.
+/// Rows of GridState::owners, or of the pivots by cell.
 struct OwnerRange {
+    const Array& table;
     std::size_t begin;
     std::size_t end;
 };
@@ -83,12 +86,11 @@ void enter_lists(const Context& context, const GridState& grid, const Array& lis
         const std::size_t count = std::min(step, owners.end - first);
         const auto launch = [&](const Range& items, const auto& last_argument) {
             kernel(items, WithOffset{lists}, std::int64_t{lists.stride(0)},
-                   uint32_t(lists.extent(1)), uint32_t(first_pivot),
-                   adding ? grid.owners : grid.all_owners, uint32_t(first), uint32_t(count),
-                   index.places, index.zones, index.first_id, uint32_t(index.places.extent(0)),
-                   PlaceCode(grid.width).column_bits(), WithOffset{target.masks}, target.first_row,
-                   target.rows, uint32_t(grid.width), target.size, uint32_t(adding), target.tallies,
-                   target.counting, last_argument);
+                   uint32_t(lists.extent(1)), uint32_t(first_pivot), owners.table, uint32_t(first),
+                   uint32_t(count), index.places, index.zones, index.first_id,
+                   uint32_t(index.places.extent(0)), PlaceCode(grid.width).column_bits(),
+                   WithOffset{target.masks}, target.first_row, target.rows, uint32_t(grid.width),
+                   target.size, uint32_t(adding), target.tallies, target.counting, last_argument);
         };
         if (chosen.team_bytes == 0) {
             launch({count}, std::int64_t{lists.stride(1)});
@@ -99,6 +101,28 @@ void enter_lists(const Context& context, const GridState& grid, const Array& lis
     }
 }
 
+void add_block(const Context& context, const GridState& grid, const Array& block,
+               std::size_t first_pivot, const MaskTarget& target) {
+    enter_lists(context, grid, block, first_pivot,
+                {grid.owners, grid.first_owner_from(first_pivot),
+                 grid.first_owner_from(first_pivot + block.extent(0))},
+                target, true);
+}
+
+void stream_lists(const Context& context, const GridState& grid, const Reader& lists,
+                  const MaskTarget& target) {
+    const std::vector<Section> blocks = runtime::plan_sections(
+        context, lists.shape(), {.grain = {1, 1}}, std::array<const Endpoint*, 1>{&lists});
+    runtime::drive(
+        context,
+        {.pieces = blocks.size(),
+         .piece = [&](std::size_t at) { return runtime::Piece{{section_of(lists, blocks[at])}}; },
+         .launch =
+             [&](std::size_t at, auto inputs, auto /*outputs*/) {
+                 add_block(context, grid, inputs[0], blocks[at].origin[0], target);
+             }});
+}
+
 } // namespace
 
 void require_lists(const GridState& grid, const ArrayLayout& lists) {
@@ -107,31 +131,40 @@ void require_lists(const GridState& grid, const ArrayLayout& lists) {
             lists.shape());
     require(lists.extent(1) <= max_list_width, "isochrone: the lists are ", lists.extent(1),
             " entries wide; the limit is ", max_list_width);
-    if (lists.dtype() == DType::f32 && grid.id_past_f32) {
-        refuse("isochrone: the cell id ", grid.id_past_f32->id, " at ",
-               name_cell(grid.id_past_f32->cell, grid.width),
+    const IdBand& ids = grid.cell_ids;
+    if (lists.dtype() == DType::f32 && (ids.most > largest_f32_id || ids.least < -largest_f32_id)) {
+        refuse("isochrone: the cell id ",
+               ids.name_id(ids.most > largest_f32_id ? ids.most : ids.least),
                " is past 2^24, so float32 lists cannot name it; use float64 or integers");
     }
 }
 
-Array masks_from_lists(const Context& context, const Grid& grid, const Array& lists,
+Array masks_from_lists(const Context& context, const Grid& grid, const Reader& lists,
                        const MaskOptions& options) {
-    Array out = context.empty(DType::u32, masks_shape(grid, options));
-    masks_from_lists_into(context, grid, lists, out, options);
-    return out;
+    return masks_that_hold(context, masks_shape(grid, options), options, default_size,
+                           [&](const Array& masks, const MaskOptions& settled) {
+                               masks_from_lists_into(context, grid, lists, masks, settled);
+                           });
 }
 
-void masks_from_lists_into(const Context& context, const Grid& grid, const Array& lists,
+void masks_from_lists_into(const Context& context, const Grid& grid, const Reader& lists,
                            const Array& out, const MaskOptions& options) {
     const GridState& state = GridState::of(grid);
     require_lists(state, lists);
     state.require_rows(lists.extent(0), "the lists");
     const MaskTarget target(context, grid, out, options);
-    if (lists.size() == 0) {
-        fill(context, out, 0);
-        return;
+    const bool whole = lists.on_device() != nullptr && lists.size() > 0;
+    const bool by_cell = whole && state.scattered;
+    if (!by_cell && !(whole && state.pivot_ids.count == state.height * state.width)) {
+        fill(context, target.masks, 0);
     }
-    enter_lists(context, state, lists, 0, {0, state.all_owners.extent(0)}, target, false);
+    if (whole) {
+        const Array& owners = by_cell ? state.pivot_index.by_cell : state.owners;
+        enter_lists(context, state, *lists.on_device(), 0, {owners, 0, owners.extent(0)}, target,
+                    false);
+    } else if (lists.size() > 0) {
+        stream_lists(context, state, lists, target);
+    }
     target.finish(context, out);
 }
 
@@ -141,9 +174,7 @@ void add_lists(const Context& context, const Grid& grid, const Array& block,
     require_lists(state, block);
     const MaskTarget target(context, grid, masks, options);
     if (block.size() != 0) {
-        const OwnerRange owners{state.rank_of(first_pivot),
-                                state.rank_of(first_pivot + block.extent(0))};
-        enter_lists(context, state, block, first_pivot, owners, target, true);
+        add_block(context, state, block, first_pivot, target);
         target.finish(context, masks);
     }
 }

@@ -18,7 +18,7 @@ void require_window_size(std::size_t size) {
             "isochrone: the window size must be odd and from 1 to ", max_size, ", not ", size);
 }
 
-std::size_t checked_mask_size(const Array& masks, std::size_t height, std::size_t width,
+std::size_t checked_mask_size(const ArrayLayout& masks, std::size_t height, std::size_t width,
                               std::size_t first_row, std::size_t first_column) {
     require_dtype("isochrone: the masks", masks, {DType::u32});
     require(masks.rank() == 4 && masks.extent(3) == words_in_row(masks.extent(2)),
@@ -38,6 +38,30 @@ Shape masks_shape(const Grid& grid, const MaskOptions& options) {
     require(options.first_row < grid.height(), "isochrone: the first row ", options.first_row,
             " is not among the raster's ", grid.height());
     return {grid.height() - options.first_row, grid.width(), size, words_in_row(size)};
+}
+
+std::size_t size_to_hold(const Dropped& dropped, std::size_t least) {
+    require(dropped.size_needed <= max_size, "isochrone: the catchments need a window of ",
+            dropped.size_needed, " cells, and the limit is ", max_size,
+            "; use larger cells, or choose a size to cut them to");
+    return std::max(dropped.size_needed, least);
+}
+
+Array masks_that_hold(const Context& context, const Shape& cells, const MaskOptions& options,
+                      std::size_t least,
+                      FunctionRef<void(const Array& masks, const MaskOptions& options)> make) {
+    const auto masks_of = [&](std::size_t size, const std::optional<DropCounter>& counter) {
+        Array masks = context.empty(DType::u32, {cells[0], cells[1], size, words_in_row(size)});
+        make(masks, {size, counter, options.first_row});
+        return masks;
+    };
+    if (options.size) {
+        return masks_of(*options.size, options.counter);
+    }
+    const DropCounter counter(context);
+    Array masks = masks_of(least, counter);
+    const std::size_t size = size_to_hold(counter.read(), least);
+    return size == least ? masks : masks_of(size, {});
 }
 
 runtime::Defines window_defines() {

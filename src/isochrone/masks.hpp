@@ -6,6 +6,7 @@
 #include <powertrain/isochrone.hpp>
 
 #include "runtime/builtin_kernel.hpp"
+#include "support/function_ref.hpp"
 
 // What the operations on masks share.
 namespace powertrain::isochrone {
@@ -21,8 +22,17 @@ constexpr std::size_t words_in_mask(std::size_t size) noexcept {
 void require_window_size(std::size_t size);
 
 /// Checks that these are masks for a rectangle of cells within the raster, and gives K.
-std::size_t checked_mask_size(const Array& masks, std::size_t height, std::size_t width,
+std::size_t checked_mask_size(const ArrayLayout& masks, std::size_t height, std::size_t width,
                               std::size_t first_row, std::size_t first_column);
+
+/// The least size from `least` up that would have dropped nothing. Throws if it is past max_size.
+std::size_t size_to_hold(const Dropped& dropped, std::size_t least);
+
+/// New masks, which `make` overwrites. Without a size in `options`, their window grows from `least`
+/// until nothing is dropped.
+Array masks_that_hold(const Context& context, const Shape& cells, const MaskOptions& options,
+                      std::size_t least,
+                      FunctionRef<void(const Array& masks, const MaskOptions& options)> make);
 
 /// The build constants of cl/isochrone/window.cl.
 runtime::Defines window_defines();

@@ -1,6 +1,5 @@
 core_sources += files(
   'grid.cpp',
-  'id_band.cpp',
   'id_index.cpp',
   'lists.cpp',
   'masks.cpp',

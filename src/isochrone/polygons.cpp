@@ -33,8 +33,8 @@ public:
           most_values_(std::min<std::size_t>(1U << 22U, context.device().max_allocation / 16)) {}
 
     void add(const Catchment& catchment, std::size_t rank) {
-        const std::size_t y = grid_.pivot_cells[rank] / grid_.width;
-        const std::size_t x = grid_.pivot_cells[rank] % grid_.width;
+        const std::size_t y = grid_.listed().cells[rank] / grid_.width;
+        const std::size_t x = grid_.listed().cells[rank] % grid_.width;
         if (y - target_.first_row >= target_.rows) {
             return;
         }
@@ -166,9 +166,10 @@ void enter_polygons(const Context& context, const Grid& grid, std::span<const Ca
 
 Array masks_from_polygons(const Context& context, const Grid& grid,
                           std::span<const Catchment> catchments, const MaskOptions& options) {
-    Array masks = context.empty(DType::u32, masks_shape(grid, options));
-    masks_from_polygons_into(context, grid, catchments, masks, options);
-    return masks;
+    return masks_that_hold(context, masks_shape(grid, options), options, default_size,
+                           [&](const Array& masks, const MaskOptions& settled) {
+                               masks_from_polygons_into(context, grid, catchments, masks, settled);
+                           });
 }
 
 void masks_from_polygons_into(const Context& context, const Grid& grid,

@@ -7,6 +7,8 @@
 #include "isochrone/masks.hpp"
 #include "runtime/array_checks.hpp"
 #include "runtime/cached_array.hpp"
+#include "runtime/driver.hpp"
+#include "runtime/stream.hpp"
 #include "runtime/tuning.hpp"
 #include "support/arithmetic.hpp"
 
@@ -44,7 +46,7 @@ Array gaussian_factors(const Context& context, std::size_t size, double sigma) {
         });
 }
 
-void check_bands(const Array& bands) {
+void check_bands(const ArrayLayout& bands) {
     require_dtype("isochrone: the bands", bands, {DType::f32});
     require(bands.rank() == 3, "isochrone: the bands must be (B, H, W), not ", bands.shape());
     require_not_empty("isochrone: the bands", bands);
@@ -59,7 +61,7 @@ public:
     Smoother(const Context& context, const Array& bands, const Array& masks,
              const SmoothOptions& options)
         : context_(context), options_(options), size_(masks.extent(2)), columns_(masks.extent(1)),
-          band_count_(bands.extent(0)), skip_(options.missing == Missing::skip ? 1 : 0),
+          band_count_(bands.extent(0)), skip_(missing_rule(options) == Missing::skip ? 1 : 0),
           cells_(runtime::tuned(context, "isochrone.cells")) {
         const std::size_t planes = ceil_div(band_count_, skip_ != 0 ? 2 : 4);
         passes_ = ceil_div(planes, most_quads);
@@ -133,7 +135,8 @@ private:
     Array packed_;
 };
 
-Shape checked_result_shape(const Array& bands, const Array& masks, const SmoothOptions& options) {
+Shape checked_result_shape(const ArrayLayout& bands, const ArrayLayout& masks,
+                           const SmoothOptions& options) {
     check_bands(bands);
     checked_mask_size(masks, bands.extent(1), bands.extent(2), options.first_row,
                       options.first_column);
@@ -141,24 +144,8 @@ Shape checked_result_shape(const Array& bands, const Array& masks, const SmoothO
     return {bands.extent(0), masks.extent(0), masks.extent(1)};
 }
 
-} // namespace
-
-void require_sigma(double sigma) {
-    require(sigma > 0 && std::isfinite(sigma),
-            "isochrone: sigma must be a finite number above 0, not ", sigma);
-}
-
-Array smooth(const Context& context, const Array& bands, const Array& masks,
-             const SmoothOptions& options) {
-    Array out = context.empty(DType::f32, checked_result_shape(bands, masks, options));
-    smooth_into(context, bands, masks, out, options);
-    return out;
-}
-
-void smooth_into(const Context& context, const Array& bands, const Array& masks, const Array& out,
-                 const SmoothOptions& options) {
-    require_layout("isochrone: the output", out, DType::f32,
-                   checked_result_shape(bands, masks, options));
+void smooth_on_device(const Context& context, const Array& bands, const Array& masks,
+                      const Array& out, const SmoothOptions& options) {
     require(runtime::same_view(bands, out) || !runtime::may_overlap(bands, out),
             "isochrone: the output overlaps the bands without being the same array");
     require(!runtime::may_overlap(masks, out), "isochrone: the output overlaps the masks");
@@ -172,6 +159,64 @@ void smooth_into(const Context& context, const Array& bands, const Array& masks,
     }
     if (!out.is_contiguous(1)) {
         copy_into(context, result, out);
+    }
+}
+
+/// Each strip of masks takes the rows of the bands that its windows reach.
+void smooth_in_strips(const Context& context, const Reader& all_bands, const Reader& masks,
+                      const Writer& out, const SmoothOptions& options) {
+    const Reader bands = runtime::overlap_on_device(all_bands, out)
+                             ? Reader(all_bands.read_all())
+                             : runtime::safe_from(all_bands, out);
+    const std::size_t radius = masks.extent(2) / 2;
+    const std::vector<Section> strips = runtime::plan_sections(
+        context, {masks.extent(0)}, {.grain = {1}, .scratch_bytes = 2 * bands.bytes()},
+        std::array<const Endpoint*, 3>{&bands, &masks, &out});
+    const auto margin = [&](std::size_t strip) {
+        return std::min(options.first_row + strips[strip].origin[0], radius);
+    };
+    const auto piece = [&](std::size_t strip) {
+        const std::size_t first = strips[strip].origin[0];
+        const std::size_t end = first + strips[strip].shape[0];
+        return runtime::Piece{
+            {bands.slice(1, options.first_row + first - margin(strip),
+                         std::min(options.first_row + end + radius, bands.extent(1))),
+             masks.slice(0, first, end)},
+            {out.slice(1, first, end)}};
+    };
+    const auto launch = [&](std::size_t strip, std::span<const Array> inputs,
+                            std::span<const Array> outputs) {
+        SmoothOptions own = options;
+        own.first_row = margin(strip);
+        smooth_on_device(context, inputs[0], inputs[1], outputs[0], own);
+    };
+    runtime::drive(context, {.pieces = strips.size(), .piece = piece, .launch = launch});
+}
+
+} // namespace
+
+void require_sigma(double sigma) {
+    require(sigma > 0 && std::isfinite(sigma),
+            "isochrone: sigma must be a finite number above 0, not ", sigma);
+}
+
+Array smooth(const Context& context, const Reader& bands, const Reader& masks,
+             const SmoothOptions& options) {
+    Array out = context.empty(DType::f32, checked_result_shape(bands, masks, options));
+    smooth_into(context, bands, masks, out, options);
+    return out;
+}
+
+void smooth_into(const Context& context, const Reader& bands, const Reader& masks,
+                 const Writer& out, const SmoothOptions& options) {
+    require_layout("isochrone: the output", out, DType::f32,
+                   checked_result_shape(bands, masks, options));
+    if (bands.on_device() != nullptr && masks.on_device() != nullptr &&
+        out.on_device() != nullptr) {
+        smooth_on_device(context, *bands.on_device(), *masks.on_device(), *out.on_device(),
+                         options);
+    } else {
+        smooth_in_strips(context, bands, masks, out, options);
     }
 }
 

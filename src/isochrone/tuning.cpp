@@ -3,12 +3,12 @@
 std::span<const powertrain::runtime::TuningRow> powertrain::runtime::isochrone_tuning() {
     static const TuningRow rows[] = {
         // Work-items that share one list or one polygon, and all work-items in their group. Intel's
-        // CPU
-        // runtime vectorises across a group of 8 or more, which makes this kernel four times
+        // CPU runtime vectorises across a group of 8 or more, which makes this kernel four times
         // slower.
         {"isochrone.team", "isochrone", {32, 8, 16, 64}, {1}},
         {"isochrone.largest_team", "isochrone-window-127", {256, 64, 128}, {1}},
         {"isochrone.masks_group", "isochrone", {64, 128, 256}, {4, 1, 64}},
+        {"isochrone.ids_group", "isochrone-whole", {64, 128, 256}, {1}},
         // Loads of four entries that each member of a team has under way.
         {"isochrone.loads", "isochrone", {2, 1, 3, 5}, {1}},
         // Cells below one another that a work-item smooths.

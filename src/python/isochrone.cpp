@@ -33,15 +33,18 @@ POWERTRAIN_RECORD(io::IsochroneReport, height, width, bands, pivots, size, dropp
 POWERTRAIN_RECORD(io::IsochroneTile, name, raster, catchments, output, preview);
 POWERTRAIN_RECORD(io::IsochroneTileOutcome, tile, status, error, report, seconds);
 POWERTRAIN_OPTIONS(io::IsochroneOptions, size, sigma, edge, missing, nodata, names, id_field, layer,
-                   preview, preview_band, memory, progress);
-POWERTRAIN_OPTIONS(io::IsochroneMaskOptions, size, nodata, id_field, layer, memory, progress);
+                   preview, preview_band, memory, progress, no_ids, overwrite);
+POWERTRAIN_OPTIONS(io::IsochroneMaskOptions, size, nodata, id_field, layer, memory, progress,
+                   no_ids, overwrite);
 POWERTRAIN_OPTIONS(io::IsochroneBatchOptions, tile, overwrite, jobs, on_tile, progress);
 
 void bind_isochrone(nb::module_& module) {
     using isochrone::Grid;
     expose(module, "make_grid_index",
-           [](const Context& context, const HostView& cell_ids, const HostView& pivot_ids,
-              std::optional<double> nodata) { return Grid(context, cell_ids, pivot_ids, nodata); });
+           [](const Context& context, const Reader& cell_ids, const Reader& pivot_ids,
+              std::optional<double> nodata) {
+               return Grid::from_readers(context, cell_ids, pivot_ids, nodata);
+           });
     expose(module, "pivots",
            [](const Grid& grid) { return HostView(grid.pivots(), {grid.pivots().size()}); });
     expose(module, "pivot_cells", [](const Grid& grid) {
@@ -64,6 +67,7 @@ void bind_isochrone(nb::module_& module) {
     expose(module, "smooth_isochrones", io::smooth_isochrones);
     expose(module, "store_isochrone_masks", io::store_isochrone_masks);
     expose(module, "find_isochrone_tiles", io::find_isochrone_tiles);
+    expose(module, "smooth_listed_tiles", io::smooth_listed_tiles);
     expose(module, "is_finished", io::is_finished);
     expose(module, "smooth_isochrone_tiles", io::smooth_isochrone_tiles);
 }

@@ -115,7 +115,8 @@ HostArray smooth_lists(const IsochroneScene& scene, std::size_t size,
     const std::size_t height = scene.bands.extent(1);
     const std::size_t width = scene.bands.extent(2);
     const std::size_t radius = size / 2;
-    const bool skip = options.missing == isochrone::Missing::skip;
+    const bool skip = options.missing ? options.missing == isochrone::Missing::skip
+                                      : options.edge != isochrone::Edge::legacy;
     const std::size_t least_centre = options.edge == isochrone::Edge::legacy ? radius : 0;
     std::vector<double> gaussian(2 * radius * radius + 1);
     for (std::size_t square = 0; square < gaussian.size(); ++square) {

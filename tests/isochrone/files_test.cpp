@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 
 #include <powertrain/io/isochrone.hpp>
@@ -150,7 +149,6 @@ TEST_SUITE("isochrone") {
             io::NpzStream stream(folder / "lists.npz", "array");
             HostArray array(stream.header().dtype, stream.header().shape);
             stream.read(array);
-            stream.settle(array);
             return array;
         };
         const std::string sound = whole_file(test_file("isochrone/lists/zip64.npz"));
@@ -206,9 +204,43 @@ TEST_SUITE("isochrone") {
         }
     }
 
+    TEST_CASE("isochrone: the window grows to hold every catchment, under any memory") {
+        SavedScene saved({.height = 40,
+                          .width = 44,
+                          .bands = 1,
+                          .most_radius = 6,
+                          .list_width = 130,
+                          .missing = 0.05});
+        // A late list reaches far, when earlier pivots have been written already.
+        const std::span<const double> ids = saved.scene.cell_ids.values<double>();
+        saved.scene.lists.select(0, 1500).values<int>().back() = static_cast<int>(
+            *std::find_if(ids.begin(), ids.end(), [](double id) { return !std::isnan(id); }));
+        io::write_npy(saved.folder / "lists.npy", saved.scene.lists);
+        const std::size_t needed = reference::count_dropped(saved.scene, 31).size_needed;
+        REQUIRE(needed > 31);
+        for (const std::size_t memory : {0, 500'000, 100'000}) {
+            CHECK(saved.run("raster.npy", "lists.npy", "table.npy", {.memory = memory}).size ==
+                  needed);
+            CHECK(mismatch(io::read_npy(saved.folder / "table.npy"), saved.wanted_table(needed),
+                           {.relative = 1e-5}) == "");
+        }
+        CHECK(saved.warnings == "");
+        CHECK(saved.run("raster.npy", "lists.npy", "table.npy", {.edge = isochrone::Edge::legacy})
+                  .size == 31);
+        const isochrone::Grid grid(context(), saved.scene.cell_ids, saved.scene.pivot_ids);
+        CHECK(masks_from_lists(context(), grid, saved.scene.lists).extent(2) == needed);
+
+        const SavedScene wide(
+            {.width = 300, .least_radius = 140, .most_radius = 140, .list_width = 300});
+        CHECK(
+            contains(error_of([&] { wide.run("raster.npy", "lists.npy", "table.npy"); }),
+                     concat("a window of ", reference::count_dropped(wide.scene, 31).size_needed)));
+    }
+
     TEST_CASE("isochrone: the CSV holds the table exactly, and names stay text") {
         const SavedScene saved({.height = 9, .width = 8, .most_radius = 4, .missing = 0.4});
-        io::IsochroneOptions options{.size = 1, .missing = isochrone::Missing::skip};
+        io::IsochroneOptions options{
+            .size = 1, .edge = isochrone::Edge::legacy, .missing = isochrone::Missing::skip};
         const HostArray table = saved.table("raster.npy", "lists.npy", options);
         saved.run("raster.npy", "lists.npy", "table.csv", options);
         const std::string text = whole_file(saved.folder / "table.csv");
@@ -223,6 +255,9 @@ TEST_SUITE("isochrone") {
             }
         }
         CHECK(mismatch({numbers, table.shape()}, table) == "");
+
+        saved.run("raster.npy", "lists.npy", "table.csv");
+        CHECK(whole_file(saved.folder / "table.csv").starts_with("index,band_1,band_2,"));
 
         options.names = {"=1+1", "a,b", "say \"x\"", "été", "", "f", "g"};
         saved.run("raster.npy", "lists.npy", "table.csv", options);
@@ -297,6 +332,12 @@ TEST_SUITE("isochrone") {
         CHECK(error("named.geojson", {.id_field = "cell"}).empty());
         CHECK(contains(error("named.geojson", {.id_field = "minutes"}),
                        "more than one feature for pivot 15"));
+        stars[0].polygons.clear();
+        write_file(saved.folder / "failed.geojson", make_geojson(stars, "id"));
+        CHECK(std::isnan(saved.table("raster.tif", "failed.geojson")
+                             .select(0, stars[0].pivot)
+                             .values<float>()[1]));
+        CHECK(contains(saved.warnings, "1 of 420 pivots have a feature without a polygon"));
         stars.pop_back();
         write_file(saved.folder / "fewer.geojson", make_geojson(stars, "id"));
         CHECK(contains(error("fewer.geojson"), "no feature for pivot 350 at row 69, column 5"));
@@ -315,7 +356,8 @@ TEST_SUITE("isochrone") {
         io::write_npy(folder / "few.npy", saved.scene.lists.slice(0, 0, 399));
         io::write_npy(folder / "flat.npy", saved.scene.bands.slice(0, 0, 2));
         write_file(folder / "cut.npy", whole_file(folder / "lists.npy").substr(0, 5000));
-        write_file(folder / "old.csv", "kept");
+        write_file(folder / "old.csv", "index,kept");
+        write_file(folder / "notes.csv", "name,age");
         const std::vector<std::string> before = folder.names();
         const auto error = [&](const char* raster, const char* lists,
                                const io::IsochroneOptions& options = {}) {
@@ -336,8 +378,15 @@ TEST_SUITE("isochrone") {
         CHECK(error("raster.npy", "lists.npy", {.progress = cancel}) == "cancelled");
         CHECK(contains(error_of([&] { saved.run("raster.npy", "lists.npy", "out.txt"); }),
                        ".csv, .npy or .tif"));
+        for (const char* input : {"raster.npy", "lists.npy"}) {
+            CHECK(contains(
+                error_of([&] { saved.run("raster.npy", "lists.npy", input, {.overwrite = true}); }),
+                "is an input"));
+        }
+        CHECK(contains(error_of([&] { saved.run("raster.npy", "lists.npy", "notes.csv"); }),
+                       "--overwrite"));
         CHECK(folder.names() == before);
-        CHECK(whole_file(folder / "old.csv") == "kept");
+        CHECK(whole_file(folder / "old.csv") == "index,kept");
     }
 
     TEST_CASE("isochrone: a batch passes bad tiles by, and resumes after a kill") {
@@ -348,7 +397,7 @@ TEST_SUITE("isochrone") {
         REQUIRE(run_cli(batch_command(), {.folder = unbroken.path()}).status == 0);
 
         run_cli(batch_command(), {.folder = broken.path(), .interrupt_when = [&] {
-                                      return fs::exists(broken / "data_1.csv");
+                                      return fs::exists(broken / ".data_1.csv.receipt");
                                   }});
         fs::remove(broken / "data_9.csv");
         fs::rename(broken / "lists_9.npy", broken / "aside");
@@ -382,9 +431,14 @@ TEST_SUITE("isochrone") {
             return summary;
         };
         CHECK(run("img_{}_smooth.npy") == "9 done 10 done ");
-        fs::last_write_time(folder / "img_9_smooth.npy",
-                            fs::last_write_time(folder / "lists_9.npy") - std::chrono::hours(1));
+        const fs::file_time_type date = fs::last_write_time(folder / "lists_9.npy");
+        fs::copy_file(folder / "lists_10.npy", folder / "lists_9.npy",
+                      fs::copy_options::overwrite_existing);
+        fs::last_write_time(folder / "lists_9.npy", date);
         CHECK(run("img_{}_smooth.npy") == "9 done 10 skipped ");
+        CHECK(run("img_{}_smooth.npy", {.tile = {.sigma = 1}}) == "9 done 10 done ");
+        io::write_npy(folder / "img_10_smooth.npy", HostArray::zeros(DType::f32, {1}));
+        CHECK(run("img_{}_smooth.npy", {.tile = {.sigma = 1}}) == "9 skipped 10 done ");
         CHECK(run("img_{}_smooth.npy", {.overwrite = true}) == "9 done 10 done ");
         fs::remove(folder / "img_9_smooth.npy");
         fs::remove(folder / "img_10_smooth.npy");

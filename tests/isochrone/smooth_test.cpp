@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "reference/isochrone_scene.hpp"
@@ -110,8 +111,8 @@ TEST_SUITE("isochrone") {
         CHECK(first_mean(row_scene(values, {2, NAN, -0.0, -9999, 2, 1.5, 7, 1e300, -1, 1e-300,
                                             0x1p32 + 1, INFINITY})) ==
               doctest::Approx((10 + 40 * weight) / (1 + weight)));
-        CHECK(first_mean(row_scene(values, {NAN})) == 0);
-        CHECK(std::isnan(first_mean(row_scene(values, {NAN}), {.missing = Missing::skip})));
+        CHECK(first_mean(row_scene(values, {NAN}), {.missing = Missing::zero}) == 0);
+        CHECK(std::isnan(first_mean(row_scene(values, {NAN}))));
 
         IsochroneScene negative = row_scene(values, {-7});
         negative.cell_ids.values<double>()[2] = -7;
@@ -126,7 +127,8 @@ TEST_SUITE("isochrone") {
         // Every weight underflows here, but the mean is still that of the nearest cell.
         CHECK(first_mean(row_scene({1, 5, 9}, {1, 2}), {.sigma = 1e-30}) == 5);
         CHECK(first_mean(row_scene({1, 5, -INFINITY}, {0, 2}), {.sigma = 0.01}) == -INFINITY);
-        CHECK(first_mean(row_scene({1, 5, 9}, {NAN}), {.sigma = 0.01}) == 0);
+        CHECK(first_mean(row_scene({1, 5, 9}, {NAN}), {.sigma = 0.01, .missing = Missing::zero}) ==
+              0);
         const SmoothOptions skipping{.sigma = 0.01, .missing = Missing::skip, .nodata = 5};
         CHECK(first_mean(row_scene({NAN, 5, 9}, {0, 1, 2}), skipping) == 9);
     }
@@ -215,6 +217,40 @@ TEST_SUITE("isochrone") {
                            centre_mask({{{{NAN, 0}}}});
                        }),
                        "pivot 4 at row 1, column 1"));
+    }
+
+    TEST_CASE("isochrone: an edge through a cell's corner does not enter the cell") {
+        const Grid grid = grid_of(
+            make_scene({.height = 31, .width = 31, .list_width = 1, .order = IdOrder::rows}));
+        for (const double r : {7, 13, 14, 15}) {
+            const std::vector<Catchment> diamond{
+                {480, {{{{15 + r, 15}, {15, 15 + r}, {15 - r, 15}, {15, 15 - r}}}}}};
+            const HostArray masks = masks_from_polygons(context(), grid, diamond).download();
+            int cells = 0;
+            for (const std::uint32_t word : masks.values<std::uint32_t>()) {
+                cells += std::popcount(word);
+            }
+            CHECK(cells == 2 * r * (r + 1));
+        }
+    }
+
+    TEST_CASE("isochrone: ids of any type and spread are indexed alike") {
+        const auto pivots_of = [](const auto& ids, std::optional<double> nodata = {}) {
+            const Grid grid(context(), {ids, {2, 2}}, {ids, {2, 2}}, nodata);
+            std::vector<std::uint32_t> both(grid.pivots().begin(), grid.pivots().end());
+            both.insert(both.end(), grid.pivot_cells().begin(), grid.pivot_cells().end());
+            return both;
+        };
+        using Words = std::vector<std::uint32_t>;
+        CHECK(pivots_of(std::vector<std::uint8_t>{9, 255, 3, 4}, 255) == Words{3, 4, 9, 2, 3, 0});
+        CHECK(pivots_of(std::vector<float>{0x1p24F, NAN, -0.0F, 0.1F}, 0.1) ==
+              Words{0, 1U << 24U, 2, 0});
+        CHECK(pivots_of(std::vector<double>{4e9, -0.0, -9999, 1}, 0) ==
+              Words{1, 4'000'000'000, 3, 0});
+        CHECK(pivots_of(std::vector<std::uint64_t>{UINT64_MAX, 7, 5, 6}, 0x1p64) ==
+              Words{5, 6, 7, 2, 3, 1});
+        CHECK(pivots_of(std::vector<int>(4, -9999)).empty());
+        CHECK(contains(grid_error<double>({0, 1, 2, 3}, {4e9, 1, 2, 4e9}), "used twice"));
     }
 
     TEST_CASE("isochrone: the table has a row for each pivot") {

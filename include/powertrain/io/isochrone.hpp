@@ -18,11 +18,13 @@
 namespace powertrain::io {
 
 struct IsochroneOptions {
-    /// The window's side in cells. Unset, it is that of stored masks, else 31.
+    /// The window's side in cells. Unset, it is that of stored masks, else the least that holds
+    /// every catchment, from 31 up. Under Edge::legacy it stays 31.
     std::optional<std::size_t> size{};
     double sigma = 7;
     isochrone::Edge edge = isochrone::Edge::centred;
-    isochrone::Missing missing = isochrone::Missing::zero;
+    /// Unset, it is skip, or zero under Edge::legacy.
+    std::optional<isochrone::Missing> missing{};
     /// Takes the place of the raster's own nodata value.
     std::optional<double> nodata{};
     /// One for each data band, in place of the raster's descriptions.
@@ -40,6 +42,10 @@ struct IsochroneOptions {
     /// made in strips, with a pass over the catchments for each. 0 lets them fill half the device.
     std::size_t memory = 0;
     Progress progress{};
+    /// The raster has no id bands: all are data, and cell y * W + x has that id and that pivot.
+    bool no_ids = false;
+    /// As in WriteOptions.
+    bool overwrite = false;
 };
 
 struct IsochroneReport {
@@ -69,6 +75,8 @@ struct IsochroneMaskOptions {
     std::string layer{};
     std::size_t memory = 0;
     Progress progress{};
+    bool no_ids = false;
+    bool overwrite = false;
 };
 
 /// Stores a tile's catchments as masks in a GeoTIFF, which serves any raster with the same ids.
@@ -96,8 +104,9 @@ find_isochrone_tiles(const std::filesystem::path& rasters, const std::filesystem
                      const std::filesystem::path& outputs,
                      const std::filesystem::path& previews = {});
 
-/// Whether the tile's outputs exist and are no older than its inputs.
-POWERTRAIN_API bool is_finished(const IsochroneTile& tile);
+/// Whether the tile's outputs are what a batch made with these options, from the files
+/// that are behind it now. It compares checksums, and so reads them all.
+POWERTRAIN_API bool is_finished(const IsochroneTile& tile, const IsochroneOptions& options = {});
 
 struct IsochroneTileOutcome {
     enum class Status { done, skipped, failed };
@@ -113,7 +122,7 @@ struct IsochroneTileOutcome {
 struct IsochroneBatchOptions {
     /// For every tile. Its `preview` is a pattern, and its `progress` follows each tile by itself.
     IsochroneOptions tile{};
-    /// Redoes finished tiles too, as is needed after a change of options.
+    /// Redoes finished tiles too, and does what WriteOptions says.
     bool overwrite = false;
     /// Tiles in work at once. Unset, it is one for every four cores, and at most four.
     std::optional<std::size_t> jobs{};
@@ -130,5 +139,10 @@ smooth_isochrone_tiles(const Context& context, const std::filesystem::path& rast
                        const std::filesystem::path& catchments,
                        const std::filesystem::path& outputs,
                        const IsochroneBatchOptions& options = {});
+
+/// The same for tiles that the caller has chosen, such as one machine's share.
+POWERTRAIN_API std::vector<IsochroneTileOutcome>
+smooth_listed_tiles(const Context& context, const std::vector<IsochroneTile>& tiles,
+                    const IsochroneBatchOptions& options = {});
 
 } // namespace powertrain::io

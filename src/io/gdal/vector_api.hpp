@@ -18,7 +18,6 @@ POWERTRAIN_LATE(library, OGR_FD_GetFieldIndex);
 POWERTRAIN_LATE(library, OGR_F_Destroy);
 POWERTRAIN_LATE(library, OGR_F_GetFID);
 POWERTRAIN_LATE(library, OGR_F_GetFieldAsDouble);
-POWERTRAIN_LATE(library, OGR_F_GetFieldAsInteger64);
 POWERTRAIN_LATE(library, OGR_F_GetFieldAsString);
 POWERTRAIN_LATE(library, OGR_F_GetFieldDefnRef);
 POWERTRAIN_LATE(library, OGR_F_GetGeometryRef);
@@ -35,6 +34,7 @@ POWERTRAIN_LATE(library, OGR_G_GetPointCount);
 POWERTRAIN_LATE(library, OGR_G_GetPoints);
 POWERTRAIN_LATE(library, OGR_G_HasCurveGeometry);
 POWERTRAIN_LATE(library, OGR_G_IsEmpty);
+POWERTRAIN_LATE(library, OGR_G_SwapXY);
 POWERTRAIN_LATE(library, OGR_L_GetFIDColumn);
 POWERTRAIN_LATE(library, OGR_L_GetGeomType);
 POWERTRAIN_LATE(library, OGR_L_GetLayerDefn);
@@ -42,5 +42,9 @@ POWERTRAIN_LATE(library, OGR_L_GetName);
 POWERTRAIN_LATE(library, OGR_L_GetNextFeature);
 POWERTRAIN_LATE(library, OGR_L_GetSpatialRef);
 POWERTRAIN_LATE(library, OGR_L_ResetReading);
+POWERTRAIN_LATE(library, OSRGetAngularUnits);
+POWERTRAIN_LATE(library, OSRGetDataAxisToSRSAxisMapping);
+POWERTRAIN_LATE(library, OSRGetLinearUnits);
+POWERTRAIN_LATE(library, OSRIsGeographic);
 
 } // namespace powertrain::io::gdal

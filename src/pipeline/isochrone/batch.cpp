@@ -2,7 +2,9 @@
 #include <atomic>
 #include <mutex>
 
+#include "pipeline/isochrone/receipt.hpp"
 #include "pipeline/isochrone/smooth_tile.hpp"
+#include "support/job_files.hpp"
 #include "support/parallel.hpp"
 #include "support/pending_path.hpp"
 #include "support/require.hpp"
@@ -15,7 +17,7 @@ namespace fs = std::filesystem;
 
 /// A run that was killed just after it moved a file into place left its workspace behind.
 void clear_workspaces(const IsochroneTile& tile) {
-    for (const fs::path& output : {tile.output, tile.preview}) {
+    for (const fs::path& output : {tile.output, tile.preview, isochrone::Receipts::path_of(tile)}) {
         if (!output.empty()) {
             clear_abandoned_work(fs::absolute(output));
         }
@@ -32,7 +34,8 @@ class TileBatch {
 public:
     TileBatch(const Context& context, const IsochroneBatchOptions& options,
               const std::vector<IsochroneTile>& tiles)
-        : context_(context), options_(options), tiles_(tiles), outcomes_(tiles.size()) {}
+        : context_(context), options_(options), tiles_(tiles), outcomes_(tiles.size()),
+          receipts_(options.tile) {}
 
     /// Takes tiles until none is left. Several threads may.
     void work() {
@@ -65,10 +68,6 @@ private:
 
     IsochroneTileOutcome process(const IsochroneTile& tile) {
         using Status = IsochroneTileOutcome::Status;
-        if (!options_.overwrite && is_finished(tile)) {
-            clear_workspaces(tile);
-            return {tile, Status::skipped};
-        }
         bool telling = false;
         IsochroneOptions options = options_.tile;
         options.preview = tile.preview;
@@ -82,11 +81,17 @@ private:
         const Stopwatch watch;
         IsochroneTileOutcome outcome{tile};
         try {
+            const std::string sources = receipts_.sources_of(tile);
+            if (!options_.overwrite && isochrone::Receipts::vouches_for(tile, sources)) {
+                clear_workspaces(tile);
+                return {tile, Status::skipped};
+            }
             std::error_code reported_on_writing;
             fs::create_directories(tile.output.parent_path(), reported_on_writing);
             fs::create_directories(tile.preview.parent_path(), reported_on_writing);
             outcome.report =
                 smooth_isochrones(context_, tile.raster, tile.catchments, tile.output, options);
+            isochrone::Receipts::write(tile, sources);
         } catch (const std::exception& error) {
             if (telling) {
                 throw;
@@ -102,6 +107,7 @@ private:
     const IsochroneBatchOptions& options_;
     const std::vector<IsochroneTile>& tiles_;
     std::vector<IsochroneTileOutcome> outcomes_;
+    isochrone::Receipts receipts_;
     std::atomic<std::size_t> next_ = 0;
     std::atomic<bool> cancelled_ = false;
     std::mutex telling_;
@@ -110,16 +116,31 @@ private:
 
 } // namespace
 
+bool is_finished(const IsochroneTile& tile, const IsochroneOptions& options) {
+    try {
+        return isochrone::Receipts::vouches_for(tile,
+                                                isochrone::Receipts(options).sources_of(tile));
+    } catch (const FileError&) {
+        return false;
+    }
+}
+
+std::vector<IsochroneTileOutcome> smooth_listed_tiles(const Context& context,
+                                                      const std::vector<IsochroneTile>& tiles,
+                                                      const IsochroneBatchOptions& options) {
+    const JobFiles job(options.overwrite);
+    const std::size_t jobs = tiles_at_once(options.jobs);
+    TileBatch batch(context, options, tiles);
+    parallel_for(std::min(jobs, tiles.size()), [&](std::size_t /*job*/) { batch.work(); });
+    return batch.outcomes();
+}
+
 std::vector<IsochroneTileOutcome>
 smooth_isochrone_tiles(const Context& context, const fs::path& rasters, const fs::path& catchments,
                        const fs::path& outputs, const IsochroneBatchOptions& options) {
     isochrone::check_request(outputs, options.tile);
-    const std::size_t jobs = tiles_at_once(options.jobs);
-    const std::vector<IsochroneTile> tiles =
-        find_isochrone_tiles(rasters, catchments, outputs, options.tile.preview);
-    TileBatch batch(context, options, tiles);
-    parallel_for(std::min(jobs, tiles.size()), [&](std::size_t /*job*/) { batch.work(); });
-    return batch.outcomes();
+    return smooth_listed_tiles(
+        context, find_isochrone_tiles(rasters, catchments, outputs, options.tile.preview), options);
 }
 
 } // namespace powertrain::io

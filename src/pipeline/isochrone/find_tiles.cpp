@@ -103,16 +103,4 @@ std::vector<IsochroneTile> find_isochrone_tiles(const fs::path& rasters, const f
     return tiles;
 }
 
-bool is_finished(const IsochroneTile& tile) {
-    std::error_code error;
-    // A missing input has the earliest time: a finished tile's lists may well have been deleted.
-    const fs::file_time_type changed = std::max(fs::last_write_time(tile.raster, error),
-                                                fs::last_write_time(tile.catchments, error));
-    const auto is_fresh = [&](const fs::path& output) {
-        return fs::is_regular_file(output, error) && fs::file_size(output, error) > 0 &&
-               fs::last_write_time(output, error) >= changed;
-    };
-    return is_fresh(tile.output) && (tile.preview.empty() || is_fresh(tile.preview));
-}
-
 } // namespace powertrain::io

@@ -1,11 +1,10 @@
 #include <algorithm>
-#include <array>
 
 #include "io/npz_stream.hpp"
 #include "isochrone/grid.hpp"
 #include "isochrone/lists.hpp"
 #include "pipeline/isochrone/catchments.hpp"
-#include "runtime/chunk_pipeline.hpp"
+#include "runtime/driver.hpp"
 #include "support/arithmetic.hpp"
 
 namespace powertrain::isochrone {
@@ -23,13 +22,16 @@ DType entry_dtype(DType stored) {
     return stored == DType::u32 || size_of(stored) == 8 ? DType::i64 : DType::i32;
 }
 
-HostView as_entries(const HostView& stored, HostArray& converted) {
-    const DType dtype = entry_dtype(stored.dtype());
-    if (size_of(dtype) == size_of(stored.dtype())) {
-        return {stored.data(), {dtype, stored.shape()}}; // u64 wraps round, as the raster's ids do.
-    }
-    converted = HostArray::copy_of(stored, dtype);
-    return converted;
+/// The stream's next entries, whose parts the driver asks for in order.
+Reader next_entries(io::NpzStream& stream, std::size_t count) {
+    const DType stored = stream.header().dtype;
+    const DType dtype = entry_dtype(stored);
+    const auto read = [&stream, stored](const Shape& /*origin*/, const MutableHostView& out) {
+        stream.read({out.data(), {stored, out.shape()}});
+    };
+    // u64 wraps round, as the raster's ids do.
+    const Reader entries(size_of(stored) == 8 ? dtype : stored, {count}, read, {.strand = &stream});
+    return entries.dtype() == dtype ? entries : entries.as(dtype);
 }
 
 /// Cuts a file of lines (rows, or columns in Fortran order) into whole lines or parts of one.
@@ -41,7 +43,6 @@ public:
           parts_(ceil_div(line_length, part_length_)) {}
 
     [[nodiscard]] std::size_t count() const { return ceil_div(lines_, lines_each_) * parts_; }
-    [[nodiscard]] std::size_t largest() const { return lines_each_ * part_length_; }
     [[nodiscard]] Shape origin(std::size_t chunk) const {
         return {chunk / parts_ * lines_each_, chunk % parts_ * part_length_};
     }
@@ -73,32 +74,21 @@ public:
         }
         const bool by_columns = header.fortran_order;
         const LineChunks chunks = plan_chunks(header, pass.memory);
-        const Array on_device = context_.empty(entry_dtype(header.dtype), {chunks.largest()});
-        std::array<HostArray, runtime::pipeline_slots> buffers;
-        for (HostArray& buffer : buffers) {
-            buffer = context_.pinned(header.dtype, {chunks.largest()});
-        }
-        const auto piece = [&](std::size_t chunk, std::size_t slot) {
-            return buffers.at(slot).slice(0, 0, chunks.shape(chunk).size());
+        const auto piece = [&](std::size_t chunk) {
+            return runtime::Piece{{next_entries(*stream, chunks.shape(chunk).size())}};
         };
-        const auto read = [&](std::size_t chunk, std::size_t slot) {
-            stream->read(piece(chunk, slot));
-        };
-        const auto compute = [&](std::size_t chunk, std::size_t slot) {
+        const auto launch = [&](std::size_t chunk, std::span<const Array> inputs,
+                                auto /*outputs*/) {
             const Shape origin = chunks.origin(chunk);
             const Shape shape = chunks.shape(chunk);
-            stream->settle(piece(chunk, slot));
-            const Array entries = on_device.slice(0, 0, shape.size());
-            HostArray converted;
-            entries.upload(as_entries(piece(chunk, slot), converted));
-            const Array lines = entries.reshape(shape);
+            const Array lines = inputs[0].reshape(shape);
             add_lists(context_, grid_, by_columns ? lines.swap_axes(0, 1) : lines,
                       origin[by_columns ? 1 : 0], pass.masks, pass.options);
             if (!by_columns && origin[1] + shape[1] == header.shape[1]) {
                 pass.on_complete(origin[0] + shape[0]);
             }
         };
-        runtime::run_chunks(chunks.count(), {.read = read, .compute = compute}, pass.progress);
+        runtime::drive(context_, {chunks.count(), piece, launch, pass.progress});
     }
 
 private:
@@ -114,8 +104,9 @@ private:
 
     [[nodiscard]] LineChunks plan_chunks(const io::NpyHeader& header, std::size_t memory) const {
         // Each chunk of columns visits every mask, so those chunks are as large as memory allows.
-        const std::size_t bytes = std::min({memory / 4, context_.device().max_allocation,
-                                            header.fortran_order ? memory : row_chunk_bytes});
+        const std::size_t bytes =
+            std::min({memory / runtime::held_copies(context_), context_.device().max_allocation,
+                      header.fortran_order ? memory : row_chunk_bytes});
         const std::size_t line_axis = header.fortran_order ? 1 : 0;
         return {header.shape[line_axis], header.shape[1 - line_axis],
                 std::max<std::size_t>(bytes / size_of(entry_dtype(header.dtype)), 1024)};

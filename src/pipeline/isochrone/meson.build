@@ -4,6 +4,7 @@ core_sources += files(
   'find_tiles.cpp',
   'list_source.cpp',
   'preview.cpp',
+  'receipt.cpp',
   'results.cpp',
   'smooth_tile.cpp',
   'store_masks.cpp',

@@ -17,7 +17,7 @@ TileResults::TileResults(const Context& context, const Tile& tile, const SmoothO
 bool TileResults::smooth_early(const Array& masks, std::size_t pivot) {
     constexpr std::size_t portions = 16;
     const std::size_t end = GridState::of(grid_).rank_of(pivot);
-    if (end - considered_ <= grid_.pivots().size() / portions) {
+    if (end <= considered_ + grid_.pivots().size() / portions) {
         return false;
     }
     considered_ = end;

@@ -5,6 +5,7 @@
 
 #include <powertrain/io/picture.hpp>
 
+#include "io/named_table.hpp"
 #include "isochrone/masks.hpp"
 #include "isochrone/smooth.hpp"
 #include "isochrone/table.hpp"
@@ -33,8 +34,8 @@ std::vector<std::string> given_names(const Tile& tile, const io::IsochroneOption
     return names;
 }
 
-std::vector<std::string> column_names(std::vector<std::string> names) {
-    if (names == std::vector<std::string>(7)) {
+std::vector<std::string> column_names(std::vector<std::string> names, Edge edge) {
+    if (edge == Edge::legacy && names == std::vector<std::string>(7)) {
         return {"street_walk_length", "num_street_intersections", "ndvi", "ent_5", "slope",
                 "population",         "pub_trans_count"};
     }
@@ -77,8 +78,8 @@ io::RasterMetadata map_metadata(const Tile& tile, const std::vector<std::string>
 void check_request(const std::filesystem::path& output, const io::IsochroneOptions& options) {
     require_window_size(options.size.value_or(default_size));
     require_sigma(options.sigma);
-    require(names_tiff(output) || extension_of(output) == ".npy" || extension_of(output) == ".csv",
-            output.string(), ": the output must end in .csv, .npy or .tif");
+    require(names_tiff(output) || names_npy(output) || io::names_csv(output), output.string(),
+            ": the output must end in .csv, .npy or .tif");
     require(options.preview.empty() || extension_of(options.preview) == ".png",
             options.preview.string(), ": the preview must end in .png");
     require(options.preview_band.empty() || !options.preview.empty(),
@@ -97,34 +98,42 @@ IsochroneReport smooth_isochrones(const Context& context, const std::filesystem:
                                   const std::filesystem::path& output,
                                   const IsochroneOptions& options) {
     using namespace isochrone;
+    const JobFiles job(options.overwrite);
     check_request(output, options);
-    const Tile tile = read_tile(context, raster, options.nodata);
+    const Tile tile = read_tile(context, raster, options.nodata, options.no_ids);
     const std::vector<std::string> names = given_names(tile, options);
-    const std::size_t shown_band = find_band(column_names(names), options.preview_band);
+    const std::size_t shown_band =
+        find_band(column_names(names, options.edge), options.preview_band);
     MaskStrips strips(context, tile, catchments,
                       {options.size, options.nodata, options.id_field, options.layer,
-                       options.memory, options.progress});
+                       options.memory, options.progress},
+                      options.edge == Edge::legacy);
     TileResults results(context, tile, {options.sigma, options.edge, options.missing});
 
     // Opening the outputs now finds a path that cannot be written before the long part.
     std::optional<TableWriter> table;
+    NewArray map;
     if (names_tiff(output)) {
-        const OutputFile trial(output);
+        check_output(output, other_than(output_format(output, Role::image)));
+        map = create_array(output, results.by_cell(),
+                           {.role = Role::image, .metadata = map_metadata(tile, names)});
     } else {
-        blaming(raster, [&] { require_table_rows(tile.grid, extension_of(output) == ".npy"); });
-        table.emplace(output, tile.grid, results.by_band(), column_names(names));
+        blaming(raster, [&] { require_table_rows(tile.grid, names_npy(output)); });
+        table.emplace(output, tile.grid, results.by_band(), column_names(names, options.edge));
     }
     if (!options.preview.empty()) {
         const OutputFile trial(options.preview);
     }
 
     const IsochroneReport report = strips.run(
-        [&](const Array& masks, std::size_t first_row) { results.smooth_strip(masks, first_row); },
-        [&](const Array& masks, std::size_t pivot) {
-            if (results.smooth_early(masks, pivot) && table) {
-                table->write_until(pivot);
-            }
-        });
+        {.on_strip = [&](const Array& masks,
+                         std::size_t first_row) { results.smooth_strip(masks, first_row); },
+         .on_complete =
+             [&](const Array& masks, std::size_t pivot) {
+                 if (results.smooth_early(masks, pivot) && table) {
+                     table->write_until(pivot);
+                 }
+             }});
     if (table) {
         table->finish();
     }
@@ -134,7 +143,8 @@ IsochroneReport smooth_isochrones(const Context& context, const std::filesystem:
     if (table) {
         table->commit();
     } else {
-        write_raster(output, results.by_cell(), map_metadata(tile, names));
+        map.writer.write_all(results.by_cell());
+        map.commit();
     }
     return report;
 }

@@ -11,10 +11,11 @@ IsochroneReport store_isochrone_masks([[maybe_unused]] const Context& context,
                                       const std::filesystem::path& output,
                                       const IsochroneMaskOptions& options) {
     using namespace isochrone;
+    const JobFiles job(options.overwrite);
     require_window_size(options.size.value_or(default_size));
     require(names_tiff(output), output.string(), ": masks are stored as .tif");
     if constexpr (features::gdal) {
-        const Tile tile = read_tile(context, raster, options.nodata);
+        const Tile tile = read_tile(context, raster, options.nodata, options.no_ids);
         MaskStrips strips(context, tile, catchments, options);
         return write_stored_masks(tile, strips, output);
     } else {

@@ -5,11 +5,11 @@
 #include <cmath>
 #include <utility>
 
+#include "io/formats.hpp"
 #include "io/npy_header.hpp"
 #include "isochrone/table.hpp"
 #include "support/arithmetic.hpp"
 #include "support/escape.hpp"
-#include "support/input_file.hpp"
 #include "support/parallel.hpp"
 
 namespace powertrain::isochrone {
@@ -19,11 +19,23 @@ constexpr std::size_t values_per_block = std::size_t{1} << 16U;
 /// "-1.23456789e-38" and a separator.
 constexpr std::size_t longest_csv_number = 16;
 
+ForeignContent other_than_table(bool csv) {
+    return csv ? io::other_than_text(
+                     "a table of smoothed bands",
+                     [](std::string_view line) { return line.starts_with("index,"); })
+               : io::other_than(io::npy_format());
+}
+
 } // namespace
+
+bool names_npy(const std::filesystem::path& output) {
+    return io::find_output_format(output, io::Role::image) == &io::npy_format();
+}
 
 TableWriter::TableWriter(const std::filesystem::path& path, Grid grid, const HostView& results,
                          const std::vector<std::string>& names)
-    : file_(path), grid_(std::move(grid)), results_(results), csv_(extension_of(path) == ".csv") {
+    : csv_(!names_npy(path)), file_(path, other_than_table(csv_)), grid_(std::move(grid)),
+      results_(results) {
     if (!csv_) {
         file_.write(
             io::format_npy_header(DType::f32, {grid_.height() * grid_.width(), names.size() + 1}));
@@ -37,18 +49,17 @@ TableWriter::TableWriter(const std::filesystem::path& path, Grid grid, const Hos
 }
 
 void TableWriter::write_until(std::size_t end) {
-    if (writing_.valid()) {
-        writing_.get();
-    }
     end = std::min(end, grid_.height() * grid_.width());
-    writing_ = std::async(std::launch::async, [this, begin = std::exchange(started_, end), end] {
+    const auto write = [this, begin = std::exchange(started_, end), end] {
         write_rows(begin, end);
-    });
+        written_ = end;
+    };
+    writing_.add({{write, this}});
 }
 
 void TableWriter::finish() {
     write_until(grid_.height() * grid_.width());
-    writing_.get();
+    writing_.wait_until([this] { return written_ == started_; });
 }
 
 void TableWriter::write_rows(std::size_t begin, std::size_t end) {

@@ -1,16 +1,19 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <filesystem>
-#include <future>
 #include <string>
 #include <vector>
 
 #include <powertrain/isochrone.hpp>
 
 #include "support/output_file.hpp"
+#include "support/task_queue.hpp"
 
 namespace powertrain::isochrone {
+
+bool names_npy(const std::filesystem::path& output);
 
 /// Writes the table as .npy or .csv from the top down, in the background.
 class TableWriter {
@@ -29,13 +32,14 @@ private:
     void write_rows(std::size_t begin, std::size_t end);
     [[nodiscard]] std::string format_rows(std::size_t begin, std::size_t end) const;
 
+    bool csv_;
     OutputFile file_;
     Grid grid_;
     HostView results_;
-    bool csv_;
     std::size_t started_ = 0;
+    std::atomic<std::size_t> written_ = 0;
     /// Last, so that its destructor waits while the other members are still there.
-    std::future<void> writing_;
+    TaskQueue writing_{1};
 };
 
 } // namespace powertrain::isochrone

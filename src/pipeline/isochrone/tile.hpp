@@ -7,6 +7,8 @@
 #include <powertrain/io/raster_file.hpp>
 #include <powertrain/isochrone.hpp>
 
+#include "io/formats.hpp"
+
 namespace powertrain::isochrone {
 
 /// A raster that has been read and checked.
@@ -18,10 +20,17 @@ struct Tile {
     io::RasterMetadata metadata;
 };
 
+/// With `no_ids` every band is data, and the cells are numbered row by row.
 Tile read_tile(const Context& context, const std::filesystem::path& path,
-               std::optional<double> nodata);
+               std::optional<double> nodata, bool no_ids);
 
-bool names_tiff(const std::filesystem::path& path);
+/// As io::specimen_of, but one of GDAL's virtual paths gives a specimen without content.
+io::Specimen specimen_of_input(const std::filesystem::path& path);
+bool is_tiff(const io::Specimen& specimen);
+bool names_tiff(const std::filesystem::path& output);
+
+/// A raster through the table of formats, as (H, W, bands) even if it has one band.
+io::StoredArray open_map(const std::filesystem::path& path);
 
 /// Runs `action`, and turns an InvalidArgument into a FileError about the file at fault.
 template <class Action> auto blaming(const std::filesystem::path& path, const Action& action) {

@@ -13,7 +13,7 @@ from . import _native
 from ._array import Array
 from ._context import Context
 from ._host import host_array
-from ._operation import Out, choose_context, on_device, run
+from ._operation import Out, choose_context, on_device, run, sink_of, source_of
 from ._records import record
 from ._types import NDArray, Shape
 
@@ -25,7 +25,7 @@ _IDS = ("float64", "float32", "int32", "int64")
 
 
 class Grid:
-    """A raster's two id bands, each (H, W), checked and indexed for the device.
+    """A raster's two id bands, each (H, W), checked and indexed on the device.
 
     An id of NaN, -9999 or `nodata` means none. A cell id may cover several cells. The cell with
     the pivot id p has the catchment numbered p.
@@ -39,8 +39,8 @@ class Grid:
         *,
         context: Context | None = None,
     ) -> None:
-        self.context = choose_context(context)
-        cells, pivots = host_array(cell_ids, _IDS), host_array(pivot_ids, _IDS)
+        self.context = choose_context(context, cell_ids, pivot_ids)
+        cells, pivots = (source_of(band, [*_IDS, "uint64"]) for band in (cell_ids, pivot_ids))
         self._handle = _native.make_grid_index(self.context, cells, pivots, nodata)
         self.height: int = cells.shape[0]
         self.width: int = cells.shape[1]
@@ -85,7 +85,7 @@ class MaskOptions(TypedDict, total=False):
 class MeanOptions(TypedDict, total=False):
     sigma: float
     edge: Literal["centred", "legacy"]
-    missing: Literal["zero", "skip"]
+    missing: Literal["zero", "skip"] | None
     nodata: float | None
 
 
@@ -111,12 +111,13 @@ def masks_from_lists(
 
     Args:
         lists: NaN, -9999 and other ids that are not on the raster are ignored.
-        size: K, which is odd and at most 255 (default 31).
+        size: K, which is odd and at most 255. By default it is the least that holds every
+            catchment, from 31 up.
         counter: Counts the listed cells that lie outside their window.
         first_row: The row of the raster at which the masks begin.
     """
     context = choose_context(context, grid)
-    inputs = [grid, on_device(context, lists, _IDS)]
+    inputs = [grid, source_of(lists, _IDS)]
     return run(
         _native.masks_from_lists, _native.masks_from_lists_into, context, inputs, out, options
     )
@@ -181,12 +182,16 @@ def smooth(
     Args:
         sigma: Of the Gaussian, in cells (default 7).
         edge: "centred" (default), or "legacy" for the walkability study's top and left edges.
-        missing: "zero" (default) counts NaN and `nodata` as 0; "skip" leaves them out.
+        missing: "skip" leaves NaN and `nodata` out, and "zero" counts them as 0. The default is
+            "skip", or "zero" with the legacy edge.
         first_row, first_column: The cell at which the masks, and so the results, begin.
     """
     context = choose_context(context, bands, masks, out)
-    inputs = [on_device(context, bands), on_device(context, masks, ["uint32"])]
-    return run(_native.smooth, _native.smooth_into, context, inputs, out, options)
+    inputs = [source_of(bands), source_of(masks, ["uint32"])]
+    if out is None:
+        return Array(context, _native.smooth(context, *inputs, **options))
+    _native.smooth_into(context, *inputs, sink_of(out), **options)
+    return out
 
 
 def to_table(grid: Grid, smoothed: ArrayLike) -> NDArray:

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "io/gdal/polygon_reader.hpp"
 #include "isochrone/grid.hpp"
@@ -8,12 +9,21 @@
 namespace powertrain::isochrone {
 namespace {
 
+io::gdal::VectorLayer open_layer(const std::filesystem::path& path, const std::string& name) {
+    io::gdal::Dataset dataset = io::gdal::open_if_vector(path);
+    if (!dataset) {
+        throw FileError(path.string(), "is not lists (.npy, .npz), masks (.tif) or polygons; for "
+                                       "streets or friction, give --minutes");
+    }
+    return {path, std::move(dataset), name};
+}
+
 class PolygonSource final : public CatchmentSource {
 public:
     PolygonSource(const Context& context, const Tile& tile, const std::filesystem::path& path,
                   const io::IsochroneMaskOptions& options)
         : context_(context), grid_(tile.grid), path_(path),
-          reader_(path, options.layer, options.id_field, tile.metadata) {
+          reader_(open_layer(path, options.layer), options.id_field, tile.metadata) {
         if (!tile.metadata.geotransform) {
             context.warn(concat(tile.path.string(), " has no place on the map, so the polygons' "
                                                     "coordinates are taken as columns and rows"));
@@ -31,9 +41,10 @@ private:
     void read_all(const MaskPass& pass) {
         const GridState& grid = GridState::of(grid_);
         const std::size_t batch_bytes = std::min<std::size_t>(pass.memory / 4, 1U << 22U);
-        std::vector<bool> seen(grid.pivots.size());
+        std::vector<bool> seen(grid_.pivots().size());
         std::size_t found = 0;
         std::size_t at_home = 0;
+        std::size_t empty = 0;
         std::vector<Catchment> batch;
         std::size_t bytes = 0;
         // The device works on one batch while the next is read.
@@ -55,7 +66,8 @@ private:
             }
             seen[*rank] = true;
             ++found;
-            batch.push_back({grid.pivots[*rank], reader_.polygons()});
+            batch.push_back({grid_.pivots()[*rank], reader_.polygons()});
+            empty += batch.back().polygons.empty() ? 1 : 0;
             at_home += comes_near_raster(batch.back()) ? 1 : 0;
             if ((bytes += bytes_of(batch.back())) >= batch_bytes) {
                 flush();
@@ -67,9 +79,13 @@ private:
                    " in its field '", reader_.id_field(), "'; ", seen.size() - found, " of ",
                    seen.size(), " pivots have none");
         }
-        require(at_home > 0 || found == 0,
+        require(at_home > 0 || found == empty,
                 "none of its polygons lies on the raster; check the CRS of both");
         flush();
+        if (empty > 0 && !std::exchange(warned_, true)) {
+            context_.warn(concat(path_.string(), ": ", empty, " of ", found,
+                                 " pivots have a feature without a polygon, and so no catchment"));
+        }
     }
 
     static std::size_t bytes_of(const Catchment& catchment) {
@@ -82,7 +98,7 @@ private:
         return bytes;
     }
 
-    /// Whether an outline's bounding box meets the raster. An empty catchment is not misplaced.
+    /// Whether an outline's bounding box meets the raster.
     [[nodiscard]] bool comes_near_raster(const Catchment& catchment) const {
         const auto meets = [&](const Polygon& polygon) {
             const auto some = [&](const auto& holds) {
@@ -92,14 +108,14 @@ private:
                    some([&](Point p) { return p.x < static_cast<double>(grid_.width()); }) &&
                    some([&](Point p) { return p.y < static_cast<double>(grid_.height()); });
         };
-        return catchment.polygons.empty() ||
-               std::any_of(catchment.polygons.begin(), catchment.polygons.end(), meets);
+        return std::any_of(catchment.polygons.begin(), catchment.polygons.end(), meets);
     }
 
     const Context& context_;
     const Grid& grid_;
     std::filesystem::path path_;
     io::gdal::PolygonReader reader_;
+    bool warned_ = false;
 };
 
 } // namespace

@@ -41,6 +41,7 @@ from ._isochrones import (
     is_finished,
     smooth_isochrone_tiles,
     smooth_isochrones,
+    smooth_listed_tiles,
     store_isochrone_masks,
 )
 from ._pictures import (
@@ -170,6 +171,7 @@ __all__ = [
     "score_series",
     "smooth_isochrone_tiles",
     "smooth_isochrones",
+    "smooth_listed_tiles",
     "spot_gestures",
     "store_isochrone_masks",
     "train_gestures",

@@ -11,6 +11,7 @@ from .._operation import choose_context
 from .._records import record
 from .._types import JobOptions, StrPath
 from ..isochrone import Dropped, MeanOptions
+from ._writing import WriteOptions
 
 
 @record
@@ -47,11 +48,12 @@ class IsochroneTileOutcome:
     seconds: float = 0
 
 
-class IsochroneMaskOptions(JobOptions, total=False):
+class IsochroneMaskOptions(JobOptions, WriteOptions, total=False):
     size: int | None
     nodata: float | None
     id_field: str
     layer: str
+    no_ids: bool
 
 
 class IsochroneOptions(IsochroneMaskOptions, MeanOptions, total=False):
@@ -61,7 +63,6 @@ class IsochroneOptions(IsochroneMaskOptions, MeanOptions, total=False):
 
 
 class IsochroneStudyOptions(IsochroneOptions, total=False):
-    overwrite: bool
     on_tile: Callable[[IsochroneTileOutcome], object] | None
 
 
@@ -83,7 +84,8 @@ def smooth_isochrones(
         raster: B data bands, the cell ids and the pivot ids, in a .npy file or any that GDAL reads.
         catchments: Lists (.npy, .npz), stored masks (.tif), or polygons that GDAL reads.
         output: A .npy or .csv file for the table, or a .tif file for B bands.
-        size: The window's side in cells (default 31, or that of stored masks).
+        size: The window's side in cells. By default it holds every catchment.
+        no_ids: All bands are data, and every cell is a pivot, numbered row by row.
         sigma, edge, missing, nodata: As for `isochrone.smooth`.
         names: One for each data band.
         id_field, layer: The polygons' field that holds the pivot id, and their layer.
@@ -113,9 +115,9 @@ def find_isochrone_tiles(
     return _native.find_isochrone_tiles(rasters, catchments, outputs, previews)
 
 
-def is_finished(tile: IsochroneTile) -> bool:
-    """Whether the tile's outputs exist and are no older than its inputs."""
-    return _native.is_finished(tile)
+def is_finished(tile: IsochroneTile, **options: Unpack[IsochroneOptions]) -> bool:
+    """Whether a batch made the tile's outputs with these options, from the files as they are."""
+    return _native.is_finished(tile, **options)
 
 
 def smooth_isochrone_tiles(
@@ -132,9 +134,19 @@ def smooth_isochrone_tiles(
 
     Args:
         preview: A pattern too.
-        overwrite: Redoes finished tiles, as is needed after a change of options.
+        overwrite: Redoes finished tiles too.
         jobs: Tiles in work at once.
         on_tile: Hears of each outcome as its tile ends.
     """
     context = choose_context(context)
     return _native.smooth_isochrone_tiles(context, rasters, catchments, outputs, **options)
+
+
+def smooth_listed_tiles(
+    tiles: Sequence[IsochroneTile],
+    *,
+    context: Context | None = None,
+    **options: Unpack[IsochroneBatchOptions],
+) -> list[IsochroneTileOutcome]:
+    """`smooth_isochrone_tiles` for tiles of your choice, such as one machine's share."""
+    return _native.smooth_listed_tiles(choose_context(context), tiles, **options)
