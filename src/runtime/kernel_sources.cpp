@@ -11,7 +11,8 @@ namespace {
 
 std::string source_text(std::string_view file) {
     const std::filesystem::path folder = environment_variable("POWERTRAIN_KERNEL_DIR");
-    if (!folder.empty()) {
+    // A folder that is not there is a mistake, which reading reports.
+    if (!folder.empty() && (exists(folder / file) || !is_directory(folder))) {
         return read_file(folder / file, std::size_t{16} << 20U);
     }
     for (const EmbeddedSource& source : embedded_sources()) {
