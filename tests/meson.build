@@ -27,6 +27,7 @@ test_sources = files(
   'runtime/program_test.cpp',
   'sinogram/fbp_test.cpp',
   'sinogram/large_test.cpp',
+  'sinogram/methods_test.cpp',
   'sinogram/scan_test.cpp',
   'sinogram/steps_test.cpp',
   'support/allocations.cpp',

@@ -188,11 +188,14 @@ struct SinoOriginal::State {
     }
 
     void weight() const {
-        const dim3 grid =
-            fair ? grid_for(square_block, columns, angles, slices) : dim3(columns, angles);
-        for (int slice = 0; slice < (fair ? 1 : slices); ++slice) {
-            fade<<<grid, square_block>>>(out.get() + slice * pixels, ramp.get(),
-                                         left ? 0 : columns - overlap, overlap, angles, columns);
+        const int first = left ? 0 : columns - overlap;
+        if (fair) {
+            fade<<<grid_for(row_block, overlap, angles, slices), row_block>>>(
+                out.get() + first, ramp.get(), 0, overlap, angles, columns);
+        }
+        for (int slice = 0; slice < slices && !fair; ++slice) {
+            fade<<<dim3(columns, angles), square_block>>>(out.get() + slice * pixels, ramp.get(),
+                                                          first, overlap, angles, columns);
         }
     }
 

@@ -4,33 +4,54 @@
 // for all of them, and one load serves LANES.
 //
 // A work-item keeps PIXELS_X x PIXELS_Y pixels in registers, and has BLOCKS_X x BLOCKS_Y such
-// blocks.
+// blocks. With QUADS, its pixels are neighbours in fours.
 
 #include "sinogram/view_taps.cl"
+#if QUADS
+#include "sinogram/view_quads.cl"
+#endif
 
 #define TILE_X (GROUP_X * PIXELS_X * BLOCKS_X)
 #define TILE_Y (GROUP_Y * PIXELS_Y * BLOCKS_Y)
 #define BLOCKS (BLOCKS_X * BLOCKS_Y)
 
+// How far a block's pixel `index` lies from its first, along an axis with `items` in a group.
+#define OFFSET(index, items) (QUADS ? (index) / 2 * 2 * (items) + (index) % 2 : (index) * (items))
+
 typedef struct {
     RowSums rows[PIXELS_Y];
 } Block;
 
+// By vector, since Mesa miscompiles a struct that is assigned into a private array.
+INLINE void copy_block(Block* to, const Block* from) {
+    UNROLLED(index, PIXELS_Y * PLANES) {
+        const int j = index / PLANES;
+        const int plane = index % PLANES;
+#if PIXELS_IN_LANES
+        to->rows[j].all[plane] = from->rows[j].all[plane];
+#else
+        UNROLLED(i, PIXELS_X) {
+            to->rows[j].pixel[plane][i] = from->rows[j].pixel[plane][i];
+        }
+#endif
+    }
+}
+
 // Writes a block to the slices, on top of what they hold if `adding`.
-INLINE void store_block(Block block, __global float* out, long2 steps, int2 corner, int size,
-                        int slices, bool adding) {
+INLINE void store_block(const Block* block, __global float* out, long2 steps, int2 corner,
+                        int2 size, int slices, bool adding) {
     UNROLLED(index, PIXELS_Y * PIXELS_X) {
         const int i = index % PIXELS_X;
         const int j = index / PIXELS_X;
-        const int2 at = corner + (int2)(i * GROUP_X, j * GROUP_Y);
-        const int count = at.x < size && at.y < size ? slices : 0;
+        const int2 at = corner + (int2)(OFFSET(i, GROUP_X), OFFSET(j, GROUP_Y));
+        const int count = at.x < size.x && at.y < size.y ? slices : 0;
         __global float* pixel = out + at.y * steps.y + at.x;
         float earlier[PLANES * LANES];
         UNROLLED(slice, PLANES * LANES) {
             earlier[slice] = adding && slice < count ? pixel[slice * steps.x] : 0.0f;
         }
         UNROLLED(slice, PLANES * LANES) {
-            const Lanes sums = {block.rows[j].pixel[slice / LANES][i]};
+            const Lanes sums = {block->rows[j].pixel[slice / LANES][i]};
             if (slice < count) {
                 pixel[slice * steps.x] = earlier[slice] + sums.lane[slice % LANES];
             }
@@ -38,24 +59,43 @@ INLINE void store_block(Block block, __global float* out, long2 steps, int2 corn
     }
 }
 
+// Eight work-items read local memory together. As 4 x 2 quads they span at most eight columns, and
+// so never meet in a bank.
+INLINE int2 place_in_group(void) {
+#if QUADS && GROUP_X >= 4 && GROUP_Y >= 2
+    const uint item = index_in_group();
+    return (int2)(item % 4 + item / 8 % (GROUP_X / 4) * 4, item / 4 % 2 + item / (2 * GROUP_X) * 2);
+#else
+    return (int2)(get_local_id(0), get_local_id(1));
+#endif
+}
+
 // The first pixel of one of this work-item's blocks.
 INLINE int2 corner_of(int2 tile, int block) {
-    return tile + (int2)(get_local_id(0), get_local_id(1)) +
+    return tile + place_in_group() * (QUADS ? 2 : 1) +
            (int2)(block % BLOCKS_X * GROUP_X * PIXELS_X, block / BLOCKS_X * GROUP_Y * PIXELS_Y);
 }
 
-// `corner` is measured from the centre of the slice.
+// Where row j of a block falls on the detector. `corner` is measured from the centre of the slice.
+INLINE float start_of_row(View view, float2 corner, float axis, int j) {
+    return fma(corner.y + (float)OFFSET(j, GROUP_Y), -view.sine, axis);
+}
+
+INLINE Across positions_of_row(View view, float2 corner, float start) {
+    Across across;
+    UNROLLED(i, PIXELS_X) {
+        across.lane[i] = corner.x + (float)OFFSET(i, GROUP_X);
+    }
+    across.all = fma(across.all, (ACROSS(float))view.cosine, (ACROSS(float))start);
+    return across;
+}
+
 INLINE void add_view_to_block(Block* block, __local const Batch* batch, int angle, View view,
                               float2 corner, float axis, bool near_edge, bool side_by_side,
                               int width) {
-    Across across;
-    UNROLLED(i, PIXELS_X) {
-        across.lane[i] = corner.x + (float)(i * GROUP_X);
-    }
     UNROLLED(j, PIXELS_Y) {
-        const float start = fma(corner.y + (float)(j * GROUP_Y), -view.sine, axis);
-        const Across positions = {
-            fma(across.all, (ACROSS(float))view.cosine, (ACROSS(float))start)};
+        const float start = start_of_row(view, corner, axis, j);
+        const Across positions = positions_of_row(view, corner, start);
 #if PIXELS_IN_LANES
         if (side_by_side) {
             const float least =
@@ -70,16 +110,44 @@ INLINE void add_view_to_block(Block* block, __local const Batch* batch, int angl
     }
 }
 
+#if QUADS
+INLINE void add_view_to_quads(Block* block, __local const Batch* batch, int angle, View view,
+                              float2 corner, float axis, int least) {
+    UNROLLED(down, PIXELS_Y / 2) {
+        const int j = 2 * down;
+        const Across upper = positions_of_row(view, corner, start_of_row(view, corner, axis, j));
+        const Across lower =
+            positions_of_row(view, corner, start_of_row(view, corner, axis, j + 1));
+        UNROLLED(across, PIXELS_X / 2) {
+            add_quad(block->rows + j, 2 * across, batch->windows[angle], view, upper, lower, least);
+        }
+    }
+}
+#endif
+
 // Where a GPU shares a pixel's test among slices, a second loop without it would only take
 // registers.
 #define SKIPS_EDGE_TEST_INSIDE (LANES == 1 || GROUP_SIZE == 1)
 
-INLINE Block with_batch(Block block, __local const Batch* batch, int count, float2 corner,
-                        float axis, int width) {
+INLINE void add_batch(Block* stored, __local const Batch* batch, int count, float2 corner,
+                      float axis, int width) {
+    Block block;
+    copy_block(&block, stored);
     // Above this cosine, rounding might spread eight neighbours over nine columns.
     const float steepest = 1.0f - (float)(width + WINDOW) * 0x1p-25f;
     for (int angle = 0; angle < count; ++angle) {
         const View view = batch->views[angle];
+#if QUADS
+        if (view.sight == sees_quads) {
+            const int least = (view.cosine < 0.0f) + 2 * (view.sine > 0.0f);
+            UNROLLED(corner_number, 4) {
+                if (least == corner_number) {
+                    add_view_to_quads(&block, batch, angle, view, corner, axis, corner_number);
+                }
+            }
+            continue;
+        }
+#endif
         if (view.sight == sees_nothing) {
             continue;
         }
@@ -91,21 +159,22 @@ INLINE Block with_batch(Block block, __local const Batch* batch, int count, floa
             add_view_to_block(&block, batch, angle, view, corner, axis, true, true, width);
         }
     }
-    return block;
+    copy_block(stored, &block);
 }
 
-// Adds the angles [span.x, span.y) to `out`, which it overwrites if they are the first.
+// Adds the angles [span.x, span.y) to `out`, which it overwrites if they are the first. `middle` is
+// the centre of the slice, in the pixels of `out`.
 KERNEL void back_project(STACK(const float, in), STACK(float, out), __global const float4* rays,
-                         int2 span, float axis, int width, int size, int slices) {
+                         int2 span, float axis, int width, int2 size, float2 middle, int slices) {
     const int2 tile = (int2)(group_index(0) * TILE_X, group_index(1) * TILE_Y);
     const int first_slice = (int)get_global_id(2) * PLANES * LANES;
     const int own_slices = slices - first_slice;
-    const float middle = 0.5f * (float)(size - 1);
     const float2 centre = convert_float2(tile) + 0.5f * (float2)(TILE_X - 1, TILE_Y - 1) - middle;
 
+    const Block zeros = {{{{{0.0f}}}}};
     Block blocks[BLOCKS];
     for (int block = 0; block < BLOCKS; ++block) {
-        blocks[block] = (Block){{{{{0.0f}}}}};
+        copy_block(&blocks[block], &zeros);
     }
     __local Batch batch;
     for (int first = span.x; first < span.y; first += BATCH) {
@@ -114,14 +183,13 @@ KERNEL void back_project(STACK(const float, in), STACK(float, out), __global con
                    width, own_slices);
         SYNCHRONISE();
         for (int block = 0; block < BLOCKS; ++block) {
-            blocks[block] =
-                with_batch(blocks[block], &batch, count,
-                           convert_float2(corner_of(tile, block)) - middle, axis, width);
+            add_batch(&blocks[block], &batch, count,
+                      convert_float2(corner_of(tile, block)) - middle, axis, width);
         }
         SYNCHRONISE();
     }
     for (int block = 0; block < BLOCKS; ++block) {
-        store_block(blocks[block], ROW(out, first_slice, 0), out_steps, corner_of(tile, block),
+        store_block(&blocks[block], ROW(out, first_slice, 0), out_steps, corner_of(tile, block),
                     size, own_slices, span.x > 0);
     }
 }

@@ -12,10 +12,11 @@ typedef struct {
     Floats lost;
 } Sum;
 
-INLINE Sum add(Sum sum, Floats term) {
-    const Floats corrected = term - sum.lost;
-    const Floats total = sum.total + corrected;
-    return (Sum){total, (total - sum.total) - corrected};
+INLINE void add(Sum* sum, Floats term) {
+    const Floats corrected = term - sum->lost;
+    const Floats total = sum->total + corrected;
+    sum->lost = (total - sum->total) - corrected;
+    sum->total = total;
 }
 
 // u for one item of the chunk at x. The sums are of whole numbers, and so exact.
@@ -33,7 +34,7 @@ INLINE void add_products(Sum sums[3], Chunk values, int x, int width, float per_
         products[2] = fma(values.item[i], fma(3.0f * u, u, (Floats)-1.0f), products[2]);
     }
     UNROLLED(shape, 3) {
-        sums[shape] = add(sums[shape], products[shape]);
+        add(&sums[shape], products[shape]);
     }
 }
 

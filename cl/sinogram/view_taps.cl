@@ -14,35 +14,47 @@ typedef union {
     ACROSS(float) all[PLANES];
 } RowSums;
 
-// The columns to the left of a row's pixels, counted from an origin, and how far past them the
-// pixels fall.
+// The columns to the left of a row's pixels, counted from an origin, and the weights of those
+// and of the next.
 typedef struct {
     SPLIT(ACROSS(uint), uint) places;
-    Across shares;
+    Across left;
+    Across right;
 } Taps;
 
-INLINE Taps taps_at(Across positions, int origin) {
+INLINE Taps taps_at(Across positions, int origin, View view) {
     Taps taps;
 #if GROUP_X == 1
     const ACROSS(int) columns = ACROSS(convert_int)(positions.all);
     taps.places.all = ACROSS(as_uint)(columns - origin);
-    taps.shares.all = positions.all - ACROSS(convert_float)(columns);
+    taps.right.all = positions.all - ACROSS(convert_float)(columns);
 #else
     UNROLLED(i, PIXELS_X) {
-        taps.shares.lane[i] = split_fraction(positions.lane[i], origin, &taps.places.lane[i]);
+        taps.right.lane[i] = split_fraction(positions.lane[i], origin, &taps.places.lane[i]);
     }
+#endif
+    taps.left.all = 1.0f - taps.right.all;
+#if ADJOINT
+    const ACROSS(float) slope = -view.sharpness;
+    const ACROSS(float) left = fma(taps.right.all, slope, (ACROSS(float))1.0f);
+    const ACROSS(float) right = fma(taps.left.all, slope, (ACROSS(float))1.0f);
+    taps.left.all = max(left, 0.0f);
+    taps.right.all = max(right, 0.0f);
 #endif
     return taps;
 }
 
-INLINE Floats interpolate(__local const Column* window, uint place, float share) {
-    // In 32 bits, for the sake of split_fraction.
-    __local const Column* pair =
-        (__local const Column*)((__local const uchar*)window + place * (uint)sizeof(Column));
-#if KEEPS_STEPS
-    return fma(share, pair->y, pair->x);
+// In 32 bits, for the sake of split_fraction.
+INLINE __local const Column* columns_from(__local const Column* window, uint place) {
+    return (__local const Column*)((__local const uchar*)window + place * (uint)sizeof(Column));
+}
+
+INLINE Floats with_columns(Floats sum, __local const Column* pair, float left, float right) {
+#if KEEPS_PAIRS
+    const float2 both = *pair;
+    return fma(right, both.y, fma(left, both.x, sum));
 #else
-    return fma((Floats)share, pair[1] - pair[0], pair[0]);
+    return fma((Floats)right, pair[1], fma((Floats)left, pair[0], sum));
 #endif
 }
 
@@ -56,13 +68,14 @@ INLINE ACROSS(int) on_detector(Across positions, int width) {
 INLINE void add_pixel_by_pixel(RowSums* sums, __local const Column windows[PLANES][WINDOW],
                                View view, Across positions, bool near_edge, int width) {
     const SPLIT(ACROSS(int), int) hits = {on_detector(positions, width)};
-    const Taps taps = taps_at(positions, view.first_column);
+    const Taps taps = taps_at(positions, view.first_column, view);
     UNROLLED(i, PIXELS_X) {
         UNROLLED(plane, PLANES) {
-            const Floats value =
-                interpolate(windows[plane], taps.places.lane[i], taps.shares.lane[i]);
+            const Floats sum = with_columns(sums->pixel[plane][i],
+                                            columns_from(windows[plane], taps.places.lane[i]),
+                                            taps.left.lane[i], taps.right.lane[i]);
             if (!near_edge || hits.lane[i]) {
-                sums->pixel[plane][i] += value;
+                sums->pixel[plane][i] = sum;
             }
         }
     }
@@ -72,15 +85,15 @@ INLINE void add_pixel_by_pixel(RowSums* sums, __local const Column windows[PLANE
 // The same where all fall within the eight columns from `least` on.
 INLINE void add_side_by_side(RowSums* sums, __local const float windows[PLANES][WINDOW], View view,
                              Across positions, int least, bool near_edge, int width) {
-    const Taps taps = taps_at(positions, least);
+    const Taps taps = taps_at(positions, least, view);
     const int8 places = as_int8(taps.places.all);
     UNROLLED(plane, PLANES) {
         __local const float* run = windows[plane] + (least - view.first_column);
         const float8 left = shuffle_eight(UNALIGNED_LOCAL(float8, run), places);
         const float8 right = shuffle_eight(UNALIGNED_LOCAL(float8, run + 1), places);
-        const float8 value = fma(taps.shares.all, right - left, left);
-        sums->all[plane] +=
-            near_edge ? as_float8(as_int8(value) & on_detector(positions, width)) : value;
+        const float8 sum = fma(taps.right.all, right, fma(taps.left.all, left, sums->all[plane]));
+        sums->all[plane] =
+            near_edge ? select(sums->all[plane], sum, on_detector(positions, width)) : sum;
     }
 }
 #endif

@@ -8,10 +8,10 @@
 
 // Where the slices are too few to fill a vector, a CPU takes eight neighbouring pixels instead.
 #define PIXELS_IN_LANES (LANES == 1 && GROUP_X == 1 && PIXELS_X == 8)
-// A GPU keeps the step to the next column beside each value, and so needs one load, not two.
-#define KEEPS_STEPS (LANES == 1 && !PIXELS_IN_LANES)
+// A GPU keeps the next column beside each value, and so needs one load, not two.
+#define KEEPS_PAIRS (LANES == 1 && !PIXELS_IN_LANES)
 
-#if KEEPS_STEPS
+#if KEEPS_PAIRS
 typedef float2 Column;
 #else
 typedef Floats Column;
@@ -21,8 +21,19 @@ typedef struct __attribute__((aligned(16))) {
     float cosine;
     float sine;
     int first_column; // Of the window.
-    enum { sees_nothing, sees_an_edge, sees_the_inside } sight;
+    enum { sees_nothing, sees_an_edge, sees_the_inside, sees_quads } sight;
+#if ADJOINT
+    float sharpness;
+#endif
 } View;
+
+// How fast a column's weight falls with a pixel's distance. As the ADJOINT of project.cl, it is
+// steeper than linear interpolation.
+#if ADJOINT
+#define SHARPNESS(view) ((view).sharpness)
+#else
+#define SHARPNESS(view) 1.0f
+#endif
 
 typedef struct {
     Column windows[BATCH][PLANES][WINDOW];
@@ -30,14 +41,25 @@ typedef struct {
     float overrun[8];
 } Batch;
 
-// `centre` is where the tile's centre falls on the detector.
-INLINE View view_along(float4 ray, float centre, int width) {
-    const float left = centre - 0.5f * (WINDOW - 3);
-    View view = {ray.x, ray.y, 0, sees_nothing};
+// `centre` is the tile's, from that of the slice.
+INLINE View view_along(float4 ray, float axis, float2 centre, int width) {
+    const float left = axis + centre.x * ray.x - centre.y * ray.y - 0.5f * (WINDOW - 3);
+    View view;
+    view.cosine = ray.x;
+    view.sine = ray.y;
+    view.first_column = 0;
+    view.sight = sees_nothing;
+#if ADJOINT
+    view.sharpness = ray.w;
+#endif
     if (left > -WINDOW && left < (float)width) {
         view.first_column = (int)(left + WINDOW) - WINDOW;
-        const bool inside = view.first_column >= 0 && view.first_column + WINDOW <= width;
-        view.sight = inside ? sees_the_inside : sees_an_edge;
+        const bool inside = view.first_column > 0 && view.first_column + WINDOW <= width;
+        // Nearer to a right angle, rounding might put neighbours over a column apart.
+        const float steepest =
+            1.0f - fmax((float)width, fabs(axis) + fabs(centre.y) + WINDOW) * 0x1p-22f;
+        const bool quads = QUADS && fabs(ray.x) < steepest && fabs(ray.y) < steepest;
+        view.sight = !inside ? sees_an_edge : quads ? sees_quads : sees_the_inside;
     }
     return view;
 }
@@ -57,13 +79,13 @@ INLINE Floats column_of(__global const float* row, long slice_step, int plane, i
 // Work-items that share a window.
 #define LOADERS (GROUP_SIZE < 16 ? GROUP_SIZE : 16)
 
-// `rays` holds the cosine, the sine and the weight of each angle. `centre` is the tile's.
+// `rays` holds the cosine, the sine, the weight and the sharpness of each angle.
 INLINE void load_batch(__local Batch* batch, __global const float* rows, long2 steps,
                        __global const float4* rays, int count, float axis, float2 centre, int width,
                        int slices) {
     for (int angle = index_in_group() / LOADERS; angle < count; angle += GROUP_SIZE / LOADERS) {
         const float4 ray = rays[angle];
-        const View view = view_along(ray, axis + centre.x * ray.x - centre.y * ray.y, width);
+        const View view = view_along(ray, axis, centre, width);
         const int loader = index_in_group() % LOADERS;
         if (loader == 0) {
             batch->views[angle] = view;
@@ -73,10 +95,10 @@ INLINE void load_batch(__local Batch* batch, __global const float* rows, long2 s
             const int column = view.first_column + place;
             UNROLLED(plane, PLANES) {
                 const Floats value = ray.z * column_of(row, steps.x, plane, slices, column, width);
-#if KEEPS_STEPS
+#if KEEPS_PAIRS
                 const float next =
                     ray.z * column_of(row, steps.x, plane, slices, column + 1, width);
-                batch->windows[angle][plane][place] = (float2)(value, next - value);
+                batch->windows[angle][plane][place] = (float2)(value, next);
 #else
                 batch->windows[angle][plane][place] = value;
 #endif

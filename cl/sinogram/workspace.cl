@@ -17,3 +17,10 @@
 
 // Shares a loop among the work-items of the group.
 #define FOR_SHARE(index, count) for (int index = get_local_id(0); index < (count); index += GROUP_X)
+
+// The same for a loop of loads, several of which a GPU then has in flight.
+#if GROUP_X > 1
+#define FOR_SHARE_UNROLLED(index, count) _Pragma("unroll 4") FOR_SHARE(index, count)
+#else
+#define FOR_SHARE_UNROLLED FOR_SHARE
+#endif

@@ -1,6 +1,7 @@
 #pragma once
 
-// Parallel-beam tomography on device arrays, from raw counts to slices.
+// Parallel-beam tomography, from raw counts to slices. A step reads and writes device arrays, host
+// memory or functions, which may hold more than the device does.
 //
 // With A angles, Z detector rows and N detector columns, radios (projections) are (A, Z, N), a
 // stack of sinograms is (Z, A, N) and one sinogram is (A, N). Arrays are f32 unless stated, and
@@ -11,6 +12,8 @@
 #include <powertrain/sinogram/build.hpp>
 #include <powertrain/sinogram/correct.hpp>
 #include <powertrain/sinogram/fbp.hpp>
+#include <powertrain/sinogram/iterative.hpp>
 #include <powertrain/sinogram/normalize.hpp>
+#include <powertrain/sinogram/paganin.hpp>
 #include <powertrain/sinogram/stripes.hpp>
 #include <powertrain/sinogram/weight.hpp>

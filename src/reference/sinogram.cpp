@@ -155,34 +155,4 @@ HostArray sino_correct(const HostView& radios, const HostView& flats, const Host
     return out;
 }
 
-HostArray sino_remove_stripes(const HostView& stack, std::size_t size) {
-    const int angles = extent_of(stack, 1);
-    const int columns = extent_of(stack, 0);
-    const int before = static_cast<int>(size / 2);
-    HostArray out(DType::f32, stack.shape());
-    for (std::size_t slice = 0; slice < stack.extent(0); ++slice) {
-        const auto in = stack.select(0, slice).values<float>();
-        const auto result = out.select(0, slice).values<float>();
-        std::vector<std::vector<int>> order(columns, std::vector<int>(angles));
-        for (int x = 0; x < columns; ++x) {
-            std::iota(order[x].begin(), order[x].end(), 0);
-            std::stable_sort(order[x].begin(), order[x].end(), [&](int a, int b) {
-                return in[a * columns + x] < in[b * columns + x];
-            });
-        }
-        std::vector<float> window(size);
-        for (int index = 0; index < angles * columns; ++index) {
-            const int rank = index / columns;
-            const int x = index % columns;
-            for (int tap = 0; tap < static_cast<int>(size); ++tap) {
-                const int neighbour = mirror_index(x - before + tap, columns);
-                window[tap] = in[order[neighbour][rank] * columns + neighbour];
-            }
-            std::nth_element(window.begin(), window.begin() + before, window.end());
-            result[order[x][rank] * columns + x] = window[before];
-        }
-    }
-    return out;
-}
-
 } // namespace powertrain::reference

@@ -17,7 +17,11 @@ HostArray sino_chebyshev(const HostView& stack);
 HostArray sino_combine(const HostView& stack, const HostView& array, sino::Normalization kind);
 /// Each is (frames, Z, N), of any type.
 HostArray sino_correct(const HostView& radios, const HostView& flats, const HostView& darks);
-HostArray sino_remove_stripes(const HostView& stack, std::size_t size);
+HostArray sino_remove_stripes(const HostView& stack, std::size_t size,
+                              const sino::StripeOptions& options = {});
+/// On projections (A, Z, N). `length` is L in pixels.
+HostArray sino_paganin(const HostView& frames, double length);
+HostArray sino_unsharp(const HostView& frames, const sino::UnsharpOptions& options);
 
 HostArray sino_filter(const HostView& stack, sino::Filter filter);
 
@@ -31,6 +35,14 @@ struct SliceGeometry {
 /// (Z, rows, size): the given rows of each slice, or all of them.
 HostArray sino_back_project(const HostView& stack, const SliceGeometry& geometry,
                             std::span<const std::size_t> rows = {});
+/// The sum that `fourier` approximates, for one slice and the pixels with these indices.
+std::vector<double> sino_fourier(const HostView& stack, const SliceGeometry& geometry,
+                                 sino::Filter filter, std::span<const std::size_t> pixels);
+
+HostArray sino_project(const HostView& slices, const SliceGeometry& geometry, std::size_t columns);
+HostArray sino_sirt(const HostView& stack, const SliceGeometry& geometry, std::size_t iterations,
+                    bool nonnegative);
+HostArray sino_cgls(const HostView& stack, const SliceGeometry& geometry, std::size_t iterations);
 
 HostArray sino_blur(const HostView& sinogram, double sigma_angles, double sigma_columns);
 /// What the searches for the axis of a 180° and a 360° scan minimise.

@@ -1,10 +1,12 @@
 #include <array>
+#include <bit>
 #include <cmath>
 #include <complex>
 #include <numeric>
 
 #include "reference/sinogram.hpp"
 #include "reference/sinogram_rows.hpp"
+#include "support/parallel.hpp"
 
 namespace powertrain::reference {
 namespace {
@@ -64,7 +66,7 @@ Row gaussian_blur(const Row& line, double sigma) {
     return out;
 }
 
-/// Half the gap between each angle's neighbours, in radians.
+/// Half the gap between each angle's neighbours, in radians, with wedges as one median gap.
 Row angle_weights(const SliceGeometry& geometry) {
     const std::size_t count = geometry.angles.size();
     Row folded = geometry.angles;
@@ -75,50 +77,206 @@ Row angle_weights(const SliceGeometry& geometry) {
     std::iota(order.begin(), order.end(), 0);
     std::stable_sort(order.begin(), order.end(),
                      [&](std::size_t a, std::size_t b) { return folded[a] < folded[b]; });
+    Row gaps(count);
+    for (std::size_t place = 0; place < count; ++place) {
+        gaps[place] = folded[order[(place + 1) % count]] - folded[order[place]] +
+                      (place + 1 < count ? 0 : geometry.period);
+    }
+    Row distinct = gaps;
+    std::erase_if(distinct, [&](double gap) {
+        return gap * 20 * static_cast<double>(count) < geometry.period;
+    });
+    std::sort(distinct.begin(), distinct.end());
+    const double median = (distinct[distinct.size() / 2] + distinct[(distinct.size() - 1) / 2]) / 2;
+    std::replace_if(
+        gaps.begin(), gaps.end(), [&](double gap) { return gap > 5 && gap > 4 * median; }, median);
+    const double scale =
+        geometry.period / std::accumulate(gaps.begin(), gaps.end(), 0.0) * pi / 360;
     Row weights(count);
     for (std::size_t place = 0; place < count; ++place) {
-        const std::size_t next = order[(place + 1) % count];
-        const double gap =
-            folded[next] - folded[order[place]] + (place + 1 < count ? 0 : geometry.period);
-        weights[order[place]] += gap * pi / 360;
-        weights[next] += gap * pi / 360;
+        weights[order[place]] += gaps[place] * scale;
+        weights[order[(place + 1) % count]] += gaps[place] * scale;
     }
     return weights;
+}
+
+/// In cycles per sample.
+double signed_frequency(int k, int length) {
+    return (2 * k < length ? k : k - length) / static_cast<double>(length);
+}
+
+/// A line in the middle of `length` samples, which repeat its ends.
+template <class Line> Spectrum edge_padded(const Line& line, int length) {
+    const int count = static_cast<int>(line.size());
+    Spectrum signal(length);
+    for (int n = 0; n < length; ++n) {
+        signal[n] = line[std::clamp(n - (length - count) / 2, 0, count - 1)];
+    }
+    return signal;
+}
+
+/// The `count` samples in the middle of the signal that has this spectrum.
+Spectrum middle_of_inverse(Spectrum spectrum, const Spectrum& roots, int count) {
+    const int length = static_cast<int>(spectrum.size());
+    std::reverse(spectrum.begin() + 1, spectrum.end());
+    const Spectrum signal = dft(spectrum, roots);
+    Spectrum middle(count);
+    for (int x = 0; x < count; ++x) {
+        middle[x] = signal[(length - count) / 2 + x] / static_cast<double>(length);
+    }
+    return middle;
+}
+
+int power_of_two_from(int least) {
+    return static_cast<int>(std::bit_ceil(static_cast<unsigned>(least)));
+}
+
+class RampFilter {
+public:
+    RampFilter(int columns, sino::Filter filter)
+        : length(power_of_two_from(2 * columns)), roots(dft_roots(length)), response_(length) {
+        for (int n = -length / 2; n < length / 2; ++n) {
+            response_[(n + length) % length] =
+                n == 0 ? 0.25 : (n % 2 != 0 ? -1 / (pi * n * pi * n) : 0);
+        }
+        response_ = dft(response_, roots);
+        for (int k = 1; k < length; ++k) {
+            const double f = signed_frequency(k, length);
+            response_[k] *= filter == sino::Filter::shepp_logan ? std::sin(pi * f) / (pi * f) : 1;
+            response_[k] *= filter == sino::Filter::hann ? (1 + std::cos(2 * pi * f)) / 2 : 1;
+        }
+    }
+
+    [[nodiscard]] Spectrum spectrum_of(const Row& row) const {
+        Spectrum spectrum = dft(edge_padded(row, length), roots);
+        for (int k = 0; k < length; ++k) {
+            spectrum[k] *= response_[k];
+        }
+        return spectrum;
+    }
+
+    int length;
+    Spectrum roots;
+
+private:
+    Spectrum response_;
+};
+
+Row real_parts(const Spectrum& numbers) {
+    Row parts;
+    for (const std::complex<double>& number : numbers) {
+        parts.push_back(number.real());
+    }
+    return parts;
 }
 
 } // namespace
 
 HostArray sino_filter(const HostView& stack, sino::Filter filter) {
     const int columns = extent_of(stack, 0);
-    int length = 1;
-    while (length < 2 * columns) {
-        length *= 2;
-    }
-    const Spectrum roots = dft_roots(length);
-    Spectrum impulse(length);
-    for (int n = -length / 2; n < length / 2; ++n) {
-        impulse[(n + length) % length] = n == 0 ? 0.25 : (n % 2 != 0 ? -1 / (pi * n * pi * n) : 0);
-    }
-    Spectrum response = dft(impulse, roots);
-    for (int k = 1; k < length; ++k) {
-        const double f = std::min(k, length - k) / static_cast<double>(length);
-        response[k] *= filter == sino::Filter::shepp_logan ? std::sin(pi * f) / (pi * f) : 1;
-        response[k] *= filter == sino::Filter::hann ? (1 + std::cos(2 * pi * f)) / 2 : 1;
-    }
-    const int margin = (length - columns) / 2;
+    const RampFilter ramp(columns, filter);
     return from_rows(stack.shape(), [&](std::size_t row) {
-        Row values = row_of(stack, row);
-        Spectrum signal(length);
-        for (int n = 0; n < length; ++n) {
-            signal[n] = values[std::clamp(n - margin, 0, columns - 1)];
+        return real_parts(
+            middle_of_inverse(ramp.spectrum_of(row_of(stack, row)), ramp.roots, columns));
+    });
+}
+
+std::vector<double> sino_fourier(const HostView& stack, const SliceGeometry& geometry,
+                                 sino::Filter filter, std::span<const std::size_t> pixels) {
+    const RampFilter ramp(extent_of(stack, 0), filter);
+    const int margin = (ramp.length - extent_of(stack, 0)) / 2;
+    const double middle = static_cast<double>(geometry.size - 1) / 2;
+    const Row weights = angle_weights(geometry);
+    std::vector<Row> terms(geometry.angles.size());
+    parallel_for(terms.size(), [&](std::size_t angle) {
+        Spectrum spectrum = ramp.spectrum_of(row_of(stack, angle));
+        spectrum.resize(ramp.length / 2);
+        // Each negative frequency adds the conjugate of the positive one.
+        for (int k = 1; k < ramp.length / 2; ++k) {
+            spectrum[k] *= 2 * std::pow(std::sin(pi * k / ramp.length) / (pi * k / ramp.length), 2);
         }
-        signal = dft(signal, roots);
-        for (int k = 0; k < length; ++k) {
-            signal[k] = std::conj(signal[k] * response[k]);
+        const double radians = geometry.angles[angle] * pi / 180;
+        for (const std::size_t pixel : pixels) {
+            const std::size_t y = pixel / geometry.size;
+            const double position =
+                margin + geometry.axis +
+                (static_cast<double>(pixel % geometry.size) - middle) * std::cos(radians) -
+                (static_cast<double>(y) - middle) * std::sin(radians);
+            const std::complex<double> turn = std::polar(1.0, 2 * pi * position / ramp.length);
+            std::complex<double> sum;
+            for (auto term = spectrum.rbegin(); term != spectrum.rend(); ++term) {
+                sum = sum * turn + *term;
+            }
+            terms[angle].push_back(weights[angle] * sum.real() / ramp.length);
         }
-        signal = dft(signal, roots);
+    });
+    Row sums(pixels.size());
+    for (const Row& term : terms) {
+        std::transform(sums.begin(), sums.end(), term.begin(), sums.begin(), std::plus());
+    }
+    return sums;
+}
+
+HostArray sino_paganin(const HostView& frames, double length) {
+    const int rows = extent_of(frames, 1);
+    const int columns = extent_of(frames, 0);
+    const int reach = static_cast<int>(std::ceil(10 * length)) + 8;
+    const int across = power_of_two_from(columns + 2 * reach);
+    const int down = power_of_two_from(rows + 2 * reach);
+    const Spectrum roots = dft_roots(std::max(across, down));
+    HostArray out(DType::f32, frames.shape());
+    for (std::size_t frame = 0; frame < frames.extent(0); ++frame) {
+        std::vector<Spectrum> spectra(rows);
+        parallel_for(rows, [&](std::size_t y) {
+            spectra[y] = dft(edge_padded(row_of(frames.select(0, frame), y), across), roots);
+        });
+        parallel_for(across, [&](std::size_t x) {
+            Spectrum column;
+            for (const Spectrum& spectrum : spectra) {
+                column.push_back(spectrum[x]);
+            }
+            column = dft(edge_padded(column, down), roots);
+            for (int k = 0; k < down; ++k) {
+                const double f = std::hypot(signed_frequency(static_cast<int>(x), across),
+                                            signed_frequency(k, down));
+                column[k] /= 1 + std::pow(2 * pi * length * f, 2);
+            }
+            column = middle_of_inverse(column, roots, rows);
+            for (int y = 0; y < rows; ++y) {
+                spectra[y][x] = column[y];
+            }
+        });
+        parallel_for(rows, [&](std::size_t y) {
+            const Row values = real_parts(middle_of_inverse(spectra[y], roots, columns));
+            std::copy(values.begin(), values.end(),
+                      out.select(0, frame).select(0, y).values<float>().begin());
+        });
+    }
+    return out;
+}
+
+HostArray sino_unsharp(const HostView& frames, const sino::UnsharpOptions& options) {
+    const int rows = extent_of(frames, 1);
+    const int columns = extent_of(frames, 0);
+    const int radius = static_cast<int>(std::ceil(4 * options.sigma));
+    return from_rows(frames.shape(), [&](std::size_t row) {
+        const auto pixels = frames.select(0, row / rows).values<float>();
+        const int y = static_cast<int>(row % rows);
+        Row values = row_of(frames, row);
         for (int x = 0; x < columns; ++x) {
-            values[x] = signal[margin + x].real() / length;
+            double sum = 0;
+            double total = 0;
+            for (int j = -radius; j <= radius; ++j) {
+                for (int i = -radius; i <= radius; ++i) {
+                    const double weight =
+                        std::exp(-(i * i + j * j) / (2 * std::pow(options.sigma, 2)));
+                    sum +=
+                        weight *
+                        pixels[mirror_index(y + j, rows) * columns + mirror_index(x + i, columns)];
+                    total += weight;
+                }
+            }
+            values[x] += options.amount * (values[x] - sum / total);
         }
         return values;
     });

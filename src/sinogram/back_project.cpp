@@ -3,55 +3,32 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numbers>
-#include <utility>
 #include <vector>
 
 #include "runtime/builtin_kernel.hpp"
 #include "runtime/cached_array.hpp"
 #include "runtime/tuning.hpp"
+#include "sinogram/angles.hpp"
 #include "sinogram/stack.hpp"
 #include "support/arithmetic.hpp"
 
 namespace powertrain::sino {
 namespace {
 
-constexpr double radians_per_degree = std::numbers::pi / 180;
-
-/// The rounding of a right angle must not push the edge rows of a slice off the detector.
-float snapped(double cosine) {
-    return std::abs(cosine) < 1e-12 ? 0.0F : static_cast<float>(cosine);
-}
-
-/// (cosine, sine, weight, 0) for each angle. The weight is half the gap between its neighbours.
-HostArray ray_table(const Projection& projection) {
-    const std::size_t count = projection.count;
-    const double period = projection.period;
-    HostArray table = HostArray::zeros(DType::f32, {count, 4});
-    const auto rays = table.values<float>();
-    std::vector<std::pair<double, std::size_t>> folded;
-    for (std::size_t index = 0; index < count; ++index) {
-        const double angle = projection.angles.empty()
-                                 ? period * static_cast<double>(index) / static_cast<double>(count)
-                                 : projection.angles[index];
-        require(std::isfinite(angle), "sino: angle ", index, " is ", angle);
-        rays[4 * index] = snapped(std::cos(angle * radians_per_degree));
-        rays[4 * index + 1] = snapped(std::sin(angle * radians_per_degree));
-        folded.emplace_back(angle - period * std::floor(angle / period), index);
+/// (cosine, sine, weight, sharpness) for each angle.
+HostArray ray_table(const Projection& projection, Footprint footprint) {
+    const std::vector<double> angles = projection.listed();
+    const std::vector<double> weights = angle_weights(angles, projection.period);
+    std::vector<float> rays;
+    for (std::size_t index = 0; index < angles.size(); ++index) {
+        const auto [cosine, sine] = direction_of(angles[index]);
+        const double sharpness = 1 / std::max(std::abs(cosine), std::abs(sine));
+        const double weight = footprint == Footprint::adjoint ? sharpness : weights[index];
+        for (const double value : {cosine, sine, weight, sharpness}) {
+            rays.push_back(static_cast<float>(value));
+        }
     }
-    std::sort(folded.begin(), folded.end());
-    for (std::size_t place = 0; place < count; ++place) {
-        const double before = place > 0 ? folded[place - 1].first : folded.back().first - period;
-        const double after =
-            place + 1 < count ? folded[place + 1].first : folded.front().first + period;
-        rays[4 * folded[place].second + 2] =
-            static_cast<float>((after - before) / 2 * radians_per_degree);
-    }
-    return table;
-}
-
-std::size_t slices_per_item(const Context& context) {
-    return runtime::tuned(context, "sino.fbp.lanes") * runtime::tuned(context, "sino.fbp.planes");
+    return HostArray::copy_of({rays, {angles.size(), 4}});
 }
 
 /// A kernel that fills its lanes with slices pays only if nearly all of them hold one.
@@ -76,7 +53,8 @@ struct TiledKernel {
 };
 
 /// Work-items carry the tuned number of slices, or fewer if there are not so many.
-TiledKernel tiled_kernel(const Context& context, std::size_t slices, std::size_t size) {
+TiledKernel tiled_kernel(const Context& context, const Shape& out, Footprint footprint) {
+    const std::size_t slices = out[0];
     const auto tuned = [&](std::string_view row) { return runtime::tuned(context, row); };
     const std::size_t lanes = fills_lanes(context, slices) ? tuned("sino.fbp.lanes") : 1;
     const std::size_t planes = ceil_div(std::min(slices, slices_per_item(context)), lanes);
@@ -89,8 +67,8 @@ TiledKernel tiled_kernel(const Context& context, std::size_t slices, std::size_t
                            tuned("sino.fbp.group_y")});
     Range blocks{tuned("sino.fbp.blocks_x"), ceil_div(tuned("sino.fbp.block_rows"), pixels_y)};
     const auto tiles = [&] {
-        return ceil_div(size, pixels_x * blocks.x * group.x) *
-               ceil_div(size, pixels_y * blocks.y * group.y) * ceil_div(slices, lanes * planes);
+        return ceil_div(out[2], pixels_x * blocks.x * group.x) *
+               ceil_div(out[1], pixels_y * blocks.y * group.y) * ceil_div(slices, lanes * planes);
     };
     while (blocks.y > 1 && tiles() < context.device().compute_units) {
         blocks.y /= 2;
@@ -100,10 +78,11 @@ TiledKernel tiled_kernel(const Context& context, std::size_t slices, std::size_t
     const auto window = static_cast<std::size_t>(
         std::ceil(std::hypot(share.x * group.x - 1, share.y * group.y - 1)) + 4);
     const std::size_t angle_bytes =
-        (window * std::max<std::size_t>(lanes, 2) * planes + 4) * sizeof(float);
+        (window * std::max<std::size_t>(lanes, 2) * planes + 8) * sizeof(float);
     const std::size_t local =
         std::min(tuned("sino.fbp.local"), runtime::usable_local_memory(context.device()));
     const std::size_t batch = std::bit_floor(std::max<std::size_t>(local / angle_bytes, 1));
+    const bool quads = lanes > 1 && pixels_y % 2 == 0 && tuned("sino.fbp.quads") == 1;
     return {runtime::builtin_kernel(context, "sinogram/back_project.cl", "back_project",
                                     {{"LANES", lanes},
                                      {"PLANES", planes},
@@ -111,54 +90,65 @@ TiledKernel tiled_kernel(const Context& context, std::size_t slices, std::size_t
                                      {"PIXELS_Y", pixels_y},
                                      {"BLOCKS_X", blocks.x},
                                      {"BLOCKS_Y", blocks.y},
+                                     {"QUADS", quads},
+                                     {"ADJOINT", footprint == Footprint::adjoint},
                                      {"WINDOW", window},
                                      {"BATCH", batch}},
                                     group),
             share};
 }
 
-void add_all_angles(const Context& context, const Projection& projection, const Array& rays,
-                    const Array& in, const Array& out) {
-    const std::size_t size = out.extent(1);
-    const auto [kernel, share] = tiled_kernel(context, in.extent(0), size);
-    const Range items = runtime::whole_groups(kernel, {ceil_div(size, share.x * kernel.group().x),
-                                                       ceil_div(size, share.y * kernel.group().y),
-                                                       ceil_div(in.extent(0), share.z)});
+void add_all_angles(const Context& context, const Projection& projection, const SliceFrame& frame,
+                    Footprint footprint, const Array& in, const Array& out) {
+    const Array rays = runtime::cached_array(context, projection.key("sino.rays", footprint),
+                                             [&] { return ray_table(projection, footprint); });
+    const auto [kernel, share] = tiled_kernel(context, out.shape(), footprint);
+    const Range items =
+        runtime::whole_groups(kernel, {ceil_div(frame.width(), share.x * kernel.group().x),
+                                       ceil_div(frame.height(), share.y * kernel.group().y),
+                                       ceil_div(in.extent(0), share.z)});
     // A launch is short, and its angles stay in the cache.
     const std::size_t launches =
         ceil_div(projection.count * share.z,
                  runtime::tuned(context, "sino.fbp.angles") * slices_per_item(context));
     // Adding 0 turns -0, which the kernel would take for negative, into 0.
     const float axis = static_cast<float>(projection.axis) + 0.0F;
+    const float centre = static_cast<float>(frame.size - 1) / 2;
+    const std::array middle{centre - static_cast<float>(frame.region.left),
+                            centre - static_cast<float>(frame.region.top)};
     for (std::size_t launch = 0; launch < launches; ++launch) {
         const std::array span{as_int(projection.count * launch / launches),
                               as_int(projection.count * (launch + 1) / launches)};
         kernel(items, WithOffset{in}, steps_of(in), WithOffset{out}, steps_of(out), rays, span,
-               axis, as_int(projection.columns), as_int(size), as_int(in.extent(0)));
+               axis, as_int(projection.columns),
+               std::array{as_int(frame.width()), as_int(frame.height())}, middle,
+               as_int(in.extent(0)));
     }
 }
 
 } // namespace
 
+std::size_t slices_per_item(const Context& context) {
+    return runtime::tuned(context, "sino.fbp.lanes") * runtime::tuned(context, "sino.fbp.planes");
+}
+
 std::size_t slices_per_batch(const Context& context, const Projection& projection,
-                             std::size_t size) {
+                             std::size_t pixels) {
     const std::size_t sinogram = projection.count * projection.columns;
     const std::size_t wanted =
-        (runtime::tuned(context, "sino.fbp.batch") << 20U) / std::max(size * size, sinogram);
+        (runtime::tuned(context, "sino.fbp.batch") << 20U) / std::max(pixels, sinogram);
     const std::size_t step = slices_per_item(context);
     const std::size_t fitting = context.device().max_allocation / sizeof(float) / sinogram;
     return std::clamp<std::size_t>(fitting, 1, std::max(wanted - wanted % step, step));
 }
 
-void back_project_stack(const Context& context, const Projection& projection, const Array& in,
-                        const Array& out) {
-    runtime::TableKey key("sino.rays", projection.count, projection.period);
-    const Array rays = runtime::cached_array(context, key.with_list(projection.angles),
-                                             [&] { return ray_table(projection); });
-    const std::size_t batch = slices_per_batch(context, projection, out.extent(1));
+void back_project_stack(const Context& context, const Projection& projection,
+                        const SliceFrame& frame, const Array& in, const Array& out,
+                        Footprint footprint) {
+    const std::size_t batch = slices_per_batch(context, projection, frame.width() * frame.height());
     for (std::size_t begin = 0, count = 0; begin < in.extent(0); begin += count) {
         count = slices_taken_together(context, std::min(batch, in.extent(0) - begin));
-        add_all_angles(context, projection, rays, in.slice(0, begin, begin + count),
+        add_all_angles(context, projection, frame, footprint, in.slice(0, begin, begin + count),
                        out.slice(0, begin, begin + count));
     }
 }

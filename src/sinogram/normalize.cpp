@@ -1,6 +1,6 @@
 #include <powertrain/sinogram/normalize.hpp>
 
-#include "runtime/array_checks.hpp"
+#include "runtime/stream.hpp"
 #include "runtime/tuning.hpp"
 #include "sinogram/row_pass.hpp"
 #include "support/arithmetic.hpp"
@@ -32,7 +32,7 @@ void remove_chebyshev_fit(const Context& context, const Array& in, const Array& 
 }
 
 Array checked_operands(const Context& context, const std::optional<Array>& array,
-                       const StackExtents& extents, const Array& out) {
+                       const StackExtents& extents, const Writer& out) {
     if (!array) {
         refuse("sino normalize: subtraction and division need an array");
     }
@@ -43,37 +43,43 @@ Array checked_operands(const Context& context, const std::optional<Array>& array
             "sino normalize: the array must have the shape ", Shape{extents.columns}, ", ", one_row,
             " or ", every_row, ", not ", shape);
     require_f32("sino normalize", "the array", *array);
-    require(!runtime::may_overlap(*array, out), "sino normalize: the output overlaps the array");
+    require(!runtime::overlap_on_device(Reader(*array), out),
+            "sino normalize: the output overlaps the array");
     return input_stack(context, *array);
 }
 
 } // namespace
 
-Array normalize(const Context& context, const Array& sinograms, const NormalizeOptions& options) {
+Array normalize(const Context& context, const Reader& sinograms, const NormalizeOptions& options) {
     Array out = context.empty(DType::f32, sinograms.shape());
     normalize_into(context, sinograms, out, options);
     return out;
 }
 
-void normalize_into(const Context& context, const Array& sinograms, const Array& out,
+void normalize_into(const Context& context, const Reader& sinograms, const Writer& out,
                     const NormalizeOptions& options) {
     const StackExtents extents = sinogram_extents("sino normalize", sinograms.shape());
-    require_f32("sino normalize", "the input", sinograms);
-    require_output("sino normalize", sinograms, out, sinograms.shape(), InPlace::allowed);
-    const Array in = input_stack(context, sinograms);
+    require_step("sino normalize", sinograms, out, sinograms.shape(), InPlace::allowed);
     if (options.kind == Normalization::chebyshev) {
         require(!options.array, "sino normalize: chebyshev takes no array");
         require(extents.columns >= 3, "sino normalize: chebyshev needs at least 3 columns, got ",
                 extents.columns);
-        write_stack(context, out,
-                    [&](const Array& target) { remove_chebyshev_fit(context, in, target); });
+        stream_stacks(context, sinograms, out, {1, 1},
+                      [&](const Array& in, const Array& target, const Section& /*section*/) {
+                          remove_chebyshev_fit(context, in, target);
+                      });
         return;
     }
     const Array operands = checked_operands(context, options.array, extents, out);
     const char* operation = options.kind == Normalization::division ? "divide" : "subtract";
-    write_stack(context, out, [&](const Array& target) {
-        combine_rows(context, operation, in, operands, target);
-    });
+    stream_stacks(context, sinograms, out, {1, 1},
+                  [&](const Array& in, const Array& target, const Section& section) {
+                      const std::size_t first = section.origin[1];
+                      const Array own = operands.extent(1) > 1
+                                            ? operands.slice(1, first, first + in.extent(1))
+                                            : operands;
+                      combine_rows(context, operation, in, own, target);
+                  });
 }
 
 } // namespace powertrain::sino

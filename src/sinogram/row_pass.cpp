@@ -32,6 +32,12 @@ Kernel row_kernel(const Context& context, std::string_view file, std::string_vie
 
 } // namespace
 
+Kernel plain_kernel(const Context& context, std::string_view file, std::string_view name,
+                    std::size_t lanes) {
+    return runtime::builtin_kernel(context, file, name, {{"LANES", lanes}},
+                                   {runtime::tuned(context, "sino.plain.group")});
+}
+
 Range row_group(std::size_t items_in_row, std::size_t longest_line, std::size_t size) {
     const std::size_t line =
         std::min(longest_line, std::max<std::size_t>(std::bit_ceil(items_in_row), 8));

@@ -26,6 +26,10 @@ private:
     Range items_;
 };
 
+/// A kernel whose work-items each take `lanes` neighbours along x, and nothing along y and z.
+Kernel plain_kernel(const Context& context, std::string_view file, std::string_view name,
+                    std::size_t lanes = 1);
+
 /// A work-group of about this size with a line for each row. Short rows get short lines.
 Range row_group(std::size_t items_in_row, std::size_t longest_line, std::size_t size);
 

@@ -1,8 +1,10 @@
 #include "sinogram/stack.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "runtime/array_checks.hpp"
+#include "runtime/stream.hpp"
 #include "support/require.hpp"
 
 namespace powertrain::sino {
@@ -14,12 +16,6 @@ StackExtents within_limits(std::string_view step, const Shape& shape, const Stac
     require_within(step, "angles", extents.angles, max_rows);
     require_within(step, "slices", extents.slices, max_rows);
     return extents;
-}
-
-Array with_three_axes(const Array& array) {
-    const std::size_t rank = array.rank();
-    return rank == 3 ? array
-                     : array.reshape({1, rank == 2 ? array.extent(0) : 1, array.extent(rank - 1)});
 }
 
 } // namespace
@@ -58,16 +54,21 @@ double required_axis(std::string_view step, const std::optional<double>& axis) {
     return *axis;
 }
 
-void require_output(std::string_view step, const Array& in, const Array& out, const Shape& shape,
+void require_output(std::string_view step, const Reader& in, const Writer& out, const Shape& shape,
                     InPlace in_place) {
     require(out.dtype() == DType::f32 && out.shape() == shape, step, ": the output must be f32 ",
             shape, ", not ", out.dtype(), " ", out.shape());
-    if (in_place == InPlace::refused) {
-        require(!runtime::may_overlap(in, out), step, ": the output overlaps the input");
-    } else {
-        require(runtime::same_view(in, out) || !runtime::may_overlap(in, out), step,
+    if (runtime::overlap_on_device(in, out)) {
+        require(in_place == InPlace::allowed, step, ": the output overlaps the input");
+        require(runtime::same_view(*in.on_device(), *out.on_device()), step,
                 ": the output overlaps the input without being the same view");
     }
+}
+
+void require_step(std::string_view step, const Reader& in, const Writer& out, const Shape& shape,
+                  InPlace in_place) {
+    require_f32(step, "the input", in);
+    require_output(step, in, out, shape, in_place);
 }
 
 Array input_stack(const Context& context, const Array& array) {
@@ -84,6 +85,35 @@ void write_stack(const Context& context, const Array& out, FunctionRef<void(cons
     const Array dense = context.empty(stack.dtype(), stack.shape());
     write(dense);
     copy_into(context, dense, stack);
+}
+
+void stream_stacks(const Context& context, const Reader& in, const Writer& out, const Shape& grain,
+                   SectionWork work) {
+    runtime::stream(context, with_three_axes(in), with_three_axes(out), {.grain = grain},
+                    [&](const Array& source, const Array& target, const Section& section) {
+                        const Array rows = input_stack(context, source);
+                        write_stack(context, target,
+                                    [&](const Array& dense) { work(rows, dense, section); });
+                    });
+}
+
+void stream_slices(const Context& context, const Reader& in, const Writer& out,
+                   std::size_t together, StackWork work) {
+    const Device& device = context.device();
+    const std::size_t slice_bytes =
+        std::max(in.bytes(), out.bytes()) / (in.rank() == 3 ? in.extent(0) : 1);
+    const std::size_t fitting = std::min(device.max_allocation, device.memory / 16) / slice_bytes;
+    stream_stacks(context, in, out, {std::clamp<std::size_t>(fitting, 1, together)},
+                  [&](const Array& source, const Array& target, const Section& /*section*/) {
+                      work(source, target);
+                  });
+}
+
+void in_batches(const Array& in, const Array& out, std::size_t batch, StackWork work) {
+    for (std::size_t begin = 0, end = 0; begin < in.extent(0); begin = end) {
+        end = std::min(begin + std::max<std::size_t>(batch, 1), in.extent(0));
+        work(in.slice(0, begin, end), out.slice(0, begin, end));
+    }
 }
 
 } // namespace powertrain::sino

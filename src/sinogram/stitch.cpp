@@ -109,6 +109,20 @@ Array reflected(const Context& context, const Array& in, std::size_t columns, bo
     return wide;
 }
 
+void stitch_stack(const Context& context, Array in, const Array& out,
+                  const StitchOptions& options) {
+    const Seam seam = plan_seam(in.extent(2), options);
+    if (const std::size_t needed = columns_needed(seam, in.extent(2)); needed > in.extent(2)) {
+        in = reflected(context, in, needed, seam.left);
+    }
+    const StitchColumns columns = stitch_columns(seam, as_int(in.extent(2)));
+    const bool two_rows = options.stitch == Stitch::exact && in.extent(1) % 2 == 1;
+    const RowPass pass(context, "sinogram/stitch.cl", "stitch",
+                       {{"FRACTIONAL", columns.fraction > 0}, {"TWO_ROWS", two_rows}}, out);
+    pass(WithOffset{in}, steps_of(in), WithOffset{out}, steps_of(out),
+         opposite_shares(context, seam), columns, as_int(in.extent(1)));
+}
+
 } // namespace
 
 Shape stitch_shape(const Shape& sinograms, const StitchOptions& options) {
@@ -140,33 +154,22 @@ void warn_about_stitch(const Context& context, const Shape& sinograms,
     }
 }
 
-void stitch_quietly(const Context& context, const Array& sinograms, const Array& out,
+void stitch_quietly(const Context& context, const Reader& sinograms, const Writer& out,
                     const StitchOptions& options) {
-    require_output("sino stitch", sinograms, out, stitch_shape(sinograms.shape(), options),
-                   InPlace::refused);
-    require_f32("sino stitch", "the input", sinograms);
-    Array in = input_stack(context, sinograms);
-    const Seam seam = plan_seam(in.extent(2), options);
-    if (const std::size_t needed = columns_needed(seam, in.extent(2)); needed > in.extent(2)) {
-        in = reflected(context, in, needed, seam.left);
-    }
-    const StitchColumns columns = stitch_columns(seam, as_int(in.extent(2)));
-    const bool two_rows = options.stitch == Stitch::exact && in.extent(1) % 2 == 1;
-    write_stack(context, out, [&](const Array& target) {
-        const RowPass pass(context, "sinogram/stitch.cl", "stitch",
-                           {{"FRACTIONAL", columns.fraction > 0}, {"TWO_ROWS", two_rows}}, target);
-        pass(WithOffset{in}, steps_of(in), WithOffset{target}, steps_of(target),
-             opposite_shares(context, seam), columns, as_int(in.extent(1)));
+    require_step("sino stitch", sinograms, out, stitch_shape(sinograms.shape(), options),
+                 InPlace::refused);
+    stream_slices(context, sinograms, out, 1, [&](const Array& in, const Array& target) {
+        stitch_stack(context, in, target, options);
     });
 }
 
-Array stitch(const Context& context, const Array& sinograms, const StitchOptions& options) {
+Array stitch(const Context& context, const Reader& sinograms, const StitchOptions& options) {
     Array out = context.empty(DType::f32, stitch_shape(sinograms.shape(), options));
     stitch_into(context, sinograms, out, options);
     return out;
 }
 
-void stitch_into(const Context& context, const Array& sinograms, const Array& out,
+void stitch_into(const Context& context, const Reader& sinograms, const Writer& out,
                  const StitchOptions& options) {
     stitch_quietly(context, sinograms, out, options);
     warn_about_stitch(context, sinograms.shape(), options);

@@ -9,7 +9,7 @@ namespace powertrain::sino {
 void warn_about_stitch(const Context& context, const Shape& sinograms,
                        const StitchOptions& options);
 
-void stitch_quietly(const Context& context, const Array& sinograms, const Array& out,
+void stitch_quietly(const Context& context, const Reader& sinograms, const Writer& out,
                     const StitchOptions& options);
 
 } // namespace powertrain::sino

@@ -1,69 +1,153 @@
 #include <powertrain/sinogram/stripes.hpp>
 
 #include <algorithm>
-#include <bit>
+#include <cmath>
 
 #include "runtime/tuning.hpp"
-#include "sinogram/stack.hpp"
-#include "sinogram/workspace_pass.hpp"
-#include "support/arithmetic.hpp"
+#include "sinogram/row_pass.hpp"
+#include "sinogram/scratch.hpp"
+#include "sinogram/sorted_columns.hpp"
+#include "support/require.hpp"
 
 namespace powertrain::sino {
 namespace {
 
+constexpr std::string_view stripes_step = "sino remove_stripes";
 constexpr std::size_t max_median = 255;
-/// Pixels that are sorted at a time, unless one sinogram has more.
-constexpr std::size_t sort_batch = std::size_t{1} << 22U;
 
-void sort_and_smooth(const Context& context, const Array& in, const Array& out, std::size_t size) {
-    const auto [slices, angles, columns] = sinogram_extents("sino remove_stripes", in.shape());
-    const std::size_t lanes = runtime::tuned(context, "sino.lanes");
-    const std::size_t blocks = ceil_div(columns, lanes) + ceil_div(size - 1, lanes);
-    const Array keys = context.empty(DType::i32, {slices, angles, blocks * lanes});
-    const Array origins = context.empty(DType::i32, keys.shape());
+/// The steps of StripeMethod::all that come before the sorting one, on transmission and in place.
+class WideStripes {
+public:
+    WideStripes(const Context& context, const StripeOptions& options, const Array& stack)
+        : context_(context), options_(options), stack_(stack), slices_(stack.extent(0)),
+          angles_(stack.extent(1)), columns_(stack.extent(2)),
+          ratios_(context.empty(DType::f32, {slices_, columns_, 1})) {}
 
-    const WorkspacePass sort(context, "sinogram/stripes.cl", "sort_columns", lanes,
-                             angles * lanes * 2 * sizeof(std::int32_t));
-    sort(slices * blocks, WithOffset{in}, steps_of(in), WithOffset{keys}, steps_of(keys),
-         WithOffset{origins}, steps_of(origins), as_int(size / 2), as_int(blocks),
-         as_int(std::bit_ceil(angles) / 2), as_int(angles), as_int(columns));
+    static Kernel kernel(const Context& context, std::string_view name) {
+        return plain_kernel(context, "sinogram/wide_stripes.cl", name);
+    }
 
-    const Kernel unsort =
-        runtime::builtin_kernel(context, "sinogram/stripes.cl", "unsort_medians", sort.defines(),
-                                {runtime::tuned(context, "sino.workspace.group")});
-    unsort({ceil_div(columns, lanes), angles, slices}, WithOffset{keys}, steps_of(keys),
-           WithOffset{origins}, steps_of(origins), WithOffset{out}, steps_of(out), as_int(size),
-           as_int(columns));
+    /// Interpolates across the columns that fluctuate far more or less than their neighbours.
+    void bridge_dead_columns() const {
+        const Array profile = context_.empty(DType::f32, ratios_.shape());
+        kernel(context_, "fluctuation")({columns_, 1, slices_}, WithOffset{stack_},
+                                        steps_of(stack_), profile, as_int(angles_),
+                                        as_int(columns_));
+        kernel(context_, "over_neighbours")({columns_, 1, slices_}, profile, ratios_,
+                                            as_int(options_.large), as_int(columns_));
+        const Array neighbours = context_.empty(DType::i32, {slices_, columns_, 2});
+        kernel(context_, "sound_neighbours")({slices_}, ratios_, odd_limits(), neighbours,
+                                             as_int(columns_), as_int(slices_));
+        kernel(context_, "bridge_dead")({columns_, angles_, slices_}, WithOffset{stack_},
+                                        steps_of(stack_), neighbours, as_int(columns_));
+    }
+
+    /// Brings each column to the level of a wide median, or replaces it by that.
+    void level_columns() const {
+        const SortedColumns sorted(context_, stack_);
+        const Array medians = sorted.medians(context_, options_.large);
+        const std::int32_t pitch = as_int(sorted.keys.extent(2));
+        kernel(context_, "over_medians")({columns_, 1, slices_}, sorted.keys, medians, ratios_,
+                                         as_int(angles_), pitch, as_int(columns_));
+        kernel(context_, "level_columns")({angles_, columns_, slices_}, sorted.keys, sorted.origins,
+                                          medians, ratios_, odd_limits(), WithOffset{stack_},
+                                          steps_of(stack_), as_int(angles_), pitch,
+                                          as_int(columns_));
+    }
+
+private:
+    [[nodiscard]] Array odd_limits() const {
+        const SortedColumns sorted(context_, ratios_);
+        Array limits = context_.empty(DType::f32, {slices_, 2});
+        kernel(context_,
+               "odd_limits")({slices_}, sorted.keys, limits, static_cast<float>(options_.snr),
+                             as_int(sorted.keys.extent(2)), as_int(columns_), as_int(slices_));
+        return limits;
+    }
+
+    const Context& context_;
+    const StripeOptions& options_;
+    Array stack_;
+    std::size_t slices_;
+    std::size_t angles_;
+    std::size_t columns_;
+    Array ratios_;
+};
+
+void remove_all_stripes(const Context& context, const StripeOptions& options, std::size_t size,
+                        const Array& in, const Array& out) {
+    const auto change_scale = [&](const Array& from, bool back) {
+        WideStripes::kernel(context, "change_scale")(
+            {out.extent(2), out.extent(1), out.extent(0)}, WithOffset{from}, steps_of(from),
+            WithOffset{out}, steps_of(out), int{back}, as_int(out.extent(2)));
+    };
+    change_scale(in, false);
+    const WideStripes wide(context, options, out);
+    wide.bridge_dead_columns();
+    wide.level_columns();
+    SortedColumns(context, out).unsort_medians(context, size, out);
+    change_scale(out, true);
+}
+
+/// Checks all the options.
+std::size_t sorting_size(const StackExtents& extents, const StripeOptions& options) {
+    require_within(stripes_step, "angles", extents.angles, max_extent);
+    const std::size_t size = options.size.value_or(
+        extents.columns > 2000 ? 21 : std::max<std::size_t>(5, extents.columns / 100));
+    require(size >= 1 && size <= max_median, stripes_step, ": the size must be from 1 to ",
+            max_median, ", not ", size);
+    require(options.large % 2 == 1 && options.large <= max_median, stripes_step,
+            ": the large size must be odd and from 1 to ", max_median, ", not ", options.large);
+    require(std::isfinite(options.snr) && options.snr > 0, stripes_step,
+            ": the snr must be a positive number, not ", options.snr);
+    if (options.method == StripeMethod::all) {
+        require_within(stripes_step, "columns", extents.columns, max_extent);
+    }
+    return size;
+}
+
+std::size_t sorted_entries(const StackExtents& extents) {
+    return extents.columns * SortedColumns::pitch_for(extents.angles);
+}
+
+std::size_t stripes_batch(const Context& context, const StackExtents& extents) {
+    const std::size_t entries = std::min(runtime::tuned(context, "sino.sort.batch") << 20U,
+                                         context.device().max_allocation / sizeof(float));
+    return std::clamp<std::size_t>(entries / sorted_entries(extents), 1, extents.slices);
 }
 
 } // namespace
 
-Array remove_stripes(const Context& context, const Array& sinograms, const StripeOptions& options) {
+std::size_t stripes_scratch(const Context& context, const Shape& sinograms,
+                            const StripeOptions& options) {
+    const StackExtents extents = sinogram_extents(stripes_step, sinograms);
+    sorting_size(extents, options);
+    // A key, an origin and perhaps a median.
+    return stripes_batch(context, extents) * sorted_entries(extents) *
+           (options.method == StripeMethod::all ? 10 : 6);
+}
+
+Array remove_stripes(const Context& context, const Reader& sinograms,
+                     const StripeOptions& options) {
     Array out = context.empty(DType::f32, sinograms.shape());
     remove_stripes_into(context, sinograms, out, options);
     return out;
 }
 
-void remove_stripes_into(const Context& context, const Array& sinograms, const Array& out,
+void remove_stripes_into(const Context& context, const Reader& sinograms, const Writer& out,
                          const StripeOptions& options) {
-    const StackExtents extents = sinogram_extents("sino remove_stripes", sinograms.shape());
-    require_f32("sino remove_stripes", "the input", sinograms);
-    require_output("sino remove_stripes", sinograms, out, sinograms.shape(), InPlace::allowed);
-    require_within("sino remove_stripes", "angles", extents.angles, max_extent);
-    const std::size_t size = options.size.value_or(
-        extents.columns > 2000 ? 21 : std::max<std::size_t>(5, extents.columns / 100));
-    require(size >= 1 && size <= max_median, "sino remove_stripes: the size must be from 1 to ",
-            max_median, ", not ", size);
-
-    const Array in = input_stack(context, sinograms);
-    const std::size_t pixels = std::min(sort_batch, context.device().max_allocation / 8);
-    const std::size_t batch =
-        std::max<std::size_t>(pixels / (extents.angles * (extents.columns + size)), 1);
-    write_stack(context, out, [&](const Array& target) {
-        for (std::size_t begin = 0; begin < extents.slices; begin += batch) {
-            const std::size_t end = std::min(begin + batch, extents.slices);
-            sort_and_smooth(context, in.slice(0, begin, end), target.slice(0, begin, end), size);
+    const StackExtents extents = sinogram_extents(stripes_step, sinograms.shape());
+    require_step(stripes_step, sinograms, out, sinograms.shape(), InPlace::allowed);
+    const std::size_t size = sorting_size(extents, options);
+    const auto remove = [&](const Array& in, const Array& target) {
+        if (options.method == StripeMethod::all) {
+            remove_all_stripes(context, options, size, in, target);
+        } else {
+            SortedColumns(context, in).unsort_medians(context, size, target);
         }
+    };
+    stream_slices(context, sinograms, out, 1, [&](const Array& in, const Array& target) {
+        in_batches(in, target, stripes_batch(context, extents), remove);
     });
 }
 

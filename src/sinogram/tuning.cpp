@@ -14,16 +14,37 @@ std::span<const powertrain::runtime::TuningRow> powertrain::runtime::sinogram_tu
         {"sino.chebyshev.line", "sino-chebyshev", {256, 128, 64}, {1}},
         {"sino.chebyshev.group", "sino-chebyshev", {128, 256}, {16, 4, 64}},
         {"sino.chebyshev.items", "sino-chebyshev", {16, 8}, {4, 8}},
-        // Work-items that share the transform of a row or the sort of a column.
-        {"sino.workspace.group", "sino-stripes", {256, 128, 512}, {1}},
+        // The group of the kernels that give each work-item one place.
+        {"sino.plain.group", "sino-stripes", {128, 64, 256}, {16}},
+        // Stripes: the work-items that share the sort of a column, a batch in 2^20 pixels, and how
+        // many columns a median slides along.
+        {"sino.sort.group", "sino-stripes", {128, 64, 256}, {1}},
+        {"sino.sort.batch", "sino-stripes", {48, 16}, {4}},
+        {"sino.median.stretch", "sino-stripes", {128, 64, 256}, {128, 64, 256}},
+        // Transforms: the entries that a work-item combines, and the most that share a signal.
+        {"sino.fft.radix", "sino-paganin", {16, 8}, {8, 4}},
+        {"sino.fft.group", "sino-paganin", {256, 128, 512}, {1}},
+        // MiB of spectra at a time.
+        {"sino.paganin.batch", "sino-paganin", {128, 512}, {8}},
+        // Fourier reconstruction: the width of the gridding window, the slices that share its
+        // weights where lanes do not, the cells of a group, and MiB of the grid at a time.
+        {"sino.fourier.taps", "sino-fourier", {5, 4}, {5, 4}},
+        {"sino.fourier.planes", "sino-fourier", {8, 4, 2}, {1}},
+        {"sino.fourier.group_x", "sino-fourier", {8, 4, 16}, {8, 16}},
+        {"sino.fourier.group_y", "sino-fourier", {8, 16}, {8, 16}},
+        {"sino.fourier.band", "sino-fourier", {320, 1280}, {8, 2}},
+        // Forward projection: a work-item's rays, and the columns and angles of a group.
+        {"sino.project.rays", "sino-project", {1, 2}, {8, 4}},
+        {"sino.project.group_x", "sino-project", {16, 32, 8}, {1}},
+        {"sino.project.group_y", "sino-project", {16, 8}, {16, 64}},
         // Back-projection: a work-item has lanes x planes slices of pixels_x x pixels_y pixels in
         // registers, and blocks_x of those across and block_rows rows down. One slice leaves room
-        // for
-        // more rows.
+        // for more rows. With quads, 2 x 2 neighbours share their loads.
+        {"sino.fbp.quads", "sino-fbp", {1, 0}, {0}},
         {"sino.fbp.lanes", "sino-fbp", {4}, {8, 4}},
         {"sino.fbp.planes", "sino-fbp", {2, 1}, {1}},
         {"sino.fbp.pixels_x", "sino-fbp", {4, 2}, {8}},
-        {"sino.fbp.pixels_y", "sino-fbp", {2, 1}, {1}},
+        {"sino.fbp.pixels_y", "sino-fbp", {2, 1, 4}, {1}},
         {"sino.fbp.lone_pixels_y", "sino-fbp-one", {4, 2}, {8, 4}},
         {"sino.fbp.lone_group_x", "sino-fbp-one", {16, 8, 32}, {1}},
         {"sino.fbp.blocks_x", "sino-fbp", {1}, {8, 4}},
@@ -33,8 +54,7 @@ std::span<const powertrain::runtime::TuningRow> powertrain::runtime::sinogram_tu
         // Bytes of local memory for the windows of a batch of angles.
         {"sino.fbp.local", "sino-fbp", {16000, 32000}, {48000, 24000}},
         // A launch takes this many angles, more of fewer slices, and about this many times 2^20
-        // pixels
-        // of the slices.
+        // pixels of the slices.
         {"sino.fbp.angles", "sino-fbp", {512, 256}, {512, 256}},
         {"sino.fbp.batch", "sino-fbp", {32, 64}, {4}},
     };

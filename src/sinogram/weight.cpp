@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "runtime/array_checks.hpp"
 #include "runtime/cached_array.hpp"
+#include "runtime/stream.hpp"
 #include "sinogram/overlap.hpp"
 #include "sinogram/row_pass.hpp"
 #include "support/require.hpp"
@@ -44,17 +44,16 @@ Array fade_factors(const Context& context, std::size_t columns, double axis, Fad
 
 } // namespace
 
-Array weight(const Context& context, const Array& sinograms, const WeightOptions& options) {
+Array weight(const Context& context, const Reader& sinograms, const WeightOptions& options) {
     Array out = context.empty(DType::f32, sinograms.shape());
     weight_into(context, sinograms, out, options);
     return out;
 }
 
-void weight_into(const Context& context, const Array& sinograms, const Array& out,
+void weight_into(const Context& context, const Reader& sinograms, const Writer& out,
                  const WeightOptions& options) {
     const std::size_t columns = sinogram_extents("sino weight", sinograms.shape()).columns;
-    require_f32("sino weight", "the input", sinograms);
-    require_output("sino weight", sinograms, out, sinograms.shape(), InPlace::allowed);
+    require_step("sino weight", sinograms, out, sinograms.shape(), InPlace::allowed);
     const double axis = required_axis("sino weight", options.axis);
     const Overlap overlap(columns, axis);
     require(overlap.margin >= 0.5, "sino weight: the axis ", axis,
@@ -62,15 +61,15 @@ void weight_into(const Context& context, const Array& sinograms, const Array& ou
 
     // In place, the columns outside the overlap need not move.
     const std::size_t count =
-        runtime::same_view(sinograms, out) ? faded_columns(overlap, options.fade) : columns;
-    const auto touched = [&, first = overlap.left ? 0 : columns - count](const Array& array) {
+        runtime::overlap_on_device(sinograms, out) ? faded_columns(overlap, options.fade) : columns;
+    const auto touched = [&, first = overlap.left ? 0 : columns - count](const auto& array) {
         return array.slice(array.rank() - 1, first, first + count);
     };
-    const Array in = input_stack(context, touched(sinograms));
     const Array factors = touched(fade_factors(context, columns, axis, options.fade));
-    write_stack(context, touched(out), [&](const Array& target) {
-        combine_rows(context, "multiply", in, factors, target);
-    });
+    stream_stacks(context, touched(sinograms), touched(out), {1, 1},
+                  [&](const Array& in, const Array& target, const Section& /*section*/) {
+                      combine_rows(context, "multiply", in, factors, target);
+                  });
 }
 
 } // namespace powertrain::sino

@@ -1,7 +1,5 @@
 #include "sinogram/workspace_pass.hpp"
 
-#include "runtime/tuning.hpp"
-
 namespace powertrain::sino {
 namespace {
 
@@ -17,14 +15,17 @@ std::size_t global_groups(const Device& device, std::size_t bytes) {
 
 } // namespace
 
+bool fits_local_memory(const Context& context, std::size_t bytes) {
+    return bytes + local_reserve <= context.device().local_memory;
+}
+
 WorkspacePass::WorkspacePass(const Context& context, std::string_view file, std::string_view name,
-                             std::size_t lanes, std::size_t bytes)
-    : bytes_(bytes), in_local_(bytes + local_reserve <= context.device().local_memory),
+                             runtime::Defines defines, std::size_t group, std::size_t bytes)
+    : bytes_(bytes), in_local_(fits_local_memory(context, bytes)),
       jobs_per_launch_(std::max<std::size_t>(bytes_per_launch / bytes, 1)),
       groups_(in_local_ ? jobs_per_launch_ : global_groups(context.device(), bytes)),
-      defines_{{"LANES", lanes}, {"IN_LOCAL", in_local_}},
-      kernel_(runtime::builtin_kernel(context, file, name, defines_,
-                                      {runtime::tuned(context, "sino.workspace.group")})),
+      kernel_(runtime::builtin_kernel(context, file, name, defines.add({"IN_LOCAL", in_local_}),
+                                      {group})),
       workspace_(in_local_ ? Array() : context.empty(DType::u8, {groups_, bytes})) {}
 
 } // namespace powertrain::sino

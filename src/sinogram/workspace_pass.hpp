@@ -10,12 +10,14 @@
 
 namespace powertrain::sino {
 
+bool fits_local_memory(const Context& context, std::size_t bytes);
+
 /// A kernel that is written on cl/sinogram/workspace.cl, whose groups need `bytes` each.
 /// Its last two parameters, the workspace and the range of jobs, are filled in here.
 class WorkspacePass {
 public:
     WorkspacePass(const Context& context, std::string_view file, std::string_view name,
-                  std::size_t lanes, std::size_t bytes);
+                  runtime::Defines defines, std::size_t group, std::size_t bytes);
 
     template <class... Arguments>
     void operator()(std::size_t jobs, const Arguments&... arguments) const {
@@ -31,15 +33,11 @@ public:
         }
     }
 
-    /// For another kernel of the same program.
-    [[nodiscard]] const runtime::Defines& defines() const noexcept { return defines_; }
-
 private:
     std::size_t bytes_;
     bool in_local_;
     std::size_t jobs_per_launch_;
     std::size_t groups_;
-    runtime::Defines defines_;
     Kernel kernel_;
     Array workspace_;
 };

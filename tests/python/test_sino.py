@@ -38,8 +38,9 @@ def test_stitching_gives_nabus_numbers(tmp_path):
 
 def test_weight_gives_nabus_numbers(tmp_path):
     sinograms, wanted = golden("weight_left_3d")
-    assert_close(sino.weight(sinograms, 8.6), wanted)
-    io.weight_sinograms(GOLDEN / "sinogram" / "weight_left_3d_in.npy", tmp_path / "out.npy", 8.6)
+    assert_close(sino.weight(sinograms, 8.6, fade="nabu"), wanted)
+    source = GOLDEN / "sinogram" / "weight_left_3d_in.npy"
+    io.weight_sinograms(source, tmp_path / "out.npy", 8.6, fade="nabu")
     assert_close(np.load(tmp_path / "out.npy"), wanted)
 
 
@@ -93,3 +94,32 @@ def test_scans_in_files(tmp_path):
     steps = {"stripes": True, "normalize": {"kind": "subtraction", "array": row}}
     cleaned = sino.normalize(sino.remove_stripes(sino.build(radios)), **steps["normalize"])
     assert_close(io.reconstruct_slices(scan, arc=180, axis=23.5, **steps), sino.fbp(cleaned))
+
+
+@pytest.mark.parametrize("method", [sino.fourier, sino.sirt, sino.cgls])
+def test_every_method_finds_the_disc_in_a_region(method, tmp_path):
+    out = np.lib.format.open_memmap(tmp_path / "out.npy", "w+", np.float32, (2, 10, 16))
+    assert method(disc_radios(2).swapaxes(0, 1), region=(16, 32, 20, 30), out=out) is out
+    np.testing.assert_allclose(out.mean(axis=(1, 2)), [1, 2], rtol=0.02)
+
+
+def test_projections_keep_the_mass():
+    slices = noise(2, 8, 8, dtype=np.float32)
+    rows = np.asarray(sino.project(slices, angles=[0, 90], columns=12))
+    assert rows.shape == sino.project_shape(slices.shape, count=2, columns=12)
+    assert_close(rows[:, 0, 2:10], slices.sum(axis=1))
+    assert_close(rows[:, 1, 2:10], slices.sum(axis=2)[:, ::-1])
+
+
+def test_paganin_damps_a_wave_and_unsharp_lifts_it():
+    beam = {"delta_beta": 50, "energy": 30, "distance": 0.2, "pixel_size": 3.25}
+    wave = np.broadcast_to(np.cos(np.pi * np.arange(96) / 4), (1, 3, 96))
+    squared_length = 1.23984199e-9 / 30 * 0.2 * 50 / (4 * np.pi) / 3.25e-6**2
+    inner = np.s_[..., sino.paganin_reach(**beam) : -sino.paganin_reach(**beam)]
+    damped = np.asarray(sino.paganin(wave, **beam))[inner]
+    np.testing.assert_allclose(
+        damped * (1 + squared_length * np.pi**2 / 16), wave[inner], atol=1e-3
+    )
+    lifted = np.asarray(sino.unsharp(wave, amount=2, sigma=1.5))[inner]
+    gain = 3 - 2 * np.exp(-((1.5 * np.pi / 4) ** 2) / 2)
+    np.testing.assert_allclose(lifted, gain * wave[inner], atol=1e-3)

@@ -1,7 +1,7 @@
 """planted_faults.py POWERTRAIN [FAMILY...]: the self-test must fail on each fault in tests/planted.
 
 A fault replaces the text `right` of a kernel file by `wrong`. `filter` picks the self-test's lines
-that should see it, and `tuning` is for a path that a CPU's tuning does not take.
+that should see it, and `tuning` and `limits` are for a path that a CPU does not take.
 """
 
 import json
@@ -22,9 +22,10 @@ def goes_unseen(program, fault):
         if fault["right"] not in file.read_text():
             return f"{fault['file']} does not hold {fault['right']}"
         file.write_text(file.read_text().replace(fault["right"], fault["wrong"]))
-        tuning = {"POWERTRAIN_TUNING": fault["tuning"]} if "tuning" in fault else {}
+        settings = fault.keys() & {"tuning", "limits"}
+        device = {f"POWERTRAIN_{name.upper()}": fault[name] for name in settings}
         command = [program, "selftest", "--filter", fault["filter"]]
-        said = run(*command, POWERTRAIN_KERNEL_DIR=kernels, **tuning).stdout
+        said = run(*command, POWERTRAIN_KERNEL_DIR=kernels, **device).stdout
     # A fault that stops the kernel from building would prove nothing.
     seen = "FAILED" in said and "does not build" not in said
     return "" if seen else f"the self-test did not find a wrong result:\n{said}"

@@ -64,7 +64,7 @@ TEST_SUITE("large" * doctest::skip()) {
                 reference::sino_back_project(filtered, {63, reference::even_angles(126, 180), 127}),
                 {.absolute = 2e-5, .share = 0.999});
             sino::weight_into(ctx, stack, stack, {100});
-            huge.check(stack, reference::sino_weight(period, 100, sino::Fade::nabu));
+            huge.check(stack, reference::sino_weight(period, 100, sino::Fade::smooth));
             ctx.trim();
         }
     }

@@ -231,7 +231,7 @@ TEST_SUITE("sinogram") {
                                                 "--axis", "40",     "--memory", "64K"};
         CHECK(run_cli(in_place).status == 0);
         const HostArray weighted = io::read_npy(path);
-        CHECK(mismatch(weighted, reference::sino_weight(stack, 40, sino::Fade::nabu), rounding) ==
+        CHECK(mismatch(weighted, reference::sino_weight(stack, 40, sino::Fade::smooth), rounding) ==
               "");
 
         CHECK(run_cli(in_place, {.file_size_limit = 30000}).status > 0);

@@ -118,7 +118,7 @@ TEST_SUITE("sinogram") {
 
     TEST_CASE("weights match the worked example and the reference") {
         const Array ones = on_device(floats(std::vector<float>(8, 1), {1, 8}));
-        CHECK(mismatch(sino::weight(context(), ones, {5}).download(),
+        CHECK(mismatch(sino::weight(context(), ones, {5, sino::Fade::nabu}).download(),
                        floats({1, 1, 1, 1, 1, 2.0F / 3, 1.0F / 3, 0}, {1, 8}), rounding) == "");
         Random random(3);
         for (int round = 0; round < 32; ++round) {

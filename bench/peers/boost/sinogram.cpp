@@ -10,8 +10,8 @@
 
 namespace powertrain::bench {
 
-std::function<double()> boost_transform(const Context& context, const Array& stack,
-                                        const Array& operands, BoostOperation operation) {
+std::function<double()> boost_divide(const Context& context, const Array& stack,
+                                     const Array& operands) {
     namespace compute = boost::compute;
     // Its programs sit in a static cache, which must not outlive the driver.
     const std::shared_ptr<compute::command_queue> queue(
@@ -29,21 +29,18 @@ std::function<double()> boost_transform(const Context& context, const Array& sta
         slices.push_back(compute::buffer(stack.buffer())
                              .create_subbuffer(CL_MEM_READ_WRITE, first, operands.bytes()));
     }
-    return [queue, slices, stack, operands, operation] {
+    return [queue, slices, stack, operands] {
         const compute::buffer table(operands.buffer());
-        const auto apply = [&](auto function) {
-            for (const compute::buffer& slice : slices) {
-                const auto begin = compute::make_buffer_iterator<float>(slice);
-                compute::transform(
-                    begin, compute::make_buffer_iterator<float>(slice, operands.size()),
-                    compute::make_buffer_iterator<float>(table), begin, function, *queue);
-            }
-            queue->finish();
-        };
         queue->finish();
         return host_milliseconds([&] {
-            operation == BoostOperation::divide ? apply(compute::divides<float>())
-                                                : apply(compute::multiplies<float>());
+            for (const compute::buffer& slice : slices) {
+                const auto begin = compute::make_buffer_iterator<float>(slice);
+                compute::transform(begin,
+                                   compute::make_buffer_iterator<float>(slice, operands.size()),
+                                   compute::make_buffer_iterator<float>(table), begin,
+                                   compute::divides<float>(), *queue);
+            }
+            queue->finish();
         });
     };
 }

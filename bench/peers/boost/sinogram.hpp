@@ -6,11 +6,9 @@
 
 namespace powertrain::bench {
 
-enum class BoostOperation { multiply, divide };
-
-/// Boost.Compute's `transform` on each slice of a contiguous stack, in place, with one slice of
+/// Boost.Compute's `transform` divides each slice of a contiguous stack, in place, by one slice of
 /// operands. The function that is returned does it once and gives its milliseconds.
-std::function<double()> boost_transform(const Context& context, const Array& stack,
-                                        const Array& operands, BoostOperation operation);
+std::function<double()> boost_divide(const Context& context, const Array& stack,
+                                     const Array& operands);
 
 } // namespace powertrain::bench

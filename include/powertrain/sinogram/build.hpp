@@ -28,9 +28,9 @@ POWERTRAIN_API double stitched_axis(std::size_t columns, const StitchOptions& op
 
 /// Joins the two halves of a 360° scan with an off-centre axis into a wider 180° scan. The angles
 /// are k * 360° / A, so leave out a last row that repeats the first.
-POWERTRAIN_API Array stitch(const Context& context, const Array& sinograms,
+POWERTRAIN_API Array stitch(const Context& context, const Reader& sinograms,
                             const StitchOptions& options);
-POWERTRAIN_API void stitch_into(const Context& context, const Array& sinograms, const Array& out,
+POWERTRAIN_API void stitch_into(const Context& context, const Reader& sinograms, const Writer& out,
                                 const StitchOptions& options);
 
 struct BuildOptions {
@@ -43,9 +43,9 @@ struct BuildOptions {
 POWERTRAIN_API Shape build_shape(const Shape& radios, const BuildOptions& options = {});
 
 /// Radios (A, Z, N) to sinograms (Z, A, N), bit for bit unless they are stitched.
-POWERTRAIN_API Array build(const Context& context, const Array& radios,
+POWERTRAIN_API Array build(const Context& context, const Reader& radios,
                            const BuildOptions& options = {});
-POWERTRAIN_API void build_into(const Context& context, const Array& radios, const Array& out,
+POWERTRAIN_API void build_into(const Context& context, const Reader& radios, const Writer& out,
                                const BuildOptions& options = {});
 
 } // namespace powertrain::sino

@@ -21,9 +21,9 @@ struct NormalizeOptions {
 };
 
 /// Takes (A, N) or (Z, A, N). `out` may be `sinograms`.
-POWERTRAIN_API Array normalize(const Context& context, const Array& sinograms,
+POWERTRAIN_API Array normalize(const Context& context, const Reader& sinograms,
                                const NormalizeOptions& options = {});
-POWERTRAIN_API void normalize_into(const Context& context, const Array& sinograms, const Array& out,
-                                   const NormalizeOptions& options = {});
+POWERTRAIN_API void normalize_into(const Context& context, const Reader& sinograms,
+                                   const Writer& out, const NormalizeOptions& options = {});
 
 } // namespace powertrain::sino

@@ -16,14 +16,14 @@ enum class Fade {
 struct WeightOptions {
     /// Required.
     std::optional<double> axis{};
-    Fade fade = Fade::nabu;
+    Fade fade = Fade::smooth;
 };
 
 /// Fades the columns that a 360° scan with an off-centre axis sees twice, to 0 at the detector's
 /// nearer edge. Takes (A, N) or (Z, A, N). `out` may be `sinograms`.
-POWERTRAIN_API Array weight(const Context& context, const Array& sinograms,
+POWERTRAIN_API Array weight(const Context& context, const Reader& sinograms,
                             const WeightOptions& options);
-POWERTRAIN_API void weight_into(const Context& context, const Array& sinograms, const Array& out,
+POWERTRAIN_API void weight_into(const Context& context, const Reader& sinograms, const Writer& out,
                                 const WeightOptions& options);
 
 } // namespace powertrain::sino

@@ -21,7 +21,7 @@ TEST_SUITE("sinogram") {
                 {SinoStep::transpose, sino::build(ctx, ctx.upload(radios))},
                 {SinoStep::stitch,
                  sino::build(ctx, ctx.upload(radios), {true, axis, sino::Stitch::nabu})},
-                {SinoStep::weight, sino::weight(ctx, in, {axis})},
+                {SinoStep::weight, sino::weight(ctx, in, {axis, sino::Fade::nabu})},
                 {SinoStep::chebyshev, sino::normalize(ctx, in)},
                 {SinoStep::subtract,
                  sino::normalize(ctx, in, {sino::Normalization::subtraction, ctx.upload(array)})},

@@ -1,0 +1,169 @@
+// Sorts each column along the angles, ties by angle. Where lanes hold neighbouring columns, a
+// bitonic network takes them all in step; a lone column is merged, which is far less work.
+
+#include "sinogram/sort_keys.cl"
+#include "sinogram/workspace.cl"
+
+#if LANES > 1
+
+typedef struct __attribute__((aligned(2 * sizeof(Ints)))) {
+    Ints key;
+    Ints angle;
+} Room;
+
+// One step of a bitonic sort whose comparisons all ascend, so that any count works unpadded.
+INLINE void order_pairs(SHARED Room* entries, int count, int distance, int flip) {
+    FOR_SHARE(pair, (count + 2 * distance - 1) / (2 * distance) * distance) {
+        const int low = 2 * pair - (pair & (distance - 1));
+        const int high = low ^ flip;
+        if (high < count) {
+            const Room a = entries[low];
+            const Room b = entries[high];
+            const Ints swap = (b.key < a.key) | ((b.key == a.key) & (b.angle < a.angle));
+            entries[low] = (Room){swap ? b.key : a.key, swap ? b.angle : a.angle};
+            entries[high] = (Room){swap ? a.key : b.key, swap ? a.angle : b.angle};
+        }
+    }
+}
+
+INLINE void sort_block(SHARED Room* entries, __global const float* rows, long step, int x,
+                       int width, int angles, int pitch, __global int* keys,
+                       __global ushort* origins) {
+    FOR_SHARE(angle, angles) {
+        entries[angle] = (Room){key_of(load_mirrored(rows + angle * step, x, width)), angle};
+    }
+    SYNCHRONISE();
+    for (int run = 1; run < angles; run *= 2) {
+        for (int distance = run; distance > 0; distance /= 2) {
+            order_pairs(entries, angles, distance, distance == run ? 2 * run - 1 : distance);
+            SYNCHRONISE();
+        }
+    }
+    for (int lane = 0; lane < min(LANES, width - x); ++lane) {
+        FOR_SHARE(rank, pitch) {
+            SHARED const int* entry = (SHARED const int*)(entries + min(rank, angles - 1));
+            keys[lane * pitch + rank] = entry[lane];
+            origins[lane * pitch + rank] = (ushort)entry[LANES + lane];
+        }
+    }
+}
+
+#define ROOMS(pitch) (pitch)
+
+#else
+
+// The keys stay where they are, and two lists of angles take turns as a round's input and output.
+typedef int4 Room;
+#define ROOMS(pitch) ((pitch) / 2)
+
+// The entries that a work-item orders at a time. `pitch` is a multiple of it.
+#define RUN 16
+
+INLINE void order_run(SHARED const int* keys, SHARED ushort* order, int first) {
+    union {
+        int4 four[RUN / 4];
+        int one[RUN];
+    } run;
+    int ranks[RUN];
+    UNROLLED(i, RUN / 4) {
+        run.four[i] = ((SHARED const int4*)(keys + first))[i];
+    }
+    UNROLLED(i, RUN) {
+        ranks[i] = i;
+    }
+    UNROLLED(pair, RUN * RUN) {
+        const int early = pair / RUN;
+        const int late = pair % RUN;
+        if (early < late) {
+            const int swapped = run.one[late] < run.one[early];
+            ranks[early] += swapped;
+            ranks[late] -= swapped;
+        }
+    }
+    UNROLLED(i, RUN) {
+        order[first + ranks[i]] = (ushort)(first + i);
+    }
+}
+
+// Entries `first` onwards of the merger of two sorted lists of `length`.
+INLINE void merge_run(SHARED const int* keys, SHARED const ushort* from, SHARED ushort* to,
+                      int first, int length, int count) {
+    const int start = first & -(2 * length);
+    const int middle = min(start + length, count);
+    const int end = min(middle + length, count);
+    // Bisects for how far the earlier entries have got in each list.
+    int a = max(start, first - (end - middle));
+    for (int high = min(first, middle); a < high;) {
+        const int trial = (a + high) >> 1;
+        const bool taken = keys[from[trial]] <= keys[from[middle + first - 1 - trial]];
+        a = taken ? trial + 1 : a;
+        high = taken ? high : trial;
+    }
+    int b = middle + first - a;
+    uint angle_a = from[min(a, end - 1)];
+    uint angle_b = from[min(b, end - 1)];
+    int key_a = keys[angle_a];
+    int key_b = keys[angle_b];
+    union {
+        uint4 eight[RUN / 8];
+        ushort one[RUN];
+    } merged;
+    UNROLLED(i, RUN) {
+        const bool from_a = (b >= end) | ((a < middle) & (key_a <= key_b));
+        merged.one[i] = (ushort)(from_a ? angle_a : angle_b);
+        a += from_a;
+        b += !from_a;
+        const uint angle = from[min(from_a ? a : b, end - 1)];
+        const int key = keys[angle];
+        angle_a = from_a ? angle : angle_a;
+        key_a = from_a ? key : key_a;
+        angle_b = from_a ? angle_b : angle;
+        key_b = from_a ? key_b : key;
+    }
+    UNROLLED(i, RUN / 8) {
+        ((SHARED uint4*)(to + first))[i] = merged.eight[i];
+    }
+}
+
+INLINE void sort_block(SHARED Room* room, __global const float* rows, long step, int x, int width,
+                       int angles, int pitch, __global int* keys, __global ushort* origins) {
+    SHARED int* column = (SHARED int*)room;
+    SHARED ushort* orders = (SHARED ushort*)(column + pitch);
+    FOR_SHARE_UNROLLED(angle, pitch) {
+        column[angle] = angle < angles ? key_of(rows[angle * step + x]) : INT_MAX;
+    }
+    SYNCHRONISE();
+    FOR_SHARE(run, pitch / RUN) {
+        order_run(column, orders, run * RUN);
+    }
+    SYNCHRONISE();
+    int current = 0;
+    for (int length = RUN; length < pitch; length *= 2) {
+        FOR_SHARE(run, pitch / RUN) {
+            merge_run(column, orders + current, orders + (pitch - current), run * RUN, length,
+                      pitch);
+        }
+        current = pitch - current;
+        SYNCHRONISE();
+    }
+    FOR_SHARE(rank, pitch) {
+        origins[rank] = orders[current + rank];
+        keys[rank] = column[orders[current + rank]];
+    }
+}
+
+#endif
+
+// `keys` and `origins`, the angle of each, are (slices, width, pitch).
+KERNEL void sort_columns(STACK(const float, in), __global int* keys, __global ushort* origins,
+                         int angles, int pitch, int width, SHARED Room* workspace, ulong2 jobs) {
+    const uint blocks = (width + LANES - 1) / LANES;
+    FOR_JOBS(job, jobs) {
+        const int x = (int)((uint)job % blocks) * LANES;
+        const uint slice = (uint)job / blocks;
+        const long first = ((long)slice * width + x) * pitch;
+        sort_block(OWN_PART(workspace, ROOMS(pitch)), ROW(in, slice, 0), in_steps.y, x, width,
+                   angles, pitch, keys + first, origins + first);
+        SYNCHRONISE();
+    }
+}
