@@ -67,6 +67,7 @@ kernel_files = files(
   'sinogram/wide_stripes.cl',
   'sinogram/workspace.cl',
   'wlcss/fitness.cl',
+  'wlcss/pairs.cl',
   'wlcss/peaks.cl',
   'wlcss/seams.cl',
   'wlcss/tasks.cl',

@@ -13,12 +13,12 @@ struct WlcssArguments {
     const int* streams;
     const int* stream_offsets;
     const int* sets;
-    int* traces;
+    int* out;
     std::size_t samples;
 };
 
 // CAPACITY 0 takes the column from the heap. Offsets are 64-bit, where the original's overflow.
-template <int CAPACITY> __global__ void wlcss_kernel(WlcssArguments job) {
+template <int CAPACITY, bool TRACE> __global__ void wlcss_kernel(WlcssArguments job) {
     const int* pattern = job.templates + job.template_offsets[blockIdx.x];
     const int rows = job.template_offsets[blockIdx.x + 1] - job.template_offsets[blockIdx.x];
     const int first = job.stream_offsets[blockIdx.y];
@@ -26,7 +26,7 @@ template <int CAPACITY> __global__ void wlcss_kernel(WlcssArguments job) {
     const int reward = job.sets[3 * threadIdx.x];
     const int penalty = job.sets[3 * threadIdx.x + 1];
     const int accepted = job.sets[3 * threadIdx.x + 2];
-    int* trace = job.traces + (threadIdx.x * gridDim.x + blockIdx.x) * job.samples + first;
+    int* trace = job.out + (threadIdx.x * gridDim.x + blockIdx.x) * job.samples + first;
 
     int array[CAPACITY + 2];
     int* column = CAPACITY == 0 ? static_cast<int*>(malloc((rows + 2) * sizeof(int))) : array;
@@ -48,7 +48,13 @@ template <int CAPACITY> __global__ void wlcss_kernel(WlcssArguments job) {
             column[row + 1] = up;
             diagonal = left;
         }
-        trace[sample] = up;
+        if (TRACE) {
+            trace[sample] = up;
+        }
+    }
+    if (!TRACE) {
+        job.out[(std::size_t{threadIdx.x} * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x] =
+            column[rows];
     }
     if (CAPACITY == 0) {
         free(column);
@@ -69,6 +75,12 @@ void raise_heap_limit() {
     }
 }
 
+template <bool TRACE> auto wlcss_kernel_for(WlcssOriginal::Column column, int longest) {
+    return column == WlcssOriginal::Column::heap ? wlcss_kernel<0, TRACE>
+           : longest <= 64                       ? wlcss_kernel<64, TRACE>
+                                                 : wlcss_kernel<1024, TRACE>;
+}
+
 DeviceBuffer<int> on_device(const std::vector<int>& values) {
     return {values.data(), values.size()};
 }
@@ -81,12 +93,12 @@ struct WlcssOriginal::State {
     DeviceBuffer<int> streams;
     DeviceBuffer<int> stream_offsets;
     DeviceBuffer<int> sets;
-    DeviceBuffer<int> traces;
+    DeviceBuffer<int> out;
     void (*kernel)(WlcssArguments);
 };
 
 WlcssOriginal::WlcssOriginal(const WlcssSeries& templates, const WlcssSeries& streams,
-                             const std::vector<std::int32_t>& sets, Column column) {
+                             const std::vector<std::int32_t>& sets, Column column, bool trace) {
     int longest = 0;
     for (std::size_t index = 1; index < templates.offsets.size(); ++index) {
         longest = std::max(longest, templates.offsets[index] - templates.offsets[index - 1]);
@@ -98,12 +110,12 @@ WlcssOriginal::WlcssOriginal(const WlcssSeries& templates, const WlcssSeries& st
         raise_heap_limit();
     }
     const std::size_t traces = sets.size() / 3 * (templates.offsets.size() - 1);
-    state_.reset(new State{on_device(templates.values), on_device(templates.offsets),
-                           on_device(streams.values), on_device(streams.offsets), on_device(sets),
-                           DeviceBuffer<int>(traces * streams.values.size()),
-                           column == Column::heap ? wlcss_kernel<0>
-                           : longest <= 64        ? wlcss_kernel<64>
-                                                  : wlcss_kernel<1024>});
+    state_.reset(new State{
+        on_device(templates.values), on_device(templates.offsets), on_device(streams.values),
+        on_device(streams.offsets), on_device(sets),
+        DeviceBuffer<int>(traces * (trace ? streams.values.size() : streams.offsets.size() - 1)),
+        trace ? wlcss_kernel_for<true>(column, longest)
+              : wlcss_kernel_for<false>(column, longest)});
 }
 
 WlcssOriginal::~WlcssOriginal() = default;
@@ -113,13 +125,13 @@ double WlcssOriginal::run() {
     const dim3 grid(state.template_offsets.size() - 1, state.stream_offsets.size() - 1);
     const WlcssArguments job{state.templates.get(), state.template_offsets.get(),
                              state.streams.get(),   state.stream_offsets.get(),
-                             state.sets.get(),      state.traces.get(),
+                             state.sets.get(),      state.out.get(),
                              state.streams.size()};
     return device_milliseconds([&] { state.kernel<<<grid, state.sets.size() / 3>>>(job); });
 }
 
-void WlcssOriginal::download_traces(std::int32_t* traces) const {
-    state_->traces.download(traces);
+void WlcssOriginal::download(std::int32_t* out) const {
+    state_->out.download(out);
 }
 
 } // namespace powertrain::cuda

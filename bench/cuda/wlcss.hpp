@@ -13,16 +13,17 @@ struct WlcssSeries {
     std::vector<std::int32_t> offsets;
 };
 
-/// The original WLCSS kernel: a block for each template and stream, a thread for each parameter
-/// set, and every trace value written to global memory.
+/// The original WLCSS kernel: a block for each template and stream, and a thread for each
+/// parameter set.
 class WlcssOriginal {
 public:
     /// Where a thread keeps its column. The original takes it from the device heap.
     enum class Column { heap, thread_local_array };
 
-    /// `sets` holds R, P and E for each of at most 1,024 sets.
+    /// `sets` holds R, P and E for each of at most 1,024 sets. The original always stores traces;
+    /// without `trace` this stores only the scores, as wlcss::score does.
     WlcssOriginal(const WlcssSeries& templates, const WlcssSeries& streams,
-                  const std::vector<std::int32_t>& sets, Column column);
+                  const std::vector<std::int32_t>& sets, Column column, bool trace);
     WlcssOriginal(const WlcssOriginal&) = delete;
     WlcssOriginal& operator=(const WlcssOriginal&) = delete;
     ~WlcssOriginal();
@@ -30,8 +31,8 @@ public:
     /// Gives the kernel's milliseconds.
     double run();
 
-    /// (sets, templates, samples)
-    void download_traces(std::int32_t* traces) const;
+    /// In the layout of wlcss::trace or wlcss::score.
+    void download(std::int32_t* out) const;
 
 private:
     struct State;

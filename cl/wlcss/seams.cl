@@ -8,11 +8,11 @@ INLINE ulong lane_column(ulong task, uint lane, Extents extents) {
     return column_offset(task, extents) * LANES + lane;
 }
 
-// The same for a segment under the first set of a task's block, or the set `set_lane` after it.
+// The same for a segment in the lane `set_lane` of a task's block of sets.
 INLINE ulong segment_column(Task task, uint segment, uint set_lane, Extents extents) {
     const ulong pair =
         (ulong)task.template_rank * segment_blocks(extents) + segment / SEGMENT_LANES;
-    return lane_column(pair * set_blocks(extents) + task.first_set / SET_LANES,
+    return lane_column(pair * set_blocks(extents) + task.first_set / TASK_SETS,
                        set_lane + segment % SEGMENT_LANES, extents);
 }
 

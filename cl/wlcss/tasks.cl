@@ -13,6 +13,10 @@
 #define PER_SEGMENT(type) LANED(type)
 #endif
 
+// With PAIRS, which is always across sets, a lane holds two sets' scores in 16 bits each.
+#define LANE_SETS (1 + PAIRS)
+#define TASK_SETS (SET_LANES * LANE_SETS)
+
 // A GPU's few lanes must stay in registers. Unrolling a CPU's many would only slow the build.
 #if LANES <= 4
 #define FOR_LANES UNROLLED
@@ -25,6 +29,10 @@
 #if FLOAT_SCORES
 #define VALUE float
 #define ZERO_SCORE 0x1.8p23f
+#elif PAIRS
+// Biased too, so that a sum of whole lanes never carries from one half into the other.
+#define VALUE int
+#define ZERO_SCORE as_int(0x80008000u)
 #else
 #define VALUE int
 #define ZERO_SCORE 0
@@ -55,7 +63,7 @@ typedef struct {
 } Task;
 
 INLINE uint set_blocks(Extents extents) {
-    return (extents.sets + SET_LANES - 1) / SET_LANES;
+    return (extents.sets + TASK_SETS - 1) / TASK_SETS;
 }
 
 INLINE uint segment_blocks(Extents extents) {
@@ -66,7 +74,7 @@ INLINE Task task_at(ulong index, Extents extents) {
     const ulong pair = index / set_blocks(extents);
     Task task;
     task.template_rank = (uint)(pair / segment_blocks(extents));
-    task.first_set = (uint)(index - pair * set_blocks(extents)) * SET_LANES;
+    task.first_set = (uint)(index - pair * set_blocks(extents)) * TASK_SETS;
     task.first_segment =
         ((uint)pair - task.template_rank * segment_blocks(extents)) * SEGMENT_LANES;
     return task;

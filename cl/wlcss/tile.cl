@@ -2,7 +2,7 @@
 // stays in registers while it moves down, so only the column between two tiles passes through
 // memory, and one program serves every length.
 #include "common/prefetch.cl"
-#include "wlcss/tasks.cl"
+#include "wlcss/pairs.cl"
 
 #if SYMBOL_TABLE
 #define SAMPLE int
@@ -61,6 +61,16 @@ INLINE Values look_up(const Template* pattern, int expected, Samples seen) {
 #define DISTANCE(pattern, expected, seen) look_up(pattern, expected, seen)
 #elif FLOAT_SCORES
 #define DISTANCE(pattern, expected, seen) ((void)(pattern), fabs((seen) - (expected)))
+#elif PAIRS && TARGET_PTX
+// One instruction, where a difference and its magnitude are two.
+INLINE Values gaps(Values seen, int expected) {
+    SPLIT(Values, int) values = {seen};
+    UNROLLED(lane, LANES) {
+        __asm__("sad.s32 %0, %0, %1, 0;" : "+r"(values.lane[lane]) : "r"(expected));
+    }
+    return values.all;
+}
+#define DISTANCE(pattern, expected, seen) ((void)(pattern), gaps(seen, expected))
 #else
 // Not abs(), which PoCL works out two lanes at a time.
 INLINE Values magnitude(Values difference) {
@@ -106,6 +116,12 @@ INLINE Cell top_cell(Uints next_sample) {
     return cell;
 }
 
+// Field by field, since Mesa miscompiles the assignment of a struct to an array's element.
+INLINE void put_in_row(Tile* tile, int x, Cell cell) {
+    tile->row[x].score = cell.score;
+    tile->row[x].start = cell.start;
+}
+
 INLINE RowHead load_head(const Template* pattern, __global const Uints* column, int y) {
     RowHead head;
     UNROLLED(channel, CHANNELS) {
@@ -131,9 +147,15 @@ INLINE Cell walk_row(Tile* tile, int width, const RowHead* head, const Template*
     UNROLLED(x, COLUMNS) {
         if (x < width) {
             const Cell up = tile->row[x];
-            const Values distance = ACROSS_SETS ? (Values)distances[x / SET_LANES].lane[x % LANES]
-                                                : distances[x / SET_LANES].all;
-            tile->row[x] = left = next_cell(diagonal, up, left, distance, parameters);
+            const VALUE shared = distances[x / SET_LANES].lane[x % LANES];
+#if PAIRS
+            left.score = next_pairs(diagonal.score, up.score, left.score, shared, parameters.reward,
+                                    parameters.penalty, parameters.accepted);
+#else
+            const Values distance = ACROSS_SETS ? (Values)shared : distances[x / SET_LANES].all;
+            left = next_cell(diagonal, up, left, distance, parameters);
+#endif
+            put_in_row(tile, x, left);
             diagonal = up;
         }
     }
@@ -183,7 +205,7 @@ INLINE int walk_tile(Tile* tile, int room, Uints position, const Template* patte
                      Parameters parameters, __global Uints* column) {
     tile->corner = top_cell(position);
     UNROLLED(x, COLUMNS) {
-        tile->row[x] = top_cell(position + (uint)x + 1);
+        put_in_row(tile, x, top_cell(position + (uint)x + 1));
     }
     if (room >= COLUMNS) {
         walk_down(tile, COLUMNS, LANES <= 4, pattern, parameters, column);

@@ -24,14 +24,25 @@ typedef struct {
     long stream_or_sample;
 } Strides;
 
-// Lanes beyond the last set repeat it.
+// One parameter for the lane that begins with `set`. Lanes beyond the last set repeat it.
+INLINE VALUE load_parameter(__global const int* parameter, uint set, Extents extents) {
+    const int value = parameter[3 * (ulong)min(set, extents.sets - 1)];
+#if PAIRS
+    // A larger one would be an accepted distance that takes all, or a penalty that is never paid.
+    return min(value, 0x7bff) | min(parameter[3 * (ulong)min(set + 1, extents.sets - 1)], 0x7bff)
+                                    << 16;
+#else
+    return (VALUE)value;
+#endif
+}
+
 INLINE Parameters load_parameters(__global const int* sets, uint first, Extents extents) {
     SPLIT(Values, VALUE) reward, penalty, accepted;
     FOR_LANES(lane, LANES) {
-        __global const int* set = sets + 3 * (ulong)min(first + lane % SET_LANES, extents.sets - 1);
-        reward.lane[lane] = (VALUE)set[0];
-        penalty.lane[lane] = (VALUE)set[1];
-        accepted.lane[lane] = (VALUE)set[2];
+        const uint set = first + lane % SET_LANES * LANE_SETS;
+        reward.lane[lane] = load_parameter(sets, set, extents);
+        penalty.lane[lane] = load_parameter(sets + 1, set, extents);
+        accepted.lane[lane] = load_parameter(sets + 2, set, extents);
     }
     const Parameters parameters = {reward.all, penalty.all, accepted.all};
     return parameters;
@@ -63,8 +74,9 @@ INLINE int next_end(const Reach* reach, int at) {
     return stop;
 }
 
-INLINE Ints unbiased(Values scores) {
-    return AS_INTS(scores) - as_int(ZERO_SCORE);
+// The score of one of a lane's sets, from the lane's bits.
+INLINE int unbiased(int bits, int part) {
+    return PAIRS ? (int)((uint)bits >> 16 * part & 0xffff) - 0x8000 : bits - as_int(ZERO_SCORE);
 }
 
 // What a task needs from tile to tile.
@@ -122,18 +134,20 @@ INLINE void store_run(__global int* place, const int values[COLUMNS], int count)
 INLINE void write_trace(const Walker* walker, int at, int width, const Cell row[COLUMNS]) {
     SPLIT(Ints, int) outputs[2][COLUMNS];
     UNROLLED(x, COLUMNS) {
-        outputs[0][x].all = unbiased(row[x].score);
+        outputs[0][x].all = AS_INTS(row[x].score);
         outputs[1][x].all = AS_INTS(row[x].start);
     }
-    FOR_LANES(lane, LANES) {
-        const int set = lane % SET_LANES;
+    FOR_LANES(matrix, LANES * LANE_SETS) {
+        const int lane = matrix / LANE_SETS;
+        const int set = matrix % TASK_SETS;
         if (set < walker->sets && at < walker->reach.end[lane % SEGMENT_LANES]) {
             const long first =
                 set * walker->strides.set + walker->reach.begin[lane % SEGMENT_LANES] + at;
             UNROLLED(output, 1 + STARTS) {
                 int values[COLUMNS];
                 UNROLLED(x, COLUMNS) {
-                    values[x] = outputs[output][x].lane[lane];
+                    const int bits = outputs[output][x].lane[lane];
+                    values[x] = output == 0 ? unbiased(bits, matrix % LANE_SETS) : bits;
                 }
                 store_run((output == 0 ? walker->out : walker->starts) + first, values, width);
             }
@@ -211,14 +225,16 @@ INLINE void begin_column(const Walker* walker, __global const Uints* entry, Laun
 INLINE void write_scores(const Walker* walker, __global const Segment* segments, int count,
                          Launch launch) {
     const int bottom = (walker->pattern.length - 1) * ROW_STEP;
-    SPLIT(Ints, int) scores = {unbiased(load_cell(walker->column + bottom).score)};
-    FOR_LANES(lane, LANES) {
-        const int set = lane % SET_LANES;
+    SPLIT(Ints, int) scores = {AS_INTS(load_cell(walker->column + bottom).score)};
+    FOR_LANES(matrix, LANES * LANE_SETS) {
+        const int lane = matrix / LANE_SETS;
+        const int set = matrix % TASK_SETS;
         const Segment segment = segments[min(lane % SEGMENT_LANES, count - 1)];
         if (set < walker->sets && lane % SEGMENT_LANES < count && segment.closes_series &&
             segment.length > launch.from && segment.length <= launch.to) {
             walker->out[set * walker->strides.set +
-                        segment.series * walker->strides.stream_or_sample] = scores.lane[lane];
+                        segment.series * walker->strides.stream_or_sample] =
+                unbiased(scores.lane[lane], matrix % LANE_SETS);
         }
     }
 }

@@ -2,10 +2,15 @@
 
 #include <tuple>
 
+#include <powertrain/io/write_options.hpp>
+
 #include "python/describe.hpp"
 
 // Makes the library's functions callable from the package, which adds their types and docstrings.
 namespace powertrain::python {
+
+/// Every family's jobs take these.
+POWERTRAIN_OPTIONS(io::WriteOptions, overwrite);
 
 /// What holds a parameter's value during a call.
 template <class Parameter> struct Storage { using Type = Parameter; };

@@ -29,7 +29,6 @@ POWERTRAIN_HANDLE(Kernel, "a Kernel");
 POWERTRAIN_ENUM(DeviceKind, discrete_gpu, integrated_gpu, accelerator, cpu);
 POWERTRAIN_RECORD(Device, kind, name, vendor, platform, driver, selector, compute_units, memory,
                   max_allocation, local_memory, max_group, max_group_extents);
-POWERTRAIN_OPTIONS(io::WriteOptions, overwrite);
 POWERTRAIN_OPTIONS(io::PictureOptions, rgb8, background);
 POWERTRAIN_RECORD(MemoryUsage, in_use, idle, allocations);
 POWERTRAIN_RECORD(LaunchArgument, array, with_offset, value, local_bytes);

@@ -114,7 +114,9 @@ template <> struct Converter<char> {
 };
 
 using SharedSpotter = std::shared_ptr<wlcss::Spotter>;
+using SharedSeries = std::shared_ptr<const wlcss::IntegerSeries>;
 
+POWERTRAIN_HANDLE(SharedSeries, "a list of series");
 POWERTRAIN_HANDLE(wlcss::DeviceSeries, "a DeviceSeries");
 POWERTRAIN_HANDLE(SharedSpotter, "a Spotter");
 POWERTRAIN_ENUM(wlcss::Templates, all, one);
@@ -137,7 +139,7 @@ POWERTRAIN_ENUM(io::LabelColumn, first, last, none);
 POWERTRAIN_ENUM(io::Rows, series, samples);
 POWERTRAIN_OPTIONS(io::SeriesOptions, channels, separator);
 POWERTRAIN_OPTIONS(io::DatasetOptions, series, label, rows, label_file, known_labels);
-POWERTRAIN_OPTIONS(io::ScoreSeriesOptions, sets, score, trace, series, memory, progress);
+POWERTRAIN_OPTIONS(io::ScoreSeriesOptions, sets, score, trace, series, memory, progress, write);
 POWERTRAIN_OPTIONS(io::TrainGesturesOptions, train, dataset);
 POWERTRAIN_OPTIONS(io::ClassifyGesturesOptions, classify, dataset);
 POWERTRAIN_OPTIONS(io::SpotGesturesOptions, spot, columns, separator, plot, truth, on_hit,
@@ -159,10 +161,29 @@ void bind_scoring(nb::module_& module) {
     });
     expose(module, "score_shape", wlcss::score_shape);
     expose(module, "trace_shape", wlcss::trace_shape);
+    expose(module, "hold_series", [](wlcss::IntegerSeries series) -> SharedSeries {
+        return std::make_shared<const wlcss::IntegerSeries>(std::move(series));
+    });
+    expose(module, "describe_held_series", [](const SharedSeries& series) {
+        return Shape{series->size(), series->offset(series->size())};
+    });
     expose(module, "score", wlcss::score);
-    expose(module, "score_into", wlcss::score_into);
     expose(module, "trace", wlcss::trace);
-    expose(module, "trace_into", wlcss::trace_into);
+    using Sets = std::span<const wlcss::Parameters>;
+    using IntoArray =
+        void (*)(const Context&, const wlcss::DeviceSeries&, const wlcss::DeviceSeries&, Sets,
+                 const Array&, const wlcss::ScoreOptions&);
+    expose(module, "score_into", IntoArray{wlcss::score_into});
+    expose(module, "trace_into", IntoArray{wlcss::trace_into});
+    expose(module, "score_held_into",
+           [](const Context& context, const SharedSeries& templates, const SharedSeries& streams,
+              Sets sets, bool trace, const Writer& out, const wlcss::ScoreOptions& options) {
+               if (trace) {
+                   wlcss::trace_into(context, *templates, *streams, sets, out, options);
+               } else {
+                   wlcss::score_into(context, *templates, *streams, sets, out, options);
+               }
+           });
 }
 
 void bind_models(nb::module_& module) {

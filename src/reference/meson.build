@@ -22,6 +22,7 @@ reference_library = static_library('reference', files(
 cases_library = static_library('cases', files(
   'cases/case.cpp',
   'cases/family_checks.cpp',
+  'cases/gestures.cpp',
   'cases/isochrone.cpp',
   'cases/raster.cpp',
   'cases/reconstruction.cpp',

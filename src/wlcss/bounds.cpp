@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "support/arithmetic.hpp"
+#include "support/parallel.hpp"
 #include "support/require.hpp"
 
 namespace powertrain::wlcss {
@@ -32,9 +34,21 @@ SeriesSummary summary_of(const IntegerSeries& series) {
     for (std::size_t index = 0; index < series.size(); ++index) {
         summary.longest = std::max(summary.longest, series.length(index));
     }
-    for (const std::int32_t value : series.values()) {
-        summary.lowest = std::min(summary.lowest, value);
-        summary.highest = std::max(summary.highest, value);
+    constexpr std::size_t step = std::size_t{1} << 18U;
+    const std::span<const std::int32_t> values = series.values();
+    std::vector<std::pair<std::int32_t, std::int32_t>> ranges(ceil_div(values.size(), step));
+    parallel_for(ranges.size(), [&](std::size_t part) {
+        std::int32_t lowest = values[0];
+        std::int32_t highest = values[0];
+        for (std::size_t at = part * step; at < std::min(values.size(), (part + 1) * step); ++at) {
+            lowest = std::min(lowest, values[at]);
+            highest = std::max(highest, values[at]);
+        }
+        ranges[part] = {lowest, highest};
+    });
+    for (const auto& [lowest, highest] : ranges) {
+        summary.lowest = std::min(summary.lowest, lowest);
+        summary.highest = std::max(summary.highest, highest);
     }
     return summary;
 }

@@ -3,6 +3,7 @@ core_sources += files(
   'classify.cpp',
   'comparison.cpp',
   'grid.cpp',
+  'host_scoring.cpp',
   'model.cpp',
   'peak_finder.cpp',
   'score.cpp',

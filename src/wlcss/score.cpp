@@ -38,10 +38,6 @@ void trace_into(const Context& context, const DeviceSeries& templates, const Dev
                 std::span<const Parameters> sets, const Array& out, const ScoreOptions& options) {
     require_layout("wlcss trace: the output", out, DType::i32,
                    trace_shape(templates, streams, sets.size()));
-    if (!out.is_contiguous(2)) {
-        copy_into(context, trace(context, templates, streams, sets, options), out);
-        return;
-    }
     run_walk(context, {layout_of(templates), layout_of(streams), sets, options.table, out, true});
 }
 

@@ -13,37 +13,41 @@ HostView segment_bytes(const std::vector<Segment>& segments) {
     return {segments.data(), {DType::u8, {segments.size() * sizeof(Segment)}}};
 }
 
-std::vector<Segment> whole_series(const IntegerSeries& series) {
-    std::vector<Segment> segments;
-    segments.reserve(series.size());
-    for (std::size_t index = 0; index < series.size(); ++index) {
-        require(series.length(index) <= max_stream_length, "wlcss: series ", index, " has ",
-                series.length(index), " samples; the limit is ", max_stream_length);
-        segments.push_back({static_cast<std::int64_t>(series.offset(index)),
-                            static_cast<std::int32_t>(series.length(index)),
-                            static_cast<std::int32_t>(index), 1, 1});
-    }
-    std::stable_sort(segments.begin(), segments.end(),
-                     [](const Segment& a, const Segment& b) { return a.length > b.length; });
-    return segments;
-}
-
 } // namespace
 
-DeviceSeries::DeviceSeries(const Context& context, const IntegerSeries& series) {
-    require(series.size() <= std::numeric_limits<std::int32_t>::max(), "wlcss: ", series.size(),
+SeriesLayout lay_out(const Context& context, const SeriesSummary& range,
+                     std::span<const std::size_t> lengths, const Array& samples) {
+    require(lengths.size() <= std::numeric_limits<std::int32_t>::max(), "wlcss: ", lengths.size(),
             " series are more than an i32 can count");
-    auto layout = std::make_shared<SeriesLayout>();
-    static_cast<SeriesSummary&>(*layout) = summary_of(series);
+    SeriesLayout layout{range, samples};
+    layout.segments.reserve(lengths.size());
+    for (std::size_t index = 0; index < lengths.size(); ++index) {
+        require(lengths[index] <= max_stream_length, "wlcss: series ", index, " has ",
+                lengths[index], " samples; the limit is ", max_stream_length);
+        layout.segments.push_back({static_cast<std::int64_t>(layout.total),
+                                   static_cast<std::int32_t>(lengths[index]),
+                                   static_cast<std::int32_t>(index), 1, 1});
+        layout.total += lengths[index];
+    }
+    std::stable_sort(layout.segments.begin(), layout.segments.end(),
+                     [](const Segment& a, const Segment& b) { return a.length > b.length; });
+    layout.longest = layout.length_at(0);
+    layout.device_segments = context.upload(segment_bytes(layout.segments));
+    return layout;
+}
+
+DeviceSeries::DeviceSeries(const Context& context, const IntegerSeries& series) {
+    const SeriesSummary summary = summary_of(series);
     const std::span<const std::int32_t> values = series.values();
-    layout->segments = whole_series(series);
-    layout->device_segments = context.upload(segment_bytes(layout->segments));
     const std::vector<std::int32_t> spare(widest_tile * series.channels(), values.front());
-    layout->samples = context.empty(DType::i32, {values.size() + spare.size()});
-    layout->samples.slice(0, 0, values.size()).upload({values, {values.size()}});
-    layout->samples.slice(0, values.size(), layout->samples.size()).upload({spare, {spare.size()}});
-    layout->total = series.offset(series.size());
-    layout_ = std::move(layout);
+    const Array samples = context.empty(DType::i32, {values.size() + spare.size()});
+    samples.slice(0, 0, values.size()).upload({values, {values.size()}});
+    samples.slice(0, values.size(), samples.size()).upload({spare, {spare.size()}});
+    std::vector<std::size_t> lengths(series.size());
+    for (std::size_t index = 0; index < lengths.size(); ++index) {
+        lengths[index] = series.length(index);
+    }
+    layout_ = std::make_shared<SeriesLayout>(lay_out(context, summary, lengths, samples));
 }
 
 std::size_t DeviceSeries::size() const noexcept {

@@ -22,16 +22,20 @@ inline constexpr std::size_t widest_tile = 64;
 
 /// What a DeviceSeries holds.
 struct SeriesLayout : SeriesSummary {
-    Array samples;
+    Array samples{};
     /// Longest first, so that neighbouring work-items run for about as long.
-    std::vector<Segment> segments;
-    Array device_segments;
+    std::vector<Segment> segments{};
+    Array device_segments{};
     std::size_t total = 0;
 
     [[nodiscard]] std::size_t length_at(std::size_t rank) const {
         return static_cast<std::size_t>(segments[rank].length);
     }
 };
+
+/// For series that lie end to end in `samples`, spare ones included, with values within `range`.
+SeriesLayout lay_out(const Context& context, const SeriesSummary& range,
+                     std::span<const std::size_t> lengths, const Array& samples);
 
 const SeriesLayout& layout_of(const DeviceSeries& series) noexcept;
 

@@ -165,6 +165,12 @@ private:
 } // namespace
 
 void run_walk(const Context& context, const Walk& walk) {
+    if (walk.trace && !walk.out.is_contiguous(2)) {
+        const Array dense = context.empty(DType::i32, walk.out.shape());
+        run_walk(context, {walk.templates, walk.streams, walk.sets, walk.table, dense, true});
+        copy_into(context, dense, walk.out);
+        return;
+    }
     Walker(context, walk).run();
 }
 

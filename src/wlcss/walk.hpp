@@ -19,7 +19,7 @@ struct Carry {
     std::uint32_t position = 0;
 };
 
-/// The work of score_into or trace_into. A trace's samples must lie side by side in `out`.
+/// The work of score_into or trace_into. With `carry`, a trace's samples lie side by side.
 struct Walk {
     const SeriesLayout& templates;
     const SeriesLayout& streams;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/driver_quirks.hpp"
 #include "runtime/tuning.hpp"
 #include "support/arithmetic.hpp"
 #include "wlcss/bounds.hpp"
@@ -10,17 +11,32 @@ namespace powertrain::wlcss {
 namespace {
 
 /// Whether floats, with the kernel's bias, hold every value exactly.
-bool check_and_fit_floats(const Walk& walk) {
+bool fits_floats(const Walk& walk, std::int64_t bound) {
     constexpr std::int64_t limit = 1 << 22;
-    return checked_bound(walk.templates, walk.streams, walk.sets, walk.table) < limit &&
-           walk.templates.highest < limit && walk.templates.lowest > -limit;
+    return bound < limit && walk.templates.highest < limit && walk.templates.lowest > -limit;
+}
+
+bool fills_tasks(std::size_t sets, std::size_t task_sets) {
+    return 4 * sets >= 3 * round_up(sets, task_sets);
+}
+
+/// The lanes of a task that scores in pairs of 16 bits, or 0 if it should not.
+std::size_t pair_lanes(const Context& context, const Walk& walk, std::int64_t bound) {
+    // The limit of cl/wlcss/pairs.cl.
+    if (bound >= 0x7c00 || walk.carry != nullptr) {
+        return 0;
+    }
+    const std::size_t wanted = runtime::tuned(context, "wlcss.pairs");
+    const bool native =
+        context.device().kind == DeviceKind::cpu || runtime::ptx_capability(context.device()) >= 90;
+    const std::size_t lanes = runtime::tuned(context, "wlcss.pair_lanes");
+    return wanted > (native ? 0 : 1) && fills_tasks(walk.sets.size(), 2 * lanes) ? lanes : 0;
 }
 
 /// Channels and starts take registers, so they narrow the tile.
-std::size_t tile_columns(const Context& context, const Walk& walk, std::size_t lanes) {
+std::size_t tile_columns(const Walk& walk, std::size_t wanted, std::size_t lanes) {
     // With starts, AMD's compiler spills beyond 8 columns.
-    const std::size_t limit = walk.carry != nullptr ? 8 : widest_tile / 2;
-    const std::size_t widest = std::min(runtime::tuned(context, "wlcss.columns"), limit);
+    const std::size_t widest = std::min(wanted, walk.carry != nullptr ? 8 : widest_tile / 2);
     const std::size_t held = walk.streams.channels + lanes * (walk.carry != nullptr ? 2 : 1);
     return std::clamp<std::size_t>(widest * (1 + std::max<std::size_t>(lanes, 2)) / held, 1,
                                    widest);
@@ -29,26 +45,28 @@ std::size_t tile_columns(const Context& context, const Walk& walk, std::size_t l
 /// Chooses what a work-item does, and the program for it.
 WalkPlan plan_tasks(const Context& context, const Walk& walk) {
     const bool starts = walk.carry != nullptr;
+    const std::int64_t bound = checked_bound(walk.templates, walk.streams, walk.sets, walk.table);
+    const std::size_t paired = pair_lanes(context, walk, bound);
+    const bool pairs = paired != 0;
     // A carried column keeps one type, whatever samples come later.
-    const bool floats =
-        check_and_fit_floats(walk) && !starts && runtime::tuned(context, "wlcss.floats") != 0;
+    const bool floats = !pairs && !starts && fits_floats(walk, bound) &&
+                        runtime::tuned(context, "wlcss.floats") != 0;
     const std::size_t sets = walk.sets.size();
-    const std::size_t set_lanes = runtime::tuned(context, "wlcss.set_lanes");
-    const bool across_sets = !starts && 4 * sets >= 3 * round_up(sets, set_lanes);
+    const std::size_t set_lanes = pairs ? paired : runtime::tuned(context, "wlcss.set_lanes");
+    const bool across_sets = pairs || (!starts && fills_tasks(sets, set_lanes));
 
     WalkPlan plan;
     plan.floats = floats;
     plan.group = runtime::fit_group(context.device(), runtime::tuned(context, "wlcss.group")).x;
     plan.lanes = across_sets ? set_lanes : runtime::tuned(context, "wlcss.stream_lanes");
     plan.segment_lanes = across_sets ? 1 : plan.lanes;
-    plan.set_blocks = across_sets ? ceil_div(sets, set_lanes) : sets;
-    plan.columns = tile_columns(context, walk, plan.lanes);
+    plan.set_blocks = across_sets ? ceil_div(sets, set_lanes * (pairs ? 2 : 1)) : sets;
+    plan.columns = tile_columns(
+        walk, runtime::tuned(context, pairs ? "wlcss.pair_columns" : "wlcss.columns"), plan.lanes);
     plan.run_in = round_up(3 * walk.templates.longest + 32, plan.columns);
-    plan.lane_defines = {{"LANES", plan.lanes},
-                         {"ACROSS_SETS", across_sets},
-                         {"INTERLEAVE", plan.group},
-                         {"FLOAT_SCORES", floats},
-                         {"STARTS", starts}};
+    plan.lane_defines = {{"LANES", plan.lanes},      {"ACROSS_SETS", across_sets},
+                         {"INTERLEAVE", plan.group}, {"FLOAT_SCORES", floats},
+                         {"PAIRS", pairs},           {"STARTS", starts}};
     plan.defines = plan.lane_defines;
     plan.defines.add({"COLUMNS", plan.columns})
         .add({"CHANNELS", walk.streams.channels})

@@ -41,7 +41,7 @@ struct WalkPlan {
     runtime::Defines defines;
     /// Whether scores, and a table's distances, are floats on the device.
     bool floats = false;
-    /// Work-items in a group, matrices in a task, and samples in a tile.
+    /// Work-items in a group, lanes in a task, and samples in a tile.
     std::size_t group = 1;
     std::size_t lanes = 1;
     std::size_t columns = 1;

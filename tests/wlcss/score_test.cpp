@@ -104,6 +104,36 @@ TEST_SUITE("wlcss") {
                      {{3, 1, 0}, {3, 1, 2'147'483'647}});
     }
 
+    TEST_CASE("wlcss: scores are exact on both sides of the edge of 16 bits") {
+        const IntegerSeries pattern{{0, 0, 0, 0}};
+        const IntegerSeries streams{{0, 0, 0, 0, 0}, {1, 1, 1, 1, 1}, {1, 0, 1, 0, 0}};
+        for (const std::int32_t large : {7935, 7936, 8191, 8192}) {
+            ParameterSets sets;
+            for (std::int32_t set = 0; set < 16; ++set) {
+                sets.push_back({set % 2 * large, set / 2 % 2 * large, set / 4 % 3 / 2 * 70'000});
+            }
+            check_scores(context(), pattern, streams, sets);
+        }
+        check_scores(context(), {{0}}, {{31'743}, {31'742}, {1}},
+                     ParameterSets(16, {5, 1, 31'742}));
+    }
+
+    TEST_CASE("wlcss: series in host memory may be larger than the device") {
+        const ScopedVariable limits("POWERTRAIN_LIMITS", "allocation=64K,bus=1");
+        const Context small;
+        Random random(6);
+        const IntegerSeries templates = random_series(random, {3, 2, 9});
+        IntegerSeries streams = random_series(random, {700, 1, 60});
+        streams.add(random_series(random, {1, 40'000})[0]);
+        const ParameterSets sets{{9, 0, 0}, {5, 2, 3}};
+        const HostArray scores(DType::i32, {2, 701, 3});
+        wlcss::score_into(small, templates, streams, sets, scores);
+        CHECK(mismatch(scores, reference::wlcss_score(templates, streams, sets)) == "");
+        const HostArray traces(DType::i32, {2, 3, streams.values().size()});
+        wlcss::trace_into(small, templates, streams, sets, traces);
+        CHECK(mismatch(traces, reference::wlcss_trace(templates, streams, sets)) == "");
+    }
+
     TEST_CASE("wlcss: what cannot be scored exactly is refused") {
         const IntegerSeries series{{0, 1, 2, 3}};
         CHECK(contains(score_error(series, series, {{1 << 29, 1, 0}}), "overflow int32"));

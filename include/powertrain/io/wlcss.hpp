@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <powertrain/io/series.hpp>
+#include <powertrain/io/write_options.hpp>
 #include <powertrain/wlcss.hpp>
 
 /// Gesture models as JSON, and whole jobs on files. An output appears whole or not at all, and
@@ -31,6 +32,7 @@ struct ScoreSeriesOptions {
     SeriesOptions series{};
     std::size_t memory = 0;
     Progress progress{};
+    WriteOptions write{};
 };
 
 struct ScoreSeriesReport {

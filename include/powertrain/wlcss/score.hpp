@@ -85,4 +85,13 @@ POWERTRAIN_API void trace_into(const Context& context, const DeviceSeries& templ
                                const DeviceSeries& streams, std::span<const Parameters> sets,
                                const Array& out, const ScoreOptions& options = {});
 
+/// Both from series in host memory to any place, a piece at a time, so that the streams and the
+/// result may be larger than the device.
+POWERTRAIN_API void score_into(const Context& context, const IntegerSeries& templates,
+                               const IntegerSeries& streams, std::span<const Parameters> sets,
+                               const Writer& out, const ScoreOptions& options = {});
+POWERTRAIN_API void trace_into(const Context& context, const IntegerSeries& templates,
+                               const IntegerSeries& streams, std::span<const Parameters> sets,
+                               const Writer& out, const ScoreOptions& options = {});
+
 } // namespace powertrain::wlcss

@@ -10,6 +10,7 @@ from .._context import Context
 from .._operation import choose_context
 from .._records import record
 from .._types import JobOptions, NDArray, Progress, Shape, StrPath
+from ._writing import WriteOptions
 
 
 class SeriesOptions(TypedDict, total=False):
@@ -24,7 +25,7 @@ class DatasetOptions(SeriesOptions, total=False):
     known_labels: Sequence[str]
 
 
-class ScoreSeriesOptions(wlcss.ScoreOptions, SeriesOptions, JobOptions, total=False):
+class ScoreSeriesOptions(wlcss.ScoreOptions, SeriesOptions, JobOptions, WriteOptions, total=False):
     trace: bool
 
 
