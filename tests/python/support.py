@@ -1,5 +1,6 @@
 """Inputs and helpers that the tests share."""
 
+import os
 import re
 import subprocess
 import sys
@@ -68,9 +69,15 @@ def write_study(folder, count):
     return folder / "raster_{}.npy", folder / "lists_{}.npy", folder / "out" / "{}.npy"
 
 
-def run_python(code):
+def run_python(code, **variables):
     """Runs code in a fresh interpreter, which must end cleanly and silently; gives its output."""
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=300)
+    done = subprocess.run(
+        [sys.executable, "-c", code],
+        capture_output=True,
+        text=True,
+        timeout=300,
+        env=os.environ | variables,
+    )
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout
 

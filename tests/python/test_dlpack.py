@@ -1,18 +1,28 @@
 """Arrays to and from other frameworks. The tests of CUDA need a card, torch and CuPy."""
 
 import os
+import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import powertrain
-from support import assert_same, halved, noise
+from support import assert_same, halved, noise, run_python
 
 
 class OnlyDLPack:
     def __init__(self, array):
         self.__dlpack__ = array.__dlpack__
         self.__dlpack_device__ = array.__dlpack_device__
+
+
+class Elsewhere:
+    """An array that claims to be on a card."""
+
+    def __init__(self, array, kind=2):
+        self.__dlpack__ = lambda stream: array.__dlpack__()
+        self.__dlpack_device__ = lambda: (kind, 0)
 
 
 @pytest.fixture
@@ -65,15 +75,10 @@ def test_other_devices_give_a_copy_on_the_host(monkeypatch):
 
 
 def test_a_tensor_of_another_device_is_refused(cpu):
-    class Elsewhere(OnlyDLPack):
-        def __init__(self, kind):
-            self.__dlpack__ = lambda stream: noise(2, 2).__dlpack__()
-            self.__dlpack_device__ = lambda: (kind, 0)
-
     with pytest.raises(powertrain.DeviceError, match="not an NVIDIA card"):
-        powertrain.downsample(Elsewhere(2), context=cpu)
+        powertrain.downsample(Elsewhere(noise(2, 2)), context=cpu)
     with pytest.raises(powertrain.DeviceError, match="host first"):
-        powertrain.downsample(Elsewhere(10), context=cpu)
+        powertrain.downsample(Elsewhere(noise(2, 2), 10), context=cpu)
 
 
 VIEWS = {
@@ -83,6 +88,37 @@ VIEWS = {
     "spaced": lambda x: x[:32:4, :36:3, :2],
     "one channel": lambda x: x[:, :, 1],
 }
+
+
+def exchange_with_fake_cuda():
+    context = powertrain.default_context()
+    image = noise(40, 48, 3, dtype=np.float32)
+    for view in VIEWS.values():
+        result = powertrain.downsample(Elsewhere(view(image)))
+        assert result.__dlpack_device__() == (2, 0)
+        assert_same(context.upload(Elsewhere(result[1:])), halved(view(image))[1:])
+        whole, wanted = np.zeros_like(image), np.zeros_like(image)
+        view(wanted)[...] = view(image)
+        powertrain.downsample(view(image).repeat(2, 0).repeat(2, 1), out=Elsewhere(view(whole)))
+        assert_same(whole, wanted)
+    before = context.memory_usage().allocations
+    for _ in range(5):
+        powertrain.downsample(Elsewhere(image)).__dlpack__()
+    assert context.memory_usage().allocations <= before + 2
+
+
+def test_the_right_bytes_move_to_and_from_a_stand_in_for_cuda(cpu, tmp_path):
+    here, fake = Path(__file__).parent, str(tmp_path / "fake_cuda.so")
+    subprocess.run(["cc", "-shared", "-fPIC", here / "fake_cuda.c", "-o", fake], check=True)
+    run_python(
+        f"import sys; sys.path.append({str(here)!r}); import test_dlpack\n"
+        "test_dlpack.exchange_with_fake_cuda()",
+        LD_PRELOAD=fake,
+        POWERTRAIN_CUDA_LIBRARY=fake,
+        POWERTRAIN_OPENCL_LIBRARY=fake,
+        POWERTRAIN_CHECK_DRIVER="never",
+        POWERTRAIN_DEVICE="cpu",
+    )
 
 
 @pytest.mark.parametrize("view", VIEWS.values(), ids=VIEWS)
