@@ -41,6 +41,16 @@ subdir('src')
 if for_python
   subdir('src/python')
   if not with_programs
+    if cxx.has_header('CLI/CLI.hpp')
+      subdir('src/cli')
+      executable('powertrain', cli_sources,
+        dependencies: command_line_dep,
+        override_options: ['optimization=1'],
+        install: true,
+        install_dir: python.get_install_dir() / 'powertrain/bin',
+        install_tag: 'python-runtime',
+      )
+    endif
     subdir_done()
   endif
 endif

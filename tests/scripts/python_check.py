@@ -20,7 +20,7 @@ def stray_files(wheel):
     """What is missing from the package, and what has no place in the wheel."""
     package = ROOT / "src" / "python"
     sources = (package / "powertrain").rglob("*")
-    wanted = {
+    wanted = {"powertrain/bin/powertrain"} | {
         str(path.relative_to(package))
         for path in sources
         if path.suffix in (".py", ".pyi", ".typed")

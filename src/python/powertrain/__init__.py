@@ -7,7 +7,7 @@ on the device. `context=` picks the device, and `out=` an array to write to. Who
 are in `io`. `powertrain.sklearn` and `powertrain.distributed` need their extras and an import.
 """
 
-from . import _native, io, isochrone, sino, wlcss
+from . import _cpu_driver, _native, io, isochrone, sino, wlcss
 from ._array import Array
 from ._context import (
     Context,
@@ -106,6 +106,8 @@ __all__ = [
 ]
 
 __version__ = _native.version()
+
+_cpu_driver.register()
 
 
 def has_feature(name: str) -> bool:
