@@ -43,7 +43,7 @@ test_sources = files(
 
 foreach feature, sources : {
   'opencv': files('interop/opencv/mat_test.cpp'),
-  'gdal': files('imaging/gdal/geotiff_test.cpp', 'sinogram/gdal/tiff_stack_test.cpp'),
+  'gdal': files('imaging/gdal/geotiff_test.cpp', 'imaging/gdal/whole_raster_test.cpp', 'sinogram/gdal/tiff_stack_test.cpp'),
   'hdf5': files('sinogram/hdf5/scan_file_test.cpp'),
   'zip': [],
   'boost': files('interop/boost/compute_test.cpp'),

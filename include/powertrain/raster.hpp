@@ -49,8 +49,9 @@ POWERTRAIN_API void downsample_into(const Context& context, const Reader& image,
                                     const DownsampleOptions& options = {});
 
 struct PyramidOptions {
-    /// Levels are added for as long as their longer side is at least this, down to 1x1.
-    std::size_t min_size = 512;
+    /// Levels are added for as long as their longer side is at least this, down to 1x1. Left
+    /// out, it is 512, but a COG goes on until one tile holds a level.
+    std::optional<std::size_t> min_size{};
     /// As in DownsampleOptions.
     MeanRounding rounding = MeanRounding::nearest;
     std::optional<double> nodata{};

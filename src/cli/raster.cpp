@@ -30,9 +30,9 @@ template <class Options> void add_halving_options(Command& command, Options& opt
     command.choice("--rounding", options.rounding,
                    {{"nearest", MeanRounding::nearest}, {"truncate", MeanRounding::truncate}},
                    "how a mean of integers is rounded");
-    command.choice("--reduction", options.reduction,
-                   {{"mean", Reduction::mean}, {"mode", Reduction::mode}},
-                   "what 2x2 samples become; mode suits classes, and a palette always gets it");
+    command.choice(
+        "--reduction", options.reduction, {{"mean", Reduction::mean}, {"mode", Reduction::mode}},
+        "what 2x2 samples become; mode suits classes, and a palette or class names always get it");
 }
 
 void add_nodata_option(Command& command, std::optional<double>& nodata) {
@@ -42,7 +42,7 @@ void add_nodata_option(Command& command, std::optional<double>& nodata) {
 
 void add_pyramid_options(Command& command, PyramidOptions& options, io::LevelFormat& format) {
     command.value("--min-size", "N", options.min_size, "the least longer side of a level")
-        .shown_default("512");
+        .shown_default("512; a COG goes on until one tile holds a level");
     add_halving_options(command, options);
     using enum io::LevelFormat;
     command.choice("--level-format", format,
@@ -54,9 +54,10 @@ template <class Options> void add_output_options(Command& command, Options& opti
     using enum io::Compression;
     command.flag("--cog", options.tiff.cog, "write a Cloud Optimized GeoTIFF");
     command
-        .choice("--compression", options.tiff.compression,
-                {{"none", none}, {"deflate", deflate}, {"lzw", lzw}, {"zstd", zstd}},
-                "a TIFF's compression")
+        .choice(
+            "--compression", options.tiff.compression,
+            {{"none", none}, {"deflate", deflate}, {"lzw", lzw}, {"zstd", zstd}, {"jpeg", jpeg}},
+            "a TIFF's compression")
         .shown_default("the input's, else deflate");
     command.value("--tile-size", "N", options.tiff.tile_size, "the side of a TIFF's tiles")
         .shown_default("512 in a COG, else the input's or 256");
@@ -116,7 +117,7 @@ void add_pyramid(Command command) {
     add_pyramid_options(command, arguments->options.pyramid, arguments->options.level_format);
     add_nodata_option(command, arguments->options.pyramid.nodata);
     add_output_options(command, arguments->options);
-    command.footer("Example: powertrain pyramid scene.tif scene_cog.tif --cog --min-size 256");
+    command.footer("Example: powertrain pyramid scene.tif scene_cog.tif --cog");
     command.on_run([arguments] { run_raster_job("pyramid", *arguments, io::build_pyramid); });
 }
 
@@ -152,8 +153,7 @@ void add_transform(Command command) {
         "Example: powertrain transform scene.tif turned.tif --angle 0.34 --pyramid --cog");
     command.on_run([arguments, wants_pyramid] {
         if (!*wants_pyramid) {
-            require(arguments->options.pyramid->min_size == PyramidOptions{}.min_size,
-                    "--min-size needs --pyramid");
+            require(!arguments->options.pyramid->min_size, "--min-size needs --pyramid");
             arguments->options.pyramid.reset();
         }
         run_raster_job("transform", *arguments, io::transform_raster);

@@ -132,8 +132,8 @@ std::uint32_t check_halving(std::string_view operation, const Reader& image,
                             std::span<const Output> overviews, const DownsampleOptions& options) {
     imaging::raster_size(operation, image.shape());
     imaging::require_raster_dtype(operation, image.dtype());
-    const std::uint32_t nodata =
-        imaging::sample_bits(operation, "nodata", image.dtype(), options.nodata.value_or(0));
+    const auto nodata = static_cast<std::uint32_t>(
+        imaging::sample_bits(operation, "nodata", image.dtype(), options.nodata.value_or(0)));
     Shape shape = image.shape();
     for (std::size_t index = 0; index < overviews.size(); ++index) {
         const Output& out = overviews[index];
@@ -262,11 +262,12 @@ void downsample_into(const Context& context, const Reader& image, const Writer& 
 }
 
 std::vector<Shape> pyramid_shapes(const Shape& image, const PyramidOptions& options) {
-    require(options.min_size >= 1, "pyramid: the minimum size must be at least 1");
+    const std::size_t min_size = options.min_size.value_or(512);
+    require(min_size >= 1, "pyramid: the minimum size must be at least 1");
     const Size size = imaging::raster_size("pyramid", image);
     std::vector<Shape> shapes{image};
     for (std::size_t side = std::max(size.width, size.height);
-         side > 1 && ceil_div(side, 2) >= options.min_size; side = ceil_div(side, 2)) {
+         side > 1 && ceil_div(side, 2) >= min_size; side = ceil_div(side, 2)) {
         shapes.push_back(downsample_shape(shapes.back()));
     }
     return shapes;

@@ -1,6 +1,7 @@
 core_sources += files(
   'downsample.cpp',
   'raster_batch.cpp',
+  'raster_masked.cpp',
   'raster_tuning.cpp',
   'resize.cpp',
   'resize_batch.cpp',

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
+#include <limits>
 
 #include "support/require.hpp"
+#include "support/saturated.hpp"
+#include "support/visit_dtype.hpp"
 
 namespace powertrain::imaging {
 namespace {
@@ -45,17 +47,21 @@ void require_raster_dtype(std::string_view operation, DType dtype) {
             dtype);
 }
 
-std::uint32_t sample_bits(std::string_view operation, std::string_view role, DType dtype,
+std::uint64_t sample_bits(std::string_view operation, std::string_view role, DType dtype,
                           double value) {
-    if (dtype == DType::f32) {
-        return std::bit_cast<std::uint32_t>(static_cast<float>(value));
-    }
-    const int low = dtype == DType::i16 ? INT16_MIN : 0;
-    const int high = dtype == DType::u8 ? UINT8_MAX : dtype == DType::i16 ? INT16_MAX : UINT16_MAX;
-    require(value >= low && value <= high && value == std::floor(value), operation, ": ", dtype,
-            " cannot hold the ", role, " value ", value, "; it takes whole numbers from ", low,
-            " to ", high);
-    return static_cast<std::uint32_t>(static_cast<int>(value));
+    return visit_dtype(dtype, [&]<class T>(T) -> std::uint64_t {
+        if constexpr (std::is_integral_v<T>) {
+            using Limits = std::numeric_limits<T>;
+            require(static_cast<double>(saturated<T>(value)) == value, operation, ": ", dtype,
+                    " cannot hold the ", role, " value ", value, "; it takes whole numbers from ",
+                    +Limits::min(), " to ", +Limits::max());
+            return static_cast<std::uint64_t>(+saturated<T>(value));
+        } else if constexpr (std::is_same_v<T, double>) {
+            return std::bit_cast<std::uint64_t>(value);
+        } else {
+            return std::bit_cast<std::uint32_t>(static_cast<float>(value));
+        }
+    });
 }
 
 RasterBatch RasterBatch::for_reading(const Context& context, const Array& image) {

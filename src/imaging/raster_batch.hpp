@@ -25,8 +25,9 @@ Shape nhwc_shape(const Shape& image);
 bool is_raster_dtype(DType dtype);
 void require_raster_dtype(std::string_view operation, DType dtype);
 
-/// The bits of a kernel's `Value` parameter. Throws, naming `role`, if `dtype` cannot hold `value`.
-std::uint32_t sample_bits(std::string_view operation, std::string_view role, DType dtype,
+/// The bits of a sample, with an integer's sign extended. Throws, naming `role`, if `dtype` cannot
+/// hold `value`.
+std::uint64_t sample_bits(std::string_view operation, std::string_view role, DType dtype,
                           double value);
 
 /// An image as (N, H, W, C) with dense rows and at most four channels. That is a view where

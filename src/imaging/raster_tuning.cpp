@@ -8,6 +8,8 @@ std::span<const powertrain::runtime::TuningRow> powertrain::runtime::raster_tuni
         {"downsample.lanes", "pyramid", {1}, {16, 1}},
         {"downsample.group_x", "pyramid", {64, 32, 128, 256}, {1}},
         {"downsample.group_y", "pyramid", {2, 1, 4}, {4, 1, 16}},
+        // The vectors that a work-item makes where pixels have weights.
+        {"raster.weighted_run", "overview", {1}, {64, 16, 256}},
         // The sides of a tile, and the local memory that its source may take.
         {"transform.tile_x", "transform", {128, 32, 64}, {128, 64, 256}},
         {"transform.tile_y", "transform", {128, 32, 64}, {128, 64, 256}},

@@ -33,13 +33,14 @@ struct TransformLaunch {
                source.data(), source.row_stride(), source.image_stride(),
                as_int2(source.size().width, source.size().height), //
                out.data(), out.row_stride(), out.image_stride(),
-               as_int2(out.size().width, out.size().height), map, plan.fill_bits, more...);
+               as_int2(out.size().width, out.size().height), map,
+               static_cast<std::uint32_t>(plan.fill_bits), more...);
     }
 
     [[nodiscard]] Kernel kernel(std::string_view file, std::string_view name, const Range& group,
                                 std::initializer_list<runtime::Define> more,
                                 std::size_t lanes) const {
-        runtime::Defines defines = source.defines(plan.nodata_bits.has_value(), lanes);
+        runtime::Defines defines = source.defines(plan.nodata.has_value(), lanes);
         defines.add({"LINEAR", plan.interpolation == Sampling::linear});
         for (const runtime::Define& define : more) {
             defines.add(define);
@@ -54,14 +55,14 @@ struct TransformLaunch {
                    {{"TILE_X", tiles.tile.width},
                     {"TILE_Y", tiles.tile.height},
                     {"BOX_QUADS", tiles.quads},
-                    {"FILL_DIFFERS", plan.nodata_bits.value_or(plan.fill_bits) != plan.fill_bits}},
+                    {"FILL_DIFFERS", plan.nodata && plan.nodata_bits != plan.fill_bits}},
                    tiles.lanes);
         const Range items = runtime::whole_groups(
             tiled, {ceil_div(out.size().width + tiles.run - 1, tiles.tile.width),
                     ceil_div(out.size().height, tiles.tile.height)});
-        launch(tiled, {items.x, items.y}, plan.nodata_bits.value_or(0), tiles.box_offset,
-               as_int2(tiles.box.width, tiles.box.height), static_cast<std::uint32_t>(tiles.pitch),
-               LocalMemory{tiles.local_bytes()});
+        launch(tiled, {items.x, items.y}, static_cast<std::uint32_t>(plan.nodata_bits),
+               tiles.box_offset, as_int2(tiles.box.width, tiles.box.height),
+               static_cast<std::uint32_t>(tiles.pitch), LocalMemory{tiles.local_bytes()});
     }
 
     void scatter(const Window& held, const Window& part) const {
@@ -84,13 +85,9 @@ void transform_part(const Context& context, const TransformPlan& plan, const Arr
         fill(context, out, plan.fill);
         return;
     }
-    SourceMap map =
-        plan.map.from(static_cast<std::int64_t>(part.left), static_cast<std::int64_t>(part.top));
-    map.u -= static_cast<std::int64_t>(held.left) * SourceMap::one;
-    map.v -= static_cast<std::int64_t>(held.top) * SourceMap::one;
     const RasterBatch from = RasterBatch::for_reading(context, source);
     const RasterBatch to = RasterBatch::for_writing(context, out);
-    const TransformLaunch launch{context, plan, from, to, map};
+    const TransformLaunch launch{context, plan, from, to, plan.map_between(held, part)};
     if (plan.interpolation == Sampling::scatter) {
         launch.scatter(held, part);
     } else {
@@ -117,6 +114,7 @@ Array transform(const Context& context, const Reader& image, const TransformOpti
 
 void transform_into(const Context& context, const Reader& image, const Writer& out,
                     const TransformOptions& options) {
+    imaging::require_raster_dtype("transform", image.dtype());
     const imaging::TransformPlan plan(imaging::raster_size("transform", image.shape()),
                                       image.dtype(), options);
     require_layout("transform: the output", out, image.dtype(),

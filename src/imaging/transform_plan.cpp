@@ -47,10 +47,9 @@ std::array<std::int64_t, 2> SourceMap::span(Size out) const {
 TransformPlan::TransformPlan(Size image_size, DType dtype, const TransformOptions& options)
     : image(image_size), interpolation(options.interpolation),
       fill(options.fill.value_or(options.nodata.value_or(0))) {
-    require_raster_dtype("transform", dtype);
     if (options.nodata) {
-        const std::uint32_t bits = sample_bits("transform", "nodata", dtype, *options.nodata);
-        nodata_bits = interpolation == Sampling::linear ? std::optional(bits) : std::nullopt;
+        nodata_bits = sample_bits("transform", "nodata", dtype, *options.nodata);
+        nodata = interpolation == Sampling::linear ? options.nodata : std::nullopt;
     }
     fill_bits = sample_bits("transform", "fill", dtype, fill);
 
@@ -94,6 +93,14 @@ Window TransformPlan::source_of(const Window& part) const {
             top,
             {pixel(least[0] + span[0] + margin + SourceMap::one, image.width) - left,
              pixel(least[1] + span[1] + margin + SourceMap::one, image.height) - top}};
+}
+
+SourceMap TransformPlan::map_between(const Window& held, const Window& part) const {
+    SourceMap moved =
+        map.from(static_cast<std::int64_t>(part.left), static_cast<std::int64_t>(part.top));
+    moved.u -= static_cast<std::int64_t>(held.left) * SourceMap::one;
+    moved.v -= static_cast<std::int64_t>(held.top) * SourceMap::one;
+    return moved;
 }
 
 Size TransformPlan::largest_source_of(Size part) const {

@@ -45,6 +45,9 @@ struct TransformPlan {
     /// The largest that source_of can be for a part of this size.
     [[nodiscard]] Size largest_source_of(Size part) const;
 
+    /// From `part` of the canvas to the window `held` of the image.
+    [[nodiscard]] SourceMap map_between(const Window& held, const Window& part) const;
+
     Size image;
     Size canvas;
     Sampling interpolation;
@@ -54,9 +57,10 @@ struct TransformPlan {
     /// For scatter: the cosine, the sine and the translation.
     std::array<float, 4> forward{};
     double fill;
-    std::uint32_t fill_bits = 0;
+    std::uint64_t fill_bits = 0;
     /// Set only where nodata changes the result.
-    std::optional<std::uint32_t> nodata_bits;
+    std::optional<double> nodata;
+    std::uint64_t nodata_bits = 0;
 };
 
 /// Writes `part` of the canvas to `out`, from `source`, which holds the window `held` of the image:

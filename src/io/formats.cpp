@@ -4,6 +4,7 @@
 
 #include <powertrain/error.hpp>
 
+#include "io/raster_formats.hpp"
 #include "support/input_file.hpp"
 #include "support/text.hpp"
 
@@ -82,8 +83,10 @@ const Format* find_output_format(const std::filesystem::path& path, Role role) {
 }
 
 StoredArray open_array(const std::filesystem::path& path, const OpenOptions& options) {
-    const Specimen specimen = specimen_of(path);
-    const Format* const format = find_format(specimen, options.role);
+    const bool no_file = options.role != Role::stack && is_gdal_name(path);
+    const Specimen specimen = no_file ? Specimen{path} : specimen_of(path);
+    const Format* const format =
+        no_file ? &raster_formats().back() : find_format(specimen, options.role);
     if (format == nullptr) {
         std::vector<std::string> known;
         for (const Format* const other : all_formats()) {

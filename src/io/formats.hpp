@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -29,6 +30,10 @@ enum class Role {
 
 struct Format;
 
+namespace gdal {
+class RasterReader;
+} // namespace gdal
+
 struct OpenOptions {
     Role role = Role::any;
     /// Which of several arrays in the file, if the user named one.
@@ -45,6 +50,8 @@ struct StoredArray {
     RasterMetadata metadata{};
     /// (H, W) of u8, 0 where a pixel is not valid, if the file has a mask besides nodata and alpha.
     std::optional<Reader> mask{};
+    /// Set if GDAL reads it.
+    std::shared_ptr<const gdal::RasterReader> raster{};
     /// Set by open_array.
     const Format* format = nullptr;
 };
@@ -53,12 +60,18 @@ struct CreateOptions {
     Role role = Role::any;
     RasterMetadata metadata{};
     TiffOptions tiff{};
+    /// Asks for NewArray::mask.
+    bool mask = false;
+    /// The raster that this one is made from, whose compression and class names a TIFF keeps.
+    std::shared_ptr<const gdal::RasterReader> original{};
 };
 
 /// Nothing appears under the name before `commit`, which follows the last write.
 struct NewArray {
     Writer writer{};
     std::function<void()> commit{};
+    /// As in StoredArray, if one was asked for and the format holds one.
+    std::optional<Writer> mask{};
 };
 
 /// What a format may look at to tell whether a path is its own.

@@ -19,6 +19,7 @@ core_sources += files(
   'pixel_format.cpp',
   'raster_file.cpp',
   'raster_formats.cpp',
+  'raster_metadata.cpp',
   'scan_file.cpp',
   'series/array_series.cpp',
   'series/csv_dataset.cpp',
@@ -39,7 +40,6 @@ if features['gdal']
   configure_file(input: 'gdal/location.hpp.in', output: 'gdal_location.hpp', configuration: {'libdir': gdal_libdir})
   core_sources += files(
     'gdal/api.cpp',
-    'gdal/cog.cpp',
     'gdal/dataset.cpp',
     'gdal/files.cpp',
     'gdal/geotiff_writer.cpp',
@@ -49,6 +49,12 @@ if features['gdal']
     'gdal/vector_layer.cpp',
     'gdal/raster_array.cpp',
     'gdal/raster_reader.cpp',
+    'gdal/side_files.cpp',
+    'gdal/stored_tiff.cpp',
+    'gdal/tiff_assembly.cpp',
+    'gdal/tiff_codec.cpp',
+    'gdal/tiff_description.cpp',
+    'gdal/tiff_directory.cpp',
     'gdal/tiff_frame.cpp',
     'gdal/tiff_stack_reader.cpp',
     'gdal/tiff_stack_writer.cpp',

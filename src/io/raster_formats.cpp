@@ -1,8 +1,10 @@
+#include "io/raster_formats.hpp"
+
 #include <array>
 
-#include "io/formats.hpp"
 #include "io/gdal/raster_array.hpp"
 #include "support/features.hpp"
+#include "support/input_file.hpp"
 
 namespace powertrain::io {
 namespace {
@@ -39,15 +41,34 @@ NewArray create_with_gdal(const std::filesystem::path& path,
     }
 }
 
+std::string more_than_one_raster([[maybe_unused]] const std::filesystem::path& existing) {
+    if constexpr (features::gdal) {
+        return gdal::has_several_pages(existing) ? "holds several pages" : "";
+    } else {
+        return "";
+    }
+}
+
 } // namespace
+
+bool is_gdal_name(const std::filesystem::path& path) {
+    const std::string& name = path.native();
+    std::error_code ignored;
+    return (name.starts_with("/vsi") || name.find(':') < name.find('/')) && !exists(path, ignored);
+}
+
+bool names_overviews(const std::filesystem::path& path) {
+    return extension_of(path) == ".ovr";
+}
 
 std::span<const Format> raster_formats() {
     static const std::array formats{Format{.name = "a TIFF",
                                            .role = Role::image,
-                                           .suffixes = {".tif", ".tiff"},
+                                           .suffixes = {".tif", ".tiff", ".cog"},
                                            .recognises = starts_as_tiff,
                                            .open = open_with_gdal,
-                                           .create = create_with_gdal},
+                                           .create = create_with_gdal,
+                                           .holds_more = more_than_one_raster},
                                     Format{.name = "another raster that GDAL opens",
                                            .role = Role::image,
                                            .suffixes = {},

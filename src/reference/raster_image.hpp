@@ -9,10 +9,14 @@
 
 #include <powertrain/host_array.hpp>
 
-#include "imaging/raster_batch.hpp"
-
 // What the references of downsample and transform share.
 namespace powertrain::reference {
+
+/// (N, H, W, C), whichever axes the image has.
+inline Shape as_batch_shape(const Shape& image) {
+    return image.rank() == 4 ? image
+                             : Shape{1, image[0], image[1], image.rank() == 3 ? image[2] : 1};
+}
 
 /// Calls `function(T{})` with the C++ type of one of the four sample types.
 template <class Function> void visit_sample_type(DType dtype, const Function& function) {
@@ -28,7 +32,7 @@ template <class T> struct RasterImage {
     template <class View>
     explicit RasterImage(const View& view)
         : data(view.template values<std::remove_const_t<T>>().data()),
-          shape(imaging::nhwc_shape(view.shape())) {}
+          shape(as_batch_shape(view.shape())) {}
 
     T& operator()(std::size_t image, std::size_t y, std::size_t x, std::size_t channel) const {
         return data[((image * shape[1] + y) * shape[2] + x) * shape[3] + channel];

@@ -89,15 +89,16 @@ void scatter_pixels(const RasterImage<const T>& source, const RasterImage<T>& ou
 
 HostArray transform(const HostView& image, const TransformOptions& options) {
     return transform_rows(image, options, 0,
-                          imaging::nhwc_shape(transform_shape(image.shape(), options))[1]);
+                          as_batch_shape(transform_shape(image.shape(), options))[1]);
 }
 
 HostArray transform_rows(const HostView& image, const TransformOptions& options, std::size_t top,
                          std::size_t rows) {
-    const TransformPlacement placement =
-        transform_placement(imaging::raster_size("transform", image.shape()), options);
-    HostArray result(image.dtype(),
-                     imaging::with_size(image.shape(), {placement.canvas.width, rows}));
+    const Shape batch = as_batch_shape(image.shape());
+    const TransformPlacement placement = transform_placement({batch[2], batch[1]}, options);
+    Shape shape = transform_shape(image.shape(), options);
+    shape[image.rank() == 4 ? 1 : 0] = rows;
+    HostArray result(image.dtype(), shape);
     const double cos = std::cos(options.angle);
     const double sin = std::sin(options.angle);
     visit_sample_type(image.dtype(), [&]<class T>(T) {

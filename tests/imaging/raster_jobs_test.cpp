@@ -82,24 +82,33 @@ TEST_SUITE("raster") {
         check_level_folder(folder.path(), image, 2);
     }
 
-    TEST_CASE("other types become the narrowest that holds their values") {
+    TEST_CASE("arrays of other types keep them") {
         const TempFolder folder;
-        const auto result_of = [&](const HostArray& image) {
-            io::write_npy(folder / "a.npy", image);
-            const Outcome outcome =
-                run_cli({"downsample", folder / "a.npy", folder / "a.npy", "--nodata", "-77"});
-            CHECK(contains(outcome.err, outcome.status == 0 ? "samples become" : "16777217"));
-            return io::read_npy(folder / "a.npy");
-        };
         using Wide = std::vector<std::int64_t>;
-        CHECK(mismatch(result_of(image_of({1, 2}, Wide{-9, 1})),
-                       image_of<std::int16_t>({1, 1}, {-4})) == "");
-        CHECK(mismatch(result_of(image_of({1, 2}, Wide{70'000, 1})),
-                       image_of<float>({1, 1}, {35'000.5})) == "");
-        CHECK(mismatch(result_of(image_of<double>({1, 2}, {1, 2})),
-                       image_of<float>({1, 1}, {1.5})) == "");
-        const HostArray too_wide = image_of({1, 2}, Wide{(1 << 24) + 1, 0});
-        CHECK(mismatch(result_of(too_wide), too_wide) == "");
+        const HostArray ids = image_of({1, 2}, Wide{(1LL << 40) + 1, 2});
+        io::write_npy(folder / "in.npy", ids);
+        io::downsample_raster(context(), folder / "in.npy", folder / "out.npy", {{.nodata = -77}});
+        CHECK(mismatch(io::read_npy(folder / "out.npy"), image_of({1, 1}, Wide{(1LL << 39) + 2})) ==
+              "");
+        for (const Sampling interpolation :
+             {Sampling::linear, Sampling::nearest, Sampling::scatter}) {
+            io::transform_raster(context(), folder / "in.npy", folder / "out.npy",
+                                 {{0, {1, 0}, Size{3, 1}, interpolation, -70'000}});
+            CHECK(mismatch(io::read_npy(folder / "out.npy"),
+                           image_of({1, 3}, Wide{-70'000, (1LL << 40) + 1, 2})) == "");
+        }
+    }
+
+    TEST_CASE("all pictures of a float pyramid share one scale") {
+        if (!needs_feature("png")) {
+            return;
+        }
+        const TempFolder folder;
+        io::write_npy(folder / "in.npy", image_of<float>({1, 4}, {1.2F, 0, 0.9F, 0.9F}));
+        io::build_pyramid(context(), folder / "in.npy", folder / "levels",
+                          {.pyramid = {.min_size = 2}, .level_format = io::LevelFormat::png});
+        CHECK(io::read_picture(folder / "levels/level_0.png").values<std::uint8_t>().back() ==
+              io::read_picture(folder / "levels/level_1.png").values<std::uint8_t>().back());
     }
 
     TEST_CASE("a job that fails says why and leaves nothing") {
@@ -115,9 +124,11 @@ TEST_SUITE("raster") {
             return outcome.err;
         };
         CHECK(contains(refusal({"downsample", "none.npy", "old.npy"}), "none.npy"));
-        CHECK(contains(refusal({"downsample", "in.npy", "out.gif"}), "must end in"));
+        CHECK(contains(refusal({"downsample", "in.npy", "out.gif"}), "cannot write this format"));
         CHECK(contains(refusal({"downsample", "in.npy", "out.png"}), "batch of 2"));
         CHECK(contains(refusal({"downsample", "in.npy", "old.npy", "--nodata", "-1"}), "nodata"));
+        CHECK(contains(refusal({"downsample", "in.npy", "old.npy"}), "--overwrite"));
+        CHECK(contains(refusal({"downsample", "in.npy", "in.npy"}), "is an input"));
         CHECK(contains(refusal({"pyramid", "in.npy", "old.npy"}), "several levels"));
         CHECK(contains(refusal({"pyramid", "in.npy", "out", "--cog"}), "must end in .tif"));
         CHECK(contains(refusal({"transform", "in.npy", "old.npy", "--angle", "inf"}), "finite"));

@@ -53,6 +53,7 @@ def test_every_function_is_offered_with_a_docstring():
     # NumPy, the json and csv modules, or a method of Array or Model do these.
     elsewhere = "to_float to_half name_of to_string to_csv to_json version is_picture_path"
     elsewhere += " check_picture_output picture_reader picture_readers"
+    elsewhere += " overview masked_transform"  # Masked arrays, and the jobs on rasters.
     methods = "copy stream contiguous fill labels_of"
     wanted = {name.removesuffix("_into") for name in names} - set(f"{elsewhere} {methods}".split())
     assert len(wanted) > 80

@@ -13,9 +13,11 @@
 // same result as in one piece.
 //
 // The input is a .npy file, a picture, or anything that GDAL reads. The output's name picks its
-// format: .npy, .tif, .png, .jpg or .webp. It appears whole or not at all, and may be the input.
-// A raster's own nodata is the default, and its metadata carries over to a TIFF. Indices into a
-// palette are never blended: they get Reduction::mode and Sampling::nearest.
+// format: .npy, .tif, .png, .jpg or .webp. It appears whole or not at all, and may be the input
+// only as that TIFF's own pyramid. A raster keeps its type, and in a TIFF its mask and its
+// metadata. Its own nodata is the default. Masked, transparent, nodata and NaN samples stay out of
+// every mean and blend, as in masked_raster.hpp; a .npy file gets the arithmetic of raster.hpp.
+// Classes, such as a palette's, are never blended: they get Reduction::mode and Sampling::nearest.
 //
 // `memory` bounds the chunks on the host and the device together, in bytes; 0 takes the default.
 namespace powertrain::io {
@@ -28,6 +30,7 @@ struct DownsampleRasterOptions {
     TiffOptions tiff{};
     std::size_t memory = 0;
     Progress progress{};
+    WriteOptions write{};
 };
 
 struct BuildPyramidOptions {
@@ -36,6 +39,7 @@ struct BuildPyramidOptions {
     TiffOptions tiff{};
     std::size_t memory = 0;
     Progress progress{};
+    WriteOptions write{};
 };
 
 struct TransformRasterOptions {
@@ -46,6 +50,7 @@ struct TransformRasterOptions {
     TiffOptions tiff{};
     std::size_t memory = 0;
     Progress progress{};
+    WriteOptions write{};
 };
 
 struct RasterReport {

@@ -11,6 +11,7 @@
 
 #include <powertrain/geotransform.hpp>
 #include <powertrain/host_array.hpp>
+#include <powertrain/io/write_options.hpp>
 
 // Rasters through GDAL. In a build without it, the functions throw a FileError that says so.
 namespace powertrain::io {
@@ -26,7 +27,17 @@ struct RasterBand {
     std::map<std::string, std::string> tags{};
 };
 
-/// All that a raster holds besides its pixels.
+/// The place `column`, `row`, counted from the raster's top left corner, lies at x, y, z.
+struct ControlPoint {
+    std::string name{};
+    double column = 0;
+    double row = 0;
+    double x = 0;
+    double y = 0;
+    double z = 0;
+};
+
+/// What a raster says about its pixels.
 struct RasterMetadata {
     /// Read as WKT; "EPSG:32618" and PROJ strings can be written too. Empty if there is none.
     std::string crs{};
@@ -37,6 +48,15 @@ struct RasterMetadata {
     /// Red, green, blue and alpha of each index, if the only band holds indices.
     std::vector<std::array<std::uint8_t, 4>> palette{};
     std::map<std::string, std::string> tags{};
+    /// The tags of GDAL's other domains, such as "RPC". A document, as in "xml:XMP", has the key
+    /// "".
+    std::map<std::string, std::map<std::string, std::string>> domains{};
+    std::vector<ControlPoint> control_points{};
+    std::string control_crs{};
+    /// The year of the coordinates in a dynamic CRS.
+    std::optional<double> epoch{};
+    /// How many bits a sample has if it is stored in fewer than its type's, else 0.
+    std::size_t bits = 0;
 };
 
 struct Raster {
@@ -45,6 +65,8 @@ struct Raster {
     RasterMetadata metadata{};
     /// How many levels the file has: 1 plus its overviews.
     std::size_t levels = 1;
+    /// (H, W) of u8, 0 where a pixel is not valid, if the file has a mask besides nodata and alpha.
+    std::optional<HostArray> mask{};
 };
 
 struct ReadRasterOptions {
@@ -53,8 +75,8 @@ struct ReadRasterOptions {
     std::size_t level = 0;
 };
 
-/// All of them are lossless.
-enum class Compression { none, deflate, lzw, zstd };
+/// All but jpeg are lossless.
+enum class Compression { none, deflate, lzw, zstd, jpeg };
 
 struct TiffOptions {
     /// Left out, a job keeps that of a TIFF input, and all else gets deflate.
@@ -70,10 +92,11 @@ struct TiffOptions {
 POWERTRAIN_API Raster read_raster(const std::filesystem::path& path,
                                   const ReadRasterOptions& options = {});
 
-/// Writes (H, W) or (H, W, bands) of u8, u16, i16, u32, i32, f32 or f64 as a tiled GeoTIFF, which
-/// is a BigTIFF where it might pass 4 GiB. The file appears whole or not at all.
+/// Writes (H, W) or (H, W, bands) of any type but f16 as a tiled GeoTIFF, which is a BigTIFF if it
+/// passes 4 GiB. `mask` is as in Raster. The file appears whole or not at all.
 POWERTRAIN_API void write_raster(const std::filesystem::path& path, const HostView& pixels,
                                  const RasterMetadata& metadata = {},
-                                 const TiffOptions& options = {});
+                                 const TiffOptions& options = {}, const WriteOptions& write = {},
+                                 const std::optional<HostView>& mask = {});
 
 } // namespace powertrain::io

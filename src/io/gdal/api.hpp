@@ -22,6 +22,7 @@ namespace powertrain::io::gdal {
 os::SharedLibrary& library();
 
 POWERTRAIN_LATE(library, CPLErrorReset);
+POWERTRAIN_LATE(library, CPLGetConfigOption);
 POWERTRAIN_LATE(library, CPLGetErrorHandlerUserData);
 POWERTRAIN_LATE(library, CPLGetThreadLocalConfigOption);
 POWERTRAIN_LATE(library, CPLPopErrorHandler);

@@ -11,8 +11,9 @@ namespace powertrain::io::gdal {
 /// Whether GDAL can be loaded, which this does.
 bool is_available();
 
-/// While it lives, GDAL prints nothing on this thread and its first failure is kept. Every call
-/// into GDAL happens under one; the first also loads it, or throws.
+/// While it lives, GDAL prints nothing on this thread, its first failure is kept, and settings in
+/// the environment change no pixel. Every call into GDAL happens under one; the first also loads
+/// it, or throws.
 class ErrorTrap {
 public:
     /// `path` is the file that errors are about.
@@ -31,6 +32,7 @@ public:
 private:
     std::string path_;
     std::string failure_;
+    std::shared_ptr<const void> settings_;
 };
 
 struct CloseQuietly {

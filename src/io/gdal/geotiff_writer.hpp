@@ -2,58 +2,70 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <map>
+#include <memory>
+#include <mutex>
 
-#include <powertrain/io/raster_file.hpp>
 #include <powertrain/progress.hpp>
+#include <powertrain/streams.hpp>
 
-#include "io/gdal/dataset.hpp"
-#include "io/gdal/raster_reader.hpp"
-#include "support/pending_path.hpp"
+#include "io/gdal/tiff_description.hpp"
 
 namespace powertrain::io::gdal {
 
-/// Up to this many bands share their tiles; with more, each band has its own.
-inline constexpr std::size_t max_interleaved_bands = 4;
+enum class Layer { pixels, mask };
 
-/// A tiled GeoTIFF or COG that is written a window at a time and appears only on commit().
-/// Level K + 1 is an overview with half the sides of level K, rounded up.
+/// A tiled GeoTIFF or COG that is written a window at a time and appears only on commit(), when
+/// the side files of an earlier one go. It may replace its original only if it holds all of that.
 class GeoTiffWriter {
 public:
-    /// `shape` is (H, W, bands).
+    GeoTiffWriter(const std::filesystem::path& path, TiffContent content);
+
+    /// For one level. `shape` is (H, W, bands).
     GeoTiffWriter(const std::filesystem::path& path, DType dtype, const Shape& shape,
-                  const RasterMetadata& metadata, const TiffOptions& options = {},
-                  std::size_t levels = 1);
+                  const RasterMetadata& metadata, const TiffOptions& options = {})
+        : GeoTiffWriter(path, {dtype, {shape}, metadata, options}) {}
 
-    /// Starts from a copy of a file for which can_extend holds, so level 0 is already written.
-    GeoTiffWriter(const std::filesystem::path& path, const RasterReader& original,
-                  std::size_t levels);
+    [[nodiscard]] const TiffContent& content() const noexcept { return content_; }
+    [[nodiscard]] const TileCodec& codec(Layer layer = Layer::pixels) const noexcept {
+        return layer == Layer::mask ? description_.mask : description_.pixels;
+    }
+    /// The pixels of level 0 are then not to be written.
+    [[nodiscard]] bool copies_base() const noexcept { return description_.copies_base; }
 
-    /// Whether a copy of the file, with overviews added, is a result that `options` describe.
-    static bool can_extend(const RasterReader& original, const TiffOptions& options);
+    /// Writes a block, (rows, columns, bands), whose first index is `origin`. Blocks come in any
+    /// order, from any thread, and do not overlap. A part of a tile is held until the rest comes.
+    void write(std::size_t level, const Shape& origin, const HostView& block,
+               Layer layer = Layer::pixels);
 
-    /// `options` with what they leave open taken from the file.
-    static TiffOptions inherit(const RasterReader& original, TiffOptions options);
-
-    [[nodiscard]] std::size_t tile_size() const noexcept { return tile_size_; }
-
-    /// Writes a block, (rows, columns, bands), whose first index is `origin`. It consists of whole
-    /// tiles, but for the level's edges. Blocks come in any order, from one thread at a time.
-    void write(std::size_t level, const Shape& origin, const HostView& block);
-
-    /// Adds to the metadata's tags.
+    /// Adds to the tags of a compressed file.
     void set_tag(const std::string& name, const std::string& value);
 
-    /// `progress` follows the second pass that a COG takes.
+    /// `progress` follows the tiles as they are put in order.
     void commit(const Progress& progress = {});
 
 private:
-    void add_overviews(std::size_t levels, const ErrorTrap& trap);
+    struct OpenTile {
+        HostArray samples;
+        std::size_t filled = 0;
+    };
+
+    /// The tile, once `part` was the last of it.
+    std::optional<HostArray> collect(std::size_t image, std::size_t tile, const Shape& tile_shape,
+                                     const Shape& origin, const HostView& part);
 
     std::filesystem::path path_;
-    PendingPath pending_;
-    TiffOptions options_;
-    std::size_t tile_size_ = 0;
-    Dataset dataset_;
+    TiffContent content_;
+    TiffDescription description_;
+    bool in_place_;
+    std::vector<std::filesystem::path> stale_;
+    TiffAssembly assembly_;
+    std::mutex mutex_;
+    /// By image and tile.
+    std::map<std::pair<std::size_t, std::size_t>, OpenTile> open_tiles_;
 };
+
+/// (H, W, bands), or (H, W, 1) for the mask.
+Writer layer_writer(const std::shared_ptr<GeoTiffWriter>& file, std::size_t level, Layer layer);
 
 } // namespace powertrain::io::gdal

@@ -24,6 +24,19 @@ RasterMetadata read_metadata(const Dataset& dataset);
 
 void write_metadata(const Dataset& dataset, const RasterMetadata& metadata, const ErrorTrap& trap);
 
+/// For what a TIFF cannot hold: on a dataset that is open to read, GDAL puts it in an .aux.xml.
+void write_beside(const Dataset& dataset, const RasterMetadata& metadata);
+
+/// What of `wanted` the dataset lacks, such as "control points"; "" if nothing.
+std::string missing_metadata(const Dataset& dataset, const RasterMetadata& wanted);
+
+/// Whether the first band names its values, in a list or a thematic table.
+bool has_classes(const Dataset& dataset);
+
+/// Copies what bands hold beyond RasterBand: class names, tables and domains, and with
+/// `same_values` also statistics and histograms.
+void copy_band_extras(const Dataset& from, const Dataset& to, bool same_values);
+
 /// The WKT of a CRS given as WKT, "EPSG:3857" or a PROJ string. Throws InvalidArgument.
 std::string crs_to_wkt(const std::string& crs);
 

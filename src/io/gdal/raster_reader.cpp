@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include <powertrain/error.hpp>
 
 #include "io/gdal/files.hpp"
 #include "io/gdal/metadata.hpp"
 #include "io/gdal/raster_api.hpp"
+#include "io/raster_metadata.hpp"
 #include "support/arithmetic.hpp"
 #include "support/file_errors.hpp"
 #include "support/parallel.hpp"
@@ -28,8 +30,13 @@ std::string_view structure_item(GDALMajorObjectH object, const char* name) {
     return value != nullptr ? value : "";
 }
 
-bool is_tiff(GDALDatasetH dataset) {
-    return std::string_view(GDALGetDriverShortName(GDALGetDatasetDriver(dataset))) == "GTiff";
+std::string_view driver_of(GDALDatasetH dataset) {
+    GDALDriverH driver = GDALGetDatasetDriver(dataset);
+    return driver != nullptr ? GDALGetDriverShortName(driver) : "";
+}
+
+bool same_number(double first, double second) {
+    return first == second || (std::isnan(first) && std::isnan(second));
 }
 
 Dataset open_level(const std::filesystem::path& path, std::size_t level, ErrorTrap& trap) {
@@ -49,10 +56,10 @@ Dataset open_level(const std::filesystem::path& path, std::size_t level, ErrorTr
     }
     trap.check(dataset != nullptr, "cannot open as a raster");
     if (GDALGetRasterCount(dataset.get()) == 0) {
-        const char* first = GDALGetMetadataItem(dataset.get(), "SUBDATASET_1_NAME", "SUBDATASETS");
-        trap.check(false, first != nullptr
-                              ? concat("holds several rasters: name one, such as ", first)
-                              : "has no bands");
+        const auto parts = strings_of(GDALGetMetadata(dataset.get(), "SUBDATASETS"));
+        trap.check(false, parts.empty() ? "has no bands"
+                                        : "holds several rasters: name one, such as " +
+                                              parts[0].substr(parts[0].find('=') + 1));
     }
     return dataset;
 }
@@ -74,25 +81,26 @@ DType common_dtype(GDALDatasetH dataset, const ErrorTrap& trap) {
     return widest.value_or(DType::f64);
 }
 
-RasterStorage storage_of(GDALDatasetH dataset, std::size_t files) {
-    GDALRasterBandH band = GDALGetRasterBand(dataset, 1);
+RasterStorage storage_of(const Dataset& dataset, const RasterMetadata& metadata) {
+    GDALRasterBandH first = GDALGetRasterBand(dataset.get(), 1);
     int width = 0;
     int height = 0;
-    GDALGetBlockSize(band, &width, &height);
-    RasterStorage storage{.block_width = static_cast<std::size_t>(std::max(width, 1)),
-                          .block_height = static_cast<std::size_t>(std::max(height, 1)),
-                          .interleaved = structure_item(dataset, "INTERLEAVE") == "PIXEL"};
-    if (is_tiff(dataset)) {
-        const std::string_view codec = structure_item(dataset, "COMPRESSION");
-        storage.compression = codec.empty()        ? std::optional(Compression::none)
-                              : codec == "DEFLATE" ? std::optional(Compression::deflate)
-                              : codec == "LZW"     ? std::optional(Compression::lzw)
-                              : codec == "ZSTD"    ? std::optional(Compression::zstd)
-                                                   : std::nullopt;
-        storage.is_tiff = true;
-        storage.plain_tiff = files == 1 && structure_item(band, "NBITS").empty() &&
-                             structure_item(dataset, "SOURCE_COLOR_SPACE").empty() &&
-                             structure_item(dataset, "LAYOUT").empty();
+    GDALGetBlockSize(first, &width, &height);
+    const std::string_view driver = driver_of(dataset.get());
+    RasterStorage storage{
+        .block_width = static_cast<std::size_t>(std::max(width, 1)),
+        .block_height = static_cast<std::size_t>(std::max(height, 1)),
+        .interleaved = structure_item(dataset.get(), "INTERLEAVE") == "PIXEL",
+        .random_access = driver == "GTiff" || driver == "VRT" || driver == "JP2OpenJPEG",
+        .converted = !structure_item(dataset.get(), "SOURCE_COLOR_SPACE").empty() &&
+                     structure_item(dataset.get(), "COMPRESSION") != "YCbCr JPEG",
+        .classes = !metadata.palette.empty() || has_classes(dataset)};
+    for (int number = 1; number <= GDALGetRasterCount(dataset.get()); ++number) {
+        GDALRasterBandH band = GDALGetRasterBand(dataset.get(), number);
+        const std::optional<double> own = nodata_of_band(band);
+        storage.mixed_nodata |= metadata.nodata && !(own && same_number(*own, *metadata.nodata));
+        storage.mixed_types |= dtype_of_band(band) != dtype_of_band(first);
+        storage.band_masks |= metadata.bands.size() > 1 && GDALGetMaskFlags(band) == 0;
     }
     return storage;
 }
@@ -140,10 +148,6 @@ std::vector<std::size_t> cuts(std::size_t first, std::size_t length, std::size_t
     return found;
 }
 
-bool same_number(double first, double second) {
-    return first == second || (std::isnan(first) && std::isnan(second));
-}
-
 /// False if a sample that is not `own` already equals `common`.
 template <class T>
 bool replace_nodata(const MutableHostView& plane, std::optional<double> own, double common) {
@@ -172,26 +176,44 @@ RasterReader::RasterReader(const std::filesystem::path& path, std::size_t level)
     levels_ += static_cast<std::size_t>(GDALGetOverviewCount(GDALGetRasterBand(dataset_.get(), 1)));
     metadata_ = read_metadata(dataset_);
     files_ = note_files_behind(dataset_);
-    storage_ = storage_of(dataset_.get(), files_.size());
+    storage_ = storage_of(dataset_, metadata_);
     dtype_ = common_dtype(dataset_.get(), trap);
+    if (driver_of(dataset_.get()) == "GTiff" && !path.native().starts_with("GTIFF_")) {
+        tiff_ = std::make_unique<const StoredTiff>(path);
+        const TiffDirectory& page = tiff_->page();
+        storage_.premultiplied = page.number(TiffTag::extra_samples) == 1;
+        const std::uint64_t turn = page.number(TiffTag::orientation);
+        orientation_ = turn >= 2 && turn <= 8 && !has_place(metadata_) ? turn : 1;
+    }
     trap.check(level < levels_, concat("has no level ", level, ": its last is ", levels_ - 1));
     if (level > 0) {
-        dataset_ = open_level(path, level, trap);
-        metadata_.geotransform = read_metadata(dataset_).geotransform;
+        const Dataset full = std::exchange(dataset_, open_level(path, level, trap));
+        const auto ratio = [&](auto side_of) {
+            return static_cast<double>(side_of(full.get())) / side_of(dataset_.get());
+        };
+        metadata_ = relocated(
+            metadata_, {0, ratio(&*GDALGetRasterXSize), 0, 0, 0, ratio(&*GDALGetRasterYSize)});
     }
     shape_ = {GDALGetRasterYSize(dataset_.get()), GDALGetRasterXSize(dataset_.get()),
               GDALGetRasterCount(dataset_.get())};
     require_within_limits(*this, trap);
-    if (level == 0 && is_tiff(dataset_.get())) {
+    if (level == 0 && driver_of(dataset_.get()) == "GTiff") {
         require_last_block(*this, trap);
     }
-    has_mask_ = (GDALGetMaskFlags(GDALGetRasterBand(dataset_.get(), 1)) &
-                 (GMF_ALL_VALID | GMF_ALPHA | GMF_NODATA)) == 0;
+    if (tiff_ && level == 0) {
+        // GDAL hands out the rows of one large strip, but decodes them from the top.
+        storage_.random_access = tiff_->blocks().size() > 1 || lies_plain();
+    } else {
+        tiff_.reset();
+    }
+    // Nodata for the dataset is a colour, which only all bands together can match.
+    const int mask = GDALGetMaskFlags(GDALGetRasterBand(dataset_.get(), 1));
+    has_mask_ = (mask & (GMF_ALL_VALID | GMF_ALPHA)) == 0 && mask != GMF_NODATA;
 }
 
 void RasterReader::with_dataset(FunctionRef<void(const Dataset&)> use) const {
     std::unique_lock lock(mutex_);
-    if (!storage_.is_tiff || shape_.size() <= piece_bytes) {
+    if (!storage_.random_access || shape_.size() <= piece_bytes) {
         use(dataset_);
         return;
     }
@@ -222,23 +244,10 @@ void RasterReader::read_mask(const Shape& origin, const MutableHostView& out) co
                          width, height, out.data(), width, height, GDT_Byte,
                          static_cast<int>(out.stride(1)), static_cast<int>(out.stride(0)));
         trap.check(status == CE_None, "cannot read the mask");
-        GDALFlushRasterCache(mask);
+        if (GDALGetCacheUsed64() > cached_bytes) {
+            GDALFlushRasterCache(mask);
+        }
     });
-}
-
-std::vector<std::string> RasterReader::extras() const {
-    const ErrorTrap quiet(path_.string());
-    std::vector<std::string> found;
-    if (has_mask_) {
-        found.emplace_back("mask");
-    }
-    if (GDALGetGCPCount(dataset_.get()) > 0) {
-        found.emplace_back("ground control points");
-    }
-    if (GDALGetMetadata(dataset_.get(), "RPC") != nullptr) {
-        found.emplace_back("rational polynomial coefficients");
-    }
-    return found;
 }
 
 void RasterReader::read(const Shape& origin, const MutableHostView& out) const {
@@ -247,6 +256,11 @@ void RasterReader::read(const Shape& origin, const MutableHostView& out) const {
         const HostArray bytes(DType::i8, out.shape());
         read(origin, bytes);
         copy_into(HostArray::copy_of(bytes, out.dtype()), out);
+        return;
+    }
+    if (lies_plain() && out.dtype() == dtype_ && out.extent(2) == shape_[2] &&
+        out.is_contiguous(1)) {
+        tiff_->read_plain(origin, out);
         return;
     }
     const std::size_t pixels =
@@ -259,7 +273,7 @@ void RasterReader::read(const Shape& origin, const MutableHostView& out) const {
     const auto columns = cuts(origin[1], out.extent(1), width);
     const std::size_t pieces = (rows.size() - 1) * (columns.size() - 1);
 
-    const std::size_t each = storage_.is_tiff ? 1 : pieces;
+    const std::size_t each = storage_.random_access ? 1 : pieces;
     parallel_for(pieces == 0 ? 0 : pieces / each, [&](std::size_t task) {
         with_dataset([&](const Dataset& dataset) {
             for (std::size_t piece = task * each; piece < (task + 1) * each; ++piece) {
@@ -293,7 +307,7 @@ void RasterReader::read_piece(const Dataset& dataset, const Shape& origin,
             GDALFlushRasterCache(GDALGetRasterBand(dataset.get(), number));
         }
     }
-    for (std::size_t band = 0; band < out.extent(2); ++band) {
+    for (std::size_t band = 0; storage_.mixed_nodata && band < out.extent(2); ++band) {
         unify_nodata(dataset, origin[2] + band, out.select(2, band));
     }
 }
@@ -316,13 +330,17 @@ void RasterReader::unify_nodata(const Dataset& dataset, std::size_t band,
     });
 }
 
-HostArray RasterReader::read_all() const {
+void RasterReader::require_whole_fits() const {
     if (shape_.size() * size_of(dtype_) > max_whole_raster_bytes) {
         throw FileError(path_.string(),
                         concat(format_bytes(shape_.size() * size_of(dtype_)),
                                " of pixels are more than the ",
                                format_bytes(max_whole_raster_bytes), " that can be read at once"));
     }
+}
+
+HostArray RasterReader::read_all() const {
+    require_whole_fits();
     const HostArray pixels(dtype_, shape_);
     read({0, 0, 0}, pixels);
     return shape_[2] == 1 ? pixels.reshape({shape_[0], shape_[1]}) : pixels;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -10,6 +11,7 @@
 #include <powertrain/io/raster_file.hpp>
 
 #include "io/gdal/dataset.hpp"
+#include "io/gdal/stored_tiff.hpp"
 #include "support/function_ref.hpp"
 
 namespace powertrain::io::gdal {
@@ -25,14 +27,21 @@ inline constexpr std::size_t max_block_bytes = std::size_t{1} << 31U;
 struct RasterStorage {
     std::size_t block_width = 0;
     std::size_t block_height = 0;
-    /// Set for a TIFF whose compression we can also write.
-    std::optional<Compression> compression{};
-    /// Its blocks are compressed one by one, so several threads can decode them.
-    bool is_tiff = false;
     /// A block holds every band of its pixels.
     bool interleaved = false;
-    /// A TIFF of whole samples that needs no file beside it.
-    bool plain_tiff = false;
+    /// Its blocks can be decoded in any order, so several threads read it.
+    bool random_access = false;
+    /// Colours are stored multiplied by alpha.
+    bool premultiplied = false;
+    /// GDAL turns the samples into RGB from CMYK, Lab or the like.
+    bool converted = false;
+    /// Its bands have more than one type, or more than one nodata value.
+    bool mixed_types = false;
+    bool mixed_nodata = false;
+    /// Each band has a mask of its own.
+    bool band_masks = false;
+    /// Its values stand for classes: it has a palette or names them.
+    bool classes = false;
 };
 
 /// Any raster that GDAL opens, a window at a time. Several threads may read at once.
@@ -56,20 +65,33 @@ public:
     }
     /// Whether a mask of its own, neither nodata nor alpha, says which pixels are valid.
     [[nodiscard]] bool has_mask() const noexcept { return has_mask_; }
-    /// What the file holds and RasterMetadata cannot: "mask", "ground control points" and so on.
-    [[nodiscard]] std::vector<std::string> extras() const;
+    /// Null unless it is level 0 of a TIFF's first page.
+    [[nodiscard]] const StoredTiff* tiff() const noexcept { return tiff_.get(); }
+    /// As in EXIF: 1 if it is stored upright, which a raster with a place on the ground is.
+    [[nodiscard]] std::size_t orientation() const noexcept { return orientation_; }
 
     /// Reads the block of `out`'s shape, (rows, columns, bands), whose first index is `origin`,
     /// converted to `out`'s type. Where the bands' nodata values differ, each becomes metadata()'s.
     void read(const Shape& origin, const MutableHostView& out) const;
 
+    /// Whether reading part of a row costs as much as reading all of it.
+    [[nodiscard]] bool decodes_whole_rows() const noexcept {
+        return storage_.block_width >= shape_[1] && !lies_plain();
+    }
+
     /// `out` is (rows, columns) of u8, and gets 0 where a pixel is not valid.
     void read_mask(const Shape& origin, const MutableHostView& out) const;
 
+    void require_whole_fits() const;
     /// (H, W) for one band, else (H, W, bands).
     [[nodiscard]] HostArray read_all() const;
 
 private:
+    /// The file holds the very bytes of the pixels, so GDAL's cache would only copy them again.
+    [[nodiscard]] bool lies_plain() const noexcept {
+        return tiff_ && tiff_->plain_pixel_bytes() == shape_[2] * size_of(dtype_) &&
+               !storage_.converted && !storage_.mixed_nodata;
+    }
     void with_dataset(FunctionRef<void(const Dataset&)> use) const;
     void read_piece(const Dataset& dataset, const Shape& origin, const MutableHostView& out) const;
     void unify_nodata(const Dataset& dataset, std::size_t band, const MutableHostView& plane) const;
@@ -87,6 +109,8 @@ private:
     std::size_t levels_ = 1;
     RasterMetadata metadata_;
     RasterStorage storage_;
+    std::unique_ptr<const StoredTiff> tiff_;
+    std::size_t orientation_ = 1;
 };
 
 } // namespace powertrain::io::gdal

@@ -1,9 +1,12 @@
 #include <powertrain/io/raster.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 #include "imaging/raster_batch.hpp"
-#include "io/gdal/geotiff_writer.hpp"
+#include "io/raster_formats.hpp"
+#include "io/raster_metadata.hpp"
+#include "pipeline/raster/input.hpp"
 #include "pipeline/raster/stream.hpp"
 #include "support/features.hpp"
 #include "support/text.hpp"
@@ -13,73 +16,142 @@ namespace {
 
 using namespace pipeline::raster;
 
+/// As GDAL chooses them: until one tile holds a level, and with sides rounded down if `stretches`.
+std::vector<Shape> cog_levels(const Shape& base, std::size_t tile, bool stretches) {
+    const auto half = [&](std::size_t side) {
+        return stretches ? std::max<std::size_t>(side / 2, 1) : ceil_div(side, 2);
+    };
+    std::vector<Shape> levels{base};
+    for (Size size = imaging::raster_size("pyramid", base);
+         std::max(size.width, size.height) > std::max<std::size_t>(tile, 1);) {
+        size = {half(size.width), half(size.height)};
+        levels.push_back(imaging::with_size(base, size));
+    }
+    return levels;
+}
+
 /// What the three jobs share: an open input, and the output as far as the input decides it.
-struct RasterJob {
+class RasterJob {
+public:
+    /// `levels_of_it` and `nodata` are as for open_input.
     template <class Options>
-    RasterJob(const Context& job_context, const std::filesystem::path& input,
+    RasterJob(const Context& context, const std::filesystem::path& input,
               const std::filesystem::path& output, const Options& options,
-              std::optional<double> nodata, std::optional<double> fill = {})
-        : context(job_context),
-          source(open_source(input)), stream{.output = output.has_filename() ? output
-                                                                             : output.parent_path(),
-                                             .memory = options.memory,
-                                             .progress = options.progress,
-                                             .commit_share = options.tiff.cog ? 0.7 : 0} {
-        size = imaging::raster_size(input.string(), source.shape);
-        const std::optional<double> own = source.metadata.nodata;
-        keeps_nodata = !nodata || nodata == own || (own && std::isnan(*own) && std::isnan(*nodata));
-        source.metadata.nodata = nodata ? nodata : own;
-        choose_working_dtype(context, input, source, fill);
-        content = {source.dtype, {source.shape}, source.metadata, options.tiff};
-        if constexpr (features::gdal) {
-            if (source.reader) {
-                content.tiff = gdal::GeoTiffWriter::inherit(*source.reader, options.tiff);
-                const std::vector<std::string> extras = source.reader->extras();
-                if (!extras.empty() && !is_overview_path(output)) {
-                    context.warn(concat(input.string(), ": the output will lack its ",
-                                        join(extras, " and ")));
-                }
-            }
-        }
+              std::optional<double> nodata, bool levels_of_it = false)
+        : files_(options.write.overwrite),
+          context_(context), stream_{.output =
+                                         output.has_filename() ? output : output.parent_path(),
+                                     .memory = options.memory,
+                                     .progress = options.progress},
+          input_(open_input(input, stream_.output, levels_of_it, nodata)),
+          size_(imaging::raster_size(input_.name, input_.reader.shape())),
+          content_{input_.reader.dtype(),   {input_.reader.shape()}, input_.metadata, options.tiff,
+                   input_.mask.has_value(), input_.raster,           input_.kinship} {
+        // Colours that are stored multiplied by alpha have their weight already.
+        const bool weighted =
+            input_.kinship != gdal::Kinship::derived && input_.raster->storage().premultiplied;
+        stream_.arithmetic = {.alpha = weighted ? std::nullopt : alpha_band(input_.metadata),
+                              .skips_nan = !input_.plain};
     }
 
-    [[nodiscard]] bool has_palette() const { return !source.metadata.palette.empty(); }
+    void turn_by(TransformOptions options) {
+        RasterMetadata& metadata = content_.metadata;
+        options.nodata = metadata.nodata;
+        if (has_classes() && options.interpolation == Sampling::linear) {
+            options.interpolation = Sampling::nearest;
+        }
+        const imaging::TransformPlan& plan = plan_.emplace(size_, content_.dtype, options);
+        stream_.turn = &plan;
+        content_.levels = {imaging::with_size(input_.reader.shape(), plan.canvas)};
+        metadata = relocated(metadata, transform_geotransform(same_grid, size_, options));
+        if (plan.fill >= std::ldexp(1, static_cast<int>(metadata.bits))) {
+            metadata.bits = 0;
+        }
+        require(has_place(metadata) || !has_place(input_.metadata) ||
+                    !is_tiff_output(stream_.output),
+                input_.name, ": only RPCs or geolocation arrays place it, and those cannot be ",
+                "turned; put it on a map first, as gdalwarp does");
+    }
 
-    void halve_with(std::string_view operation, MeanRounding rounding, Reduction reduction) {
-        const std::optional<double> nodata = content.metadata.nodata;
-        imaging::sample_bits(operation, "nodata", source.dtype, nodata.value_or(0));
-        stream.halving = {rounding, nodata, has_palette() ? Reduction::mode : reduction};
+    RasterReport write_turned() { return write(image_sink(stream_.output, content_, 0), 0); }
+
+    RasterReport write_half(const DownsampleOptions& options) {
+        halve_with("downsample", options);
+        content_.levels.push_back(downsample_shape(content_.levels[0]));
+        return write(image_sink(stream_.output, content_, 1), 1);
     }
 
     RasterReport write_pyramid(const PyramidOptions& options, LevelFormat level_format) {
-        halve_with("pyramid", options.rounding, options.reduction);
-        content.shapes = pyramid_shapes(content.shapes[0], options);
-        const bool unchanged = source.reader && stream.turn == nullptr && keeps_nodata &&
-                               source.reader->dtype() == source.dtype;
-        return write(pyramid_sink(stream.output, content, level_format,
-                                  unchanged ? source.reader.get() : nullptr),
-                     is_overview_path(stream.output) ? 1 : 0);
+        const std::filesystem::path& output = stream_.output;
+        halve_with("pyramid", {options.rounding, options.nodata, options.reduction});
+        stream_.arithmetic.stretches = is_tiff_output(output) && !input_.plain;
+        const Shape base = content_.levels[0];
+        content_.levels = content_.options.cog && !options.min_size
+                              ? cog_levels(base, cog_tile_size(), stream_.arithmetic.stretches)
+                              : pyramid_shapes(base, options);
+        if (!is_tiff_output(output)) {
+            return write(folder_sink(output, content_, level_format), 0);
+        }
+        if (!names_overviews(output)) {
+            return write(tiff_sink(output, content_, 0), 0);
+        }
+        require(!content_.options.cog, output.string(), ": a COG must end in .tif");
+        require(content_.levels.size() > 1, output.string(), ": there is no level beyond ", base,
+                " to store; lower the minimum size");
+        return write(tiff_sink(output, content_, 1), 1);
     }
 
-    RasterReport write_last_level() {
-        const std::size_t level = content.shapes.size() - 1;
-        return write(image_sink(stream.output, content, level), level);
+private:
+    [[nodiscard]] bool has_classes() const {
+        return input_.raster && input_.raster->storage().classes;
+    }
+
+    [[nodiscard]] std::size_t cog_tile_size() const {
+        if constexpr (features::gdal) {
+            return gdal::tile_size_for(content_);
+        } else {
+            features::throw_missing("gdal", stream_.output.string());
+        }
+    }
+
+    void halve_with(std::string_view operation, DownsampleOptions options) {
+        std::optional<double>& nodata = content_.metadata.nodata;
+        nodata = options.nodata = options.nodata ? options.nodata : nodata;
+        imaging::sample_bits(operation, "nodata", content_.dtype, nodata.value_or(0));
+        options.reduction = has_classes() ? Reduction::mode : options.reduction;
+        stream_.arithmetic.halving = options;
     }
 
     RasterReport write(const Sink& sink, std::size_t first_level) {
-        stream.levels = content.shapes.size();
-        return {content.dtype,
-                {content.shapes.begin() + static_cast<std::ptrdiff_t>(first_level),
-                 content.shapes.end()},
-                stream_levels(context, source, sink, stream)};
+        for (const Shape& shape : content_.levels) {
+            stream_.sizes.push_back(imaging::raster_size(input_.name, shape));
+        }
+        const auto as_batch = [](const Reader& image) {
+            return image.reshape(imaging::nhwc_shape(image.shape()));
+        };
+        Source source{as_batch(input_.reader)};
+        source.decodes_whole_rows = input_.raster && input_.raster->decodes_whole_rows();
+        if (input_.mask) {
+            source.mask = as_batch(*input_.mask);
+            if (std::none_of(sink.targets.begin(), sink.targets.end(),
+                             [](const Target& target) { return target.layer == Layer::mask; })) {
+                context_.warn(concat(stream_.output.string(), ": an array has no mask, so it does ",
+                                     "not show which pixels are valid; a .tif would"));
+            }
+        }
+        return {content_.dtype,
+                {content_.levels.begin() + static_cast<std::ptrdiff_t>(first_level),
+                 content_.levels.end()},
+                stream_levels(context_, source, sink, stream_)};
     }
 
-    const Context& context;
-    Source source;
-    StreamOptions stream;
-    Size size;
-    bool keeps_nodata = true;
-    Content content;
+    JobFiles files_;
+    const Context& context_;
+    StreamOptions stream_;
+    Input input_;
+    Size size_;
+    Content content_;
+    std::optional<imaging::TransformPlan> plan_;
 };
 
 } // namespace
@@ -87,40 +159,24 @@ struct RasterJob {
 RasterReport downsample_raster(const Context& context, const std::filesystem::path& input,
                                const std::filesystem::path& output,
                                const DownsampleRasterOptions& options) {
-    RasterJob job(context, input, output, options, options.downsample.nodata);
-    job.halve_with("downsample", options.downsample.rounding, options.downsample.reduction);
-    job.content.shapes.push_back(downsample_shape(job.source.shape));
-    return job.write_last_level();
+    return RasterJob(context, input, output, options, options.downsample.nodata)
+        .write_half(options.downsample);
 }
 
 RasterReport build_pyramid(const Context& context, const std::filesystem::path& input,
                            const std::filesystem::path& output,
                            const BuildPyramidOptions& options) {
-    return RasterJob(context, input, output, options, options.pyramid.nodata)
+    return RasterJob(context, input, output, options, options.pyramid.nodata, true)
         .write_pyramid(options.pyramid, options.level_format);
 }
 
 RasterReport transform_raster(const Context& context, const std::filesystem::path& input,
                               const std::filesystem::path& output,
                               const TransformRasterOptions& options) {
-    TransformOptions turn = options.transform;
-    RasterJob job(context, input, output, options, turn.nodata, turn.fill);
-    turn.nodata = job.source.metadata.nodata;
-    if (job.has_palette() && turn.interpolation == Sampling::linear) {
-        turn.interpolation = Sampling::nearest;
-    }
-    const imaging::TransformPlan plan(job.size, job.source.dtype, turn);
-    job.stream.turn = &plan;
-    job.content.shapes = {imaging::with_size(job.source.shape, plan.canvas)};
-    RasterMetadata& metadata = job.content.metadata;
-    if (metadata.geotransform) {
-        metadata.geotransform = transform_geotransform(*metadata.geotransform, job.size, turn);
-    }
-    if (!options.pyramid) {
-        return job.write_last_level();
-    }
-    metadata.nodata = options.pyramid->nodata ? options.pyramid->nodata : metadata.nodata;
-    return job.write_pyramid(*options.pyramid, options.level_format);
+    RasterJob job(context, input, output, options, options.transform.nodata);
+    job.turn_by(options.transform);
+    return options.pyramid ? job.write_pyramid(*options.pyramid, options.level_format)
+                           : job.write_turned();
 }
 
 } // namespace powertrain::io

@@ -1,8 +1,8 @@
 core_sources += files(
+  'input.cpp',
   'jobs.cpp',
   'pass_plan.cpp',
   'pass_run.cpp',
   'sink.cpp',
-  'source.cpp',
   'stream.cpp',
 )

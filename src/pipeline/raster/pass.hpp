@@ -1,46 +1,61 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
+#include <span>
 
-#include <powertrain/raster.hpp>
-
-#include "imaging/transform_plan.hpp"
+#include "imaging/raster_masked.hpp"
 #include "pipeline/raster/chunk_grid.hpp"
 #include "pipeline/raster/sink.hpp"
-#include "pipeline/raster/source.hpp"
-#include "runtime/chunk_pipeline.hpp"
+#include "runtime/driver.hpp"
 
 namespace powertrain::pipeline::raster {
 
-/// One read of a source. Its base is the source, turned if there is a `turn`; its level K is the
-/// base halved K times. Each chunk gives whole blocks of the sink at every level.
+struct Source {
+    Reader pixels{};
+    std::optional<Reader> mask{};
+    /// Reading part of a row costs as much as reading all of it.
+    bool decodes_whole_rows = false;
+};
+
+/// How samples are combined, in every pass of a job.
+struct Arithmetic {
+    DownsampleOptions halving{};
+    std::optional<std::size_t> alpha{};
+    bool skips_nan = false;
+    /// Each level covers the extent of the first, as readers take it of a TIFF's overviews.
+    bool stretches = false;
+};
+
+/// One read of a source. Its level 0 is the source, turned if there is a `turn`. Each chunk gives
+/// whole blocks of the targets at every level.
 struct Pass {
     const Source& source;
     const imaging::TransformPlan* turn = nullptr;
-    DownsampleOptions halving{};
-    std::size_t halvings = 0;
-    /// The sink's number for the base.
-    std::size_t base_level = 0;
-    /// Whether the sink gets the base too.
+    Arithmetic arithmetic{};
+    /// Of each level that it makes.
+    std::span<const Size> sizes{};
     bool stores_base = true;
-    /// Over the base.
+    /// Over level 0.
     ChunkGrid grid{};
+
+    [[nodiscard]] std::size_t halvings() const { return sizes.size() - 1; }
+    [[nodiscard]] imaging::Halving halving_to(std::size_t level) const {
+        return {sizes[level - 1], sizes[level], arithmetic.stretches};
+    }
 
     /// The most that a chunk reads.
     [[nodiscard]] Shape source_chunk() const;
-    /// The samples of a chunk's levels, from `first_level` on.
-    [[nodiscard]] std::size_t chunk_samples(std::size_t first_level) const;
     /// What the pass holds on the host and the device together.
-    [[nodiscard]] std::size_t bytes() const;
+    [[nodiscard]] std::size_t bytes(const Context& context) const;
 
-    /// Sets `grid`, and lowers `halvings` to what a chunk of it can give. If nothing fits the
+    /// Sets `grid`, and shortens `sizes` to what a chunk of it can give. If nothing fits the
     /// budget, the chunks are as small as they can be.
-    void plan(std::size_t sink_alignment, const runtime::MemoryBudget& budget);
+    void plan(const Context& context, const Sink& sink, const runtime::MemoryBudget& budget);
 
-    void run(const Context& context, const Sink& sink, const Progress& progress) const;
+    /// The targets' levels count from this pass's.
+    void run(const Context& context, std::span<const Target> targets,
+             const Progress& progress) const;
 };
-
-/// An origin or an extent, `levels` further down the pyramid.
-Shape halved(Shape index, std::size_t levels);
 
 } // namespace powertrain::pipeline::raster

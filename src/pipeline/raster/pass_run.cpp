@@ -1,132 +1,144 @@
+#include <algorithm>
 #include <vector>
 
 #include "imaging/raster_batch.hpp"
 #include "pipeline/raster/pass.hpp"
+#include "support/sections.hpp"
 
 namespace powertrain::pipeline::raster {
 namespace {
 
-/// The buffers of a pass, sized for its largest chunk, and its three stages.
-class PassRunner {
+using imaging::ImagePart;
+using imaging::Window;
+
+Window hull_of(const Window& one, const Window& other) {
+    const std::size_t left = std::min(one.left, other.left);
+    const std::size_t top = std::min(one.top, other.top);
+    return {left,
+            top,
+            {std::max(one.left + one.size.width, other.left + other.size.width) - left,
+             std::max(one.top + one.size.height, other.top + other.size.height) - top}};
+}
+
+/// One chunk of a pass, with its part of each level.
+class Chunk {
 public:
-    PassRunner(const Context& context, const Pass& pass, const Sink& sink)
-        : context_(context), pass_(pass), sink_(sink), first_stored_(pass.stores_base ? 0 : 1),
-          planar_(pass.grid.whole[3] > imaging::max_kernel_channels) {
-        const DType dtype = pass.source.dtype;
-        for (std::size_t slot = 0; slot < std::min(runtime::pipeline_slots, pass.grid.count());
-             ++slot) {
-            inputs_.push_back(context.pinned(dtype, {pass.source_chunk().size()}));
-            outputs_.push_back(context.pinned(dtype, {pass.chunk_samples(first_stored_)}));
-        }
-        levels_ = context.empty(dtype, {pass.chunk_samples(0)});
-        if (pass.turn != nullptr) {
-            unturned_ = context.empty(dtype, {pass.source_chunk().size()});
-        }
-    }
-
-    void read(std::size_t chunk, std::size_t slot) const {
-        const auto [origin, extent] = source_block(chunk);
-        if (extent.size() > 0) {
-            pass_.source.read(origin, as_block(inputs_[slot], 0, extent));
-        }
-    }
-
-    void compute(std::size_t chunk, std::size_t slot) const {
-        const Shape extent = pass_.grid.extent(chunk);
-        std::vector<Array> levels;
-        std::size_t end = 0;
-        for (std::size_t level = 0; level <= pass_.halvings; ++level) {
-            levels.push_back(as_images(levels_, end, halved(extent, level)));
-            end += levels.back().size();
-        }
-        if (pass_.turn != nullptr) {
-            const Shape needed = source_block(chunk).extent;
-            Array source;
-            if (needed.size() > 0) {
-                source = as_images(unturned_, 0, needed);
-                source.upload(as_images<MutableHostView>(inputs_[slot], 0, needed));
+    Chunk(const Pass& pass, std::span<const Target> targets, std::size_t index)
+        : pass_(pass), section_{pass.grid.origin(index), pass.grid.extent(index)} {
+        for (std::size_t level = 0; level < pass.sizes.size(); ++level) {
+            const auto scaled = [&](std::size_t axis, std::size_t side) {
+                const std::size_t step = std::size_t{1} << level;
+                return std::array{
+                    section_.origin[axis] / step,
+                    std::min(ceil_div(section_.origin[axis] + section_.shape[axis], step), side)};
+            };
+            const auto [top, bottom] = scaled(1, pass.sizes[level].height);
+            const auto [left, right] = scaled(2, pass.sizes[level].width);
+            // Where sides are rounded down, a last row or column can fall to the chunk before.
+            if (top >= bottom || left >= right) {
+                break;
             }
-            imaging::transform_part(context_, *pass_.turn, source,
-                                    pass_.turn->source_of(window(chunk)), levels[0], window(chunk));
-        } else {
-            levels[0].upload(as_images<MutableHostView>(inputs_[slot], 0, extent));
+            stored_.push_back({left, top, {right - left, bottom - top}});
         }
-        pyramid_into(context_, levels[0], std::span(levels).subspan(1), pass_.halving);
-        const std::size_t begin = first_stored_ * extent.size();
-        levels_.slice(0, begin, end).download_into(outputs_[slot].slice(0, 0, end - begin));
+        made_ = stored_;
+        for (std::size_t level = made_.size() - 1; level > 0; --level) {
+            made_[level - 1] =
+                hull_of(made_[level - 1], pass.halving_to(level).source_of(made_[level]));
+        }
+        for (const Target& target : targets) {
+            if (target.level < stored_.size()) {
+                targets_.push_back(&target);
+            }
+        }
     }
 
-    void write(std::size_t chunk, std::size_t slot) const {
-        std::size_t begin = 0;
-        for (std::size_t level = first_stored_; level <= pass_.halvings; ++level) {
-            const Shape extent = halved(pass_.grid.extent(chunk), level);
-            sink_.write(pass_.base_level + level, halved(pass_.grid.origin(chunk), level),
-                        as_block(outputs_[slot], begin, extent));
-            begin += extent.size();
+    [[nodiscard]] runtime::Piece piece() const {
+        runtime::Piece piece{{section_of(pass_.source.pixels, section_for(read(), Layer::pixels))}};
+        if (pass_.source.mask) {
+            piece.inputs.push_back(
+                section_of(*pass_.source.mask, section_for(read(), Layer::mask)));
+        }
+        for (const Target* const target : targets_) {
+            piece.outputs.push_back(
+                section_of(target->writer, section_for(stored_[target->level], target->layer)));
+        }
+        return piece;
+    }
+
+    void launch(const Context& context, std::span<const Array> inputs,
+                std::span<const Array> outputs) const {
+        const Arithmetic& arithmetic = pass_.arithmetic;
+        ImagePart held{{inputs[0], inputs.size() > 1 ? inputs[1] : Array(), arithmetic.alpha},
+                       read()};
+        for (std::size_t level = 0; level < made_.size(); ++level) {
+            if (level > 0 || pass_.turn != nullptr) {
+                const ImagePart next{
+                    {place_for(context, level, Layer::pixels, outputs),
+                     pass_.source.mask ? place_for(context, level, Layer::mask, outputs) : Array(),
+                     arithmetic.alpha},
+                    made_[level]};
+                level > 0
+                    ? halve_masked_part(context, pass_.halving_to(level), held, next,
+                                        arithmetic.halving, arithmetic.skips_nan)
+                    : transform_masked_part(context, *pass_.turn, held, next, arithmetic.skips_nan);
+                held = next;
+            }
+            const MaskedImage own = part_of(held, stored_[level]).image;
+            for (std::size_t index = 0; index < targets_.size(); ++index) {
+                if (targets_[index]->level == level) { // Costs nothing where it was made in place.
+                    copy_into(context,
+                              targets_[index]->layer == Layer::mask ? own.mask : own.pixels,
+                              outputs[index]);
+                }
+            }
         }
     }
 
 private:
-    struct Block {
-        Shape origin;
-        Shape extent;
-    };
-
-    [[nodiscard]] imaging::Window window(std::size_t chunk) const {
-        const Shape origin = pass_.grid.origin(chunk);
-        const Shape extent = pass_.grid.extent(chunk);
-        return {origin[2], origin[1], {extent[2], extent[1]}};
+    [[nodiscard]] Window read() const {
+        return pass_.turn != nullptr ? pass_.turn->source_of(made_[0]) : made_[0];
     }
 
-    [[nodiscard]] Block source_block(std::size_t chunk) const {
-        const Block block{pass_.grid.origin(chunk), pass_.grid.extent(chunk)};
-        if (pass_.turn == nullptr) {
-            return block;
+    [[nodiscard]] Section section_for(const Window& window, Layer layer) const {
+        Section section{imaging::with_size(section_.origin, {window.left, window.top}),
+                        imaging::with_size(section_.shape, window.size)};
+        section.shape[3] = layer == Layer::mask ? 1 : section.shape[3];
+        return section;
+    }
+
+    /// An output if one takes just what is made, else scratch.
+    [[nodiscard]] Array place_for(const Context& context, std::size_t level, Layer layer,
+                                  std::span<const Array> outputs) const {
+        const Shape shape = section_for(made_[level], layer).shape;
+        for (std::size_t index = 0; index < targets_.size(); ++index) {
+            if (targets_[index]->level == level && targets_[index]->layer == layer &&
+                outputs[index].shape() == shape) {
+                return outputs[index];
+            }
         }
-        const imaging::Window needed = pass_.turn->source_of(window(chunk));
-        return {imaging::with_size(block.origin, {needed.left, needed.top}),
-                imaging::with_size(block.extent, needed.size)};
+        return context.empty(layer == Layer::mask ? DType::u8 : pass_.source.pixels.dtype(), shape);
     }
 
-    /// Part of a flat buffer as the kernels take it.
-    template <class View>
-    [[nodiscard]] View as_images(const View& flat, std::size_t begin, const Shape& extent) const {
-        return flat.slice(0, begin, begin + extent.size())
-            .reshape(planar_ ? Shape{extent[0] * extent[3], extent[1], extent[2], 1} : extent);
-    }
-
-    /// The same as sources and sinks take it.
-    [[nodiscard]] MutableHostView as_block(const MutableHostView& flat, std::size_t begin,
-                                           const Shape& extent) const {
-        const MutableHostView images = as_images(flat, begin, extent);
-        return planar_ ? images.reshape({extent[0], extent[3], extent[1], extent[2]})
-                             .swap_axes(1, 2)
-                             .swap_axes(2, 3)
-                       : images;
-    }
-
-    const Context& context_;
     const Pass& pass_;
-    const Sink& sink_;
-    std::size_t first_stored_;
-    /// Each channel is an image of its own, which spares the kernels a transposition.
-    bool planar_;
-    std::vector<HostArray> inputs_;
-    std::vector<HostArray> outputs_;
-    /// The base and the levels below it, one after the other.
-    Array levels_;
-    Array unturned_;
+    Section section_;
+    /// What it writes of each level, and what it makes so as to have the source of the next.
+    std::vector<Window> stored_;
+    std::vector<Window> made_;
+    std::vector<const Target*> targets_;
 };
 
 } // namespace
 
-void Pass::run(const Context& context, const Sink& sink, const Progress& progress) const {
-    const PassRunner runner(context, *this, sink);
-    runtime::run_chunks(grid.count(),
-                        {.read = [&](auto chunk, auto slot) { runner.read(chunk, slot); },
-                         .compute = [&](auto chunk, auto slot) { runner.compute(chunk, slot); },
-                         .write = [&](auto chunk, auto slot) { runner.write(chunk, slot); }},
-                        progress);
+void Pass::run(const Context& context, std::span<const Target> targets,
+               const Progress& progress) const {
+    runtime::drive(
+        context, {.pieces = grid.count(),
+                  .piece = [&](std::size_t index) { return Chunk(*this, targets, index).piece(); },
+                  .launch =
+                      [&](std::size_t index, auto inputs, auto outputs) {
+                          Chunk(*this, targets, index).launch(context, inputs, outputs);
+                      },
+                  .progress = progress});
 }
 
 } // namespace powertrain::pipeline::raster

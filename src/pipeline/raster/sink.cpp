@@ -2,14 +2,18 @@
 
 #include <algorithm>
 #include <array>
-
-#include <powertrain/io/picture.hpp>
+#include <cmath>
+#include <cstring>
 
 #include "imaging/raster_batch.hpp"
-#include "io/gdal/geotiff_writer.hpp"
-#include "io/npy_stream.hpp"
+#include "io/gdal/side_files.hpp"
+#include "io/picture_formats.hpp"
+#include "io/pixel_format.hpp"
+#include "io/raster_formats.hpp"
+#include "io/raster_metadata.hpp"
 #include "support/features.hpp"
-#include "support/input_file.hpp"
+#include "support/file_errors.hpp"
+#include "support/output_file.hpp"
 #include "support/pending_path.hpp"
 #include "support/require.hpp"
 
@@ -18,111 +22,150 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A picture is encoded in one piece.
-constexpr std::size_t max_picture_output_pixels = std::size_t{1} << 30U;
-
 /// (H, W, C)
 Shape single_image_shape(const fs::path& path, const Shape& shape) {
     const Shape batch = imaging::nhwc_shape(shape);
     require(batch[0] == 1, path.string(), ": holds one image, and the input is a batch of ",
             batch[0], "; write .npy instead");
-    return to_file_axes(batch, 3);
+    return {batch[1], batch[2], batch[3]};
 }
 
-HostArray expand_palette(const HostArray& indices, const io::RasterMetadata& metadata) {
-    const auto& palette = metadata.palette;
-    const bool opaque = std::all_of(palette.begin(), palette.end(),
-                                    [](const auto& colour) { return colour[3] == UINT8_MAX; });
-    const std::size_t channels = opaque ? 3 : 4;
-    HostArray colours =
-        HostArray::zeros(DType::u8, {indices.extent(0), indices.extent(1), channels});
-    const HostArray numbers = HostArray::copy_of(indices, DType::u16);
-    std::uint8_t* pixel = colours.values<std::uint8_t>().data();
-    for (const std::size_t index : numbers.values<std::uint16_t>()) {
-        if (index < palette.size()) {
-            std::copy_n(palette[index].begin(), channels, pixel);
-        }
-        pixel += channels;
+Target target_of(std::size_t level, Layer layer, const Writer& writer) {
+    return {level, layer, writer.reshape(imaging::nhwc_shape(writer.shape()))};
+}
+
+/// A picture's mask becomes its alpha.
+HostArray with_mask_as_alpha(const HostArray& picture, const HostArray& mask) {
+    const std::size_t colours = picture.extent(2) < 3 ? 1 : 3;
+    const HostArray both(picture.dtype(), {picture.extent(0), picture.extent(1), colours + 1});
+    const std::size_t sample = size_of(picture.dtype());
+    std::memset(both.data(), UINT8_MAX, both.bytes());
+    copy_into(picture, both.slice(2, 0, picture.extent(2)));
+    auto* alpha = static_cast<std::uint8_t*>(both.data()) + colours * sample;
+    for (const std::uint8_t valid : mask.values<std::uint8_t>()) {
+        std::fill_n(alpha, valid == 0 ? sample : 0, 0);
+        alpha += (colours + 1) * sample;
     }
-    return colours;
+    return both;
 }
 
-Sink picture_sink(const fs::path& path, const Content& content, std::size_t level) {
-    const Shape shape = single_image_shape(path, content.shapes[level]);
-    require(shape[2] <= 4 && shape[0] * shape[1] <= max_picture_output_pixels, path.string(),
-            ": a picture holds up to 4 channels and ", max_picture_output_pixels, " pixels, not ",
-            shape, "; write .tif or .npy instead");
+/// The first picture to be committed sets it, so that all levels of a pyramid look alike.
+using SharedScale = std::shared_ptr<std::optional<io::PictureScale>>;
+
+HostArray in_picture_type(const io::Format& format, const HostArray& pixels,
+                          const io::RasterMetadata& metadata, const SharedScale& scale) {
+    if (!metadata.palette.empty()) {
+        return io::expand_palette(pixels, metadata.palette).read_all();
+    }
+    if (pixels.dtype() == DType::u8 || pixels.dtype() == DType::u16) {
+        return metadata.bits > 0 ? io::in_full_range(pixels, metadata.bits).read_all() : pixels;
+    }
+    const HostArray floats = HostArray::copy_of(pixels, DType::f32);
+    float highest = 0;
+    for (float& value : floats.values<float>()) {
+        value = metadata.nodata && value == static_cast<float>(*metadata.nodata) ? 0 : value;
+        highest = std::isfinite(value) ? std::max(highest, value) : highest;
+    }
+    const io::PictureScale chosen =
+        scale->value_or(io::picture_scale(format, pixels.dtype(), highest));
+    *scale = chosen;
+    return io::in_picture_scale(floats, chosen);
+}
+
+Sink picture_sink(const fs::path& path, const io::Format& format, const Content& content,
+                  std::size_t level, const SharedScale& scale) {
+    const Shape shape = single_image_shape(path, content.levels[level]);
+    io::check_picture_shape(format, path.string(), shape);
+    require(content.metadata.palette.empty() || shape[2] == 1, path.string(),
+            ": a picture cannot hold a palette and further bands; write .tif instead");
+    const auto file = std::make_shared<OutputFile>(path, io::other_than(format));
     const HostArray pixels(content.dtype, shape);
-    Sink sink = memory_sink(pixels);
-    sink.commit = [path, pixels, metadata = content.metadata](const Progress& /*progress*/) {
-        io::write_picture(path,
-                          metadata.palette.empty() ? pixels : expand_palette(pixels, metadata));
-    };
+    const HostArray mask = content.mask ? HostArray(DType::u8, {shape[0], shape[1]}) : HostArray();
+    Sink sink{{target_of(level, Layer::pixels, pixels)},
+              [=, &format, metadata = content.metadata](const Progress& /*progress*/) {
+                  const HostArray picture = in_picture_type(format, pixels, metadata, scale);
+                  file->write(io::encode_picture(format, path.string(),
+                                                 mask.size() > 0 ? with_mask_as_alpha(picture, mask)
+                                                                 : picture));
+                  file->commit();
+              }};
+    if (content.mask) {
+        sink.targets.push_back(target_of(level, Layer::mask, mask));
+    }
     return sink;
 }
 
-/// Levels `first` to `end` - 1 in one file.
-Sink tiff_sink(const fs::path& path, const Content& content, std::size_t first,
-               [[maybe_unused]] std::size_t end,
-               [[maybe_unused]] const io::gdal::RasterReader* original) {
-    [[maybe_unused]] const Shape shape = single_image_shape(path, content.shapes[first]);
-    if constexpr (features::gdal) {
-        using io::gdal::GeoTiffWriter;
-        io::RasterMetadata metadata = content.metadata;
-        if (metadata.geotransform) {
-            for (const std::size_t per_pixel : {1U, 2U, 4U, 5U}) {
-                (*metadata.geotransform)[per_pixel] *= static_cast<double>(1U << first);
-            }
-        }
-        const bool extends =
-            original != nullptr && GeoTiffWriter::can_extend(*original, content.tiff);
-        const auto writer =
-            extends ? std::make_shared<GeoTiffWriter>(path, *original, end)
-                    : std::make_shared<GeoTiffWriter>(path, content.dtype, shape, metadata,
-                                                      content.tiff, end - first);
-        return {.write =
-                    [writer, first](std::size_t level, const Shape& origin, const HostView& block) {
-                        writer->write(level - first, to_file_axes(origin, 3), block.select(0, 0));
-                    },
-                .commit = [writer](const Progress& progress) { writer->commit(progress); },
-                .first_level = extends ? 1 : first,
-                .alignment = writer->tile_size()};
-    } else {
-        features::throw_missing("gdal", path.string());
+Sink level_sink(const fs::path& path, Content content, std::size_t level,
+                const SharedScale& scale) {
+    const io::Format& format = io::output_format(path, io::Role::image);
+    if (&format == &io::tiff_format()) {
+        content.levels.resize(level + 1);
+        content.kinship = level == 0 ? content.kinship : io::gdal::Kinship::derived;
+        return tiff_sink(path, content, level);
     }
+    require(!content.options.cog, path.string(), ": a COG must end in .tif");
+    if (io::is_picture_format(format)) {
+        return picture_sink(path, format, content, level, scale);
+    }
+    const io::NewArray file =
+        io::create_array(path, {content.dtype, content.levels[level]}, {.role = io::Role::image});
+    return {{target_of(level, Layer::pixels, file.writer)},
+            [commit = file.commit](const Progress& /*progress*/) { commit(); }};
 }
 
-/// A new folder appears in one step. Into one that exists, which may hold other files, the levels
-/// move once all are whole, and those that a deeper pyramid left go away.
+/// The levels are made in a hidden folder, and move once all are whole.
 class LevelFolder {
 public:
     LevelFolder(const fs::path& path, const Content& content, io::LevelFormat format)
-        : path_(path), existed_(is_folder(path)), pending_(existed_ ? path / "levels" : path),
-          format_(format) {
-        fs::create_directory(pending_.path(), error_);
-        check();
-        for (std::size_t level = 0; level < content.shapes.size(); ++level) {
-            levels_.push_back(image_sink(pending_.path() / name(level), content, level));
+        : path_(path), suffix_(std::array{".npy", ".tif", ".png", ".jpg", ".webp"}.at(
+                           static_cast<std::size_t>(format))),
+          existed_(is_folder(path)),
+          pending_(PendingPath::Beside{existed_ ? path / "levels" : path}) {
+        const io::Format& kind = io::output_format(name(0), io::Role::image);
+        std::error_code error;
+        for (std::size_t level = 0;
+             level < content.levels.size() || fs::exists(path / name(level), error); ++level) {
+            check_replaceable(path / name(level), io::other_than(kind));
+            if (level >= content.levels.size()) {
+                stale_.push_back(path / name(level));
+            }
+            if constexpr (features::gdal) {
+                if (&kind == &io::tiff_format()) {
+                    const auto beside = io::gdal::stale_side_files(path / name(level));
+                    stale_.insert(stale_.end(), beside.begin(), beside.end());
+                }
+            }
+        }
+        fs::create_directory(pending_.path(), error);
+        const auto scale = std::make_shared<std::optional<io::PictureScale>>();
+        for (std::size_t level = 0; level < content.levels.size(); ++level) {
+            levels_.push_back(level_sink(pending_.path() / name(level), content, level, scale));
         }
     }
 
-    [[nodiscard]] const Sink& level(std::size_t number) const { return levels_[number]; }
+    [[nodiscard]] const std::vector<Sink>& levels() const { return levels_; }
 
     void commit() {
         for (const Sink& level : levels_) {
             level.commit({});
         }
         if (!existed_) {
-            pending_.commit();
+            pending_.merge({});
             return;
         }
-        std::size_t level = 0;
-        for (; level < levels_.size(); ++level) {
-            fs::rename(pending_.path() / name(level), path_ / name(level), error_);
-            check();
+        std::error_code error;
+        for (const fs::path& file : stale_) {
+            fs::remove(file, error);
         }
-        while (fs::remove(path_ / name(level), error_)) {
-            ++level;
+        for (const fs::path& file :
+             std::vector<fs::path>(fs::directory_iterator(pending_.path()), {})) {
+            PendingPath placed(path_ / file.filename());
+            // A level that is a link may lead to another disk.
+            if (fs::rename(file, placed.path(), error);
+                error && !fs::copy_file(file, placed.path(), error)) {
+                throw_system_error(path_ / file.filename(), "write", error.value());
+            }
+            placed.commit();
         }
     }
 
@@ -136,86 +179,64 @@ private:
     }
 
     [[nodiscard]] std::string name(std::size_t level) const {
-        constexpr std::array extensions{".npy", ".tif", ".png", ".jpg", ".webp"};
-        return concat("level_", level, extensions.at(static_cast<std::size_t>(format_)));
-    }
-
-    void check() const {
-        if (error_) {
-            throw FileError(path_.string(), "cannot write: " + error_.message());
-        }
+        return concat("level_", level, suffix_);
     }
 
     fs::path path_;
+    const char* suffix_;
     bool existed_;
+    /// Inside a folder that exists, which may be a disk of its own.
     PendingPath pending_;
-    io::LevelFormat format_;
-    std::error_code error_;
+    std::vector<fs::path> stale_;
     std::vector<Sink> levels_;
 };
 
 } // namespace
 
 Sink image_sink(const fs::path& path, const Content& content, std::size_t level) {
-    if (is_tiff_path(path)) {
-        return tiff_sink(path, content, level, level + 1, nullptr);
-    }
-    require(io::is_picture_path(path) || extension_of(path) == ".npy", path.string(),
-            ": the output must end in .npy, .tif, .png, .jpg or .webp");
-    require(!content.tiff.cog, path.string(), ": a COG must end in .tif");
-    Sink sink = io::is_picture_path(path) ? picture_sink(path, content, level)
-                                          : npy_sink(path, content.dtype, content.shapes[level]);
-    sink.first_level = level;
-    return sink;
+    return level_sink(path, content, level, std::make_shared<std::optional<io::PictureScale>>());
 }
 
-Sink pyramid_sink(const fs::path& path, const Content& content, io::LevelFormat level_format,
-                  const io::gdal::RasterReader* original) {
-    const std::size_t levels = content.shapes.size();
-    if (is_tiff_path(path)) {
-        return tiff_sink(path, content, 0, levels, original);
+Sink tiff_sink(const fs::path& path, Content content, std::size_t first) {
+    content.levels.erase(content.levels.begin(),
+                         content.levels.begin() + static_cast<std::ptrdiff_t>(first));
+    for (Shape& shape : content.levels) {
+        shape = single_image_shape(path, shape);
     }
-    require(!content.tiff.cog, path.string(), ": a COG must end in .tif");
-    if (is_overview_path(path)) {
-        require(levels > 1, path.string(), ": there is no level beyond ", content.shapes[0],
-                " to store; lower the minimum size");
-        return tiff_sink(path, content, 1, levels, nullptr);
+    const auto step = static_cast<double>(std::size_t{1} << first);
+    content.metadata = io::relocated(content.metadata, {0, step, 0, 0, 0, step});
+    if constexpr (features::gdal) {
+        const auto file = std::make_shared<io::gdal::GeoTiffWriter>(path, content);
+        Sink sink{.commit = [file](const Progress& progress) { file->commit(progress); },
+                  .alignment = file->codec().side,
+                  .whole_pixels = file->codec().interleaved};
+        for (std::size_t level = 0; level < content.levels.size(); ++level) {
+            for (const Layer layer : {Layer::pixels, Layer::mask}) {
+                if (layer == Layer::mask ? content.mask : level > 0 || !file->copies_base()) {
+                    sink.targets.push_back(
+                        target_of(first + level, layer, layer_writer(file, level, layer)));
+                }
+            }
+        }
+        return sink;
+    } else {
+        features::throw_missing("gdal", path.string());
     }
-    require(!io::is_picture_path(path) && extension_of(path) != ".npy", path.string(),
+}
+
+Sink folder_sink(const fs::path& path, const Content& content, io::LevelFormat format) {
+    require(!content.options.cog, path.string(), ": a COG must end in .tif");
+    const io::Format* const named = io::find_output_format(path, io::Role::image);
+    require(named == nullptr || named->suffixes.front().empty(), path.string(),
             ": cannot hold several levels; name a .tif file or a folder");
-    const auto folder = std::make_shared<LevelFolder>(path, content, level_format);
-    return {.write =
-                [folder](std::size_t level, const Shape& origin, const HostView& block) {
-                    folder->level(level).write(level, origin, block);
-                },
-            .commit = [folder](const Progress& /*progress*/) { folder->commit(); },
-            .alignment = folder->level(0).alignment};
-}
-
-Sink npy_sink(const fs::path& path, DType dtype, const Shape& shape) {
-    const auto file = std::make_shared<io::NpyWriter>(path, dtype, shape);
-    return {[file, rank = shape.rank()](std::size_t, const Shape& origin, const HostView& block) {
-                file->write(to_file_axes(origin, rank),
-                            block.reshape(to_file_axes(block.shape(), rank)));
-            },
-            [file](const Progress& /*progress*/) { file->commit(); }};
-}
-
-Sink memory_sink(const HostArray& pixels) {
-    return {[whole = pixels.reshape(imaging::nhwc_shape(pixels.shape()))](
-                std::size_t, const Shape& origin, const HostView& block) {
-                copy_into(block, block_of(whole, origin, block.shape()));
-            },
-            [](const Progress& /*progress*/) {}};
-}
-
-bool is_tiff_path(const fs::path& path) {
-    const std::string extension = extension_of(path);
-    return extension == ".tif" || extension == ".tiff" || extension == ".cog";
-}
-
-bool is_overview_path(const fs::path& path) {
-    return extension_of(path) == ".ovr";
+    const auto folder = std::make_shared<LevelFolder>(path, content, format);
+    Sink sink{.commit = [folder](const Progress& /*progress*/) { folder->commit(); }};
+    for (const Sink& level : folder->levels()) {
+        sink.targets.insert(sink.targets.end(), level.targets.begin(), level.targets.end());
+        sink.alignment = std::max(sink.alignment, level.alignment);
+        sink.whole_pixels |= level.whole_pixels;
+    }
+    return sink;
 }
 
 } // namespace powertrain::pipeline::raster

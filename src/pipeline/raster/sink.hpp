@@ -7,42 +7,39 @@
 
 #include <powertrain/io/raster.hpp>
 
-#include "pipeline/raster/source.hpp"
+#include "io/gdal/geotiff_writer.hpp"
 
+// In this pipeline, every Reader and Writer has the axes (N, H, W, C), a mask's too.
 namespace powertrain::pipeline::raster {
+
+using io::gdal::Layer;
+
+struct Target {
+    std::size_t level = 0;
+    Layer layer = Layer::pixels;
+    Writer writer{};
+};
 
 /// Where levels go. Nothing appears before `commit`.
 struct Sink {
-    std::function<void(std::size_t level, const Shape& origin, const HostView& block)> write{};
+    std::vector<Target> targets{};
     std::function<void(const Progress&)> commit{};
-    /// It takes no level below this one.
-    std::size_t first_level = 0;
-    /// Blocks start at multiples of this, in rows and in columns.
+    /// Chunks should start at multiples of this, in rows and in columns.
     std::size_t alignment = 1;
+    /// They should have all channels, which share their tiles.
+    bool whole_pixels = false;
 };
 
-/// What an output is to hold.
-struct Content {
-    DType dtype = DType::u8;
-    /// Of every level from 0, with the input's axes.
-    std::vector<Shape> shapes{};
-    /// Its geotransform is that of level 0.
-    io::RasterMetadata metadata{};
-    io::TiffOptions tiff{};
-};
+/// What an output is to hold. Its levels have the input's axes, and its metadata is of level 0.
+using Content = io::gdal::TiffContent;
 
 /// One level, in the format that the name asks for.
 Sink image_sink(const std::filesystem::path& path, const Content& content, std::size_t level);
 
-/// Every level. `original` is a file that holds level 0 just as it is, or null.
-Sink pyramid_sink(const std::filesystem::path& path, const Content& content,
-                  io::LevelFormat level_format, const io::gdal::RasterReader* original);
+/// Levels `first` and up in one TIFF.
+Sink tiff_sink(const std::filesystem::path& path, Content content, std::size_t first);
 
-Sink npy_sink(const std::filesystem::path& path, DType dtype, const Shape& shape);
-Sink memory_sink(const HostArray& pixels);
-
-bool is_tiff_path(const std::filesystem::path& path);
-/// GDAL's external overviews.
-bool is_overview_path(const std::filesystem::path& path);
+/// A file for each level. A folder that exists keeps its other files, but no earlier level.
+Sink folder_sink(const std::filesystem::path& path, const Content& content, io::LevelFormat format);
 
 } // namespace powertrain::pipeline::raster

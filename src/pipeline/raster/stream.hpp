@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <vector>
 
 #include "pipeline/raster/pass.hpp"
 
@@ -9,14 +10,13 @@ namespace powertrain::pipeline::raster {
 
 struct StreamOptions {
     const imaging::TransformPlan* turn = nullptr;
-    DownsampleOptions halving{};
-    std::size_t levels = 1;
+    Arithmetic arithmetic{};
+    /// Of each level.
+    std::vector<Size> sizes{};
     /// Scratch files go beside it.
     std::filesystem::path output{};
     std::size_t memory = 0;
     Progress progress{};
-    /// The share of the job that the sink's commit takes.
-    double commit_share = 0;
 };
 
 /// Takes the source to the sink and commits that. A pass makes the few levels that its chunks can

@@ -1,13 +1,15 @@
 """Halving, pyramids and rigid turns."""
 
 from collections.abc import Sequence
-from typing import Literal, TypeAlias, TypedDict, Unpack, cast
+from typing import Any, Literal, TypeAlias, TypedDict, Unpack, cast
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
 from ._array import Array
 from ._context import Context
+from ._masked import Unmasked
 from ._operation import Out, choose_context, on_device, sink_of, source_of, stream_on
 from ._records import record
 from ._types import Shape, Size
@@ -29,7 +31,7 @@ class DownsampleOptions(TypedDict, total=False):
 class PyramidOptions(DownsampleOptions, total=False):
     """The keywords of `pyramid`."""
 
-    min_size: int
+    min_size: int | None
 
 
 class TransformOptions(TypedDict, total=False):
@@ -50,6 +52,15 @@ class TransformPlacement:
     translate: tuple[float, float]
 
 
+def _unmasked(image: Any, out: object, options: DownsampleOptions | TransformOptions) -> Unmasked:
+    """Also sets the options' nodata."""
+    if out is not None:
+        raise ValueError("out: the result of a masked array is a new one, since it has a mask too")
+    unmasked = Unmasked(image, SAMPLES, options.get("nodata"))
+    options["nodata"] = unmasked.nodata
+    return unmasked
+
+
 def downsample(
     image: ArrayLike,
     *,
@@ -64,7 +75,12 @@ def downsample(
         rounding: For the mean of integers, "nearest" (default) or "truncate".
         nodata: Samples of this value are left out, channel by channel.
         reduction: "mean" (default), or "mode" for classes and palettes.
+
+    The masked samples of a NumPy masked array are left out too, and the result is such an array.
     """
+    if np.ma.isMaskedArray(image):
+        plain = _unmasked(image, out, options)
+        return cast(Out, plain.masked(downsample(plain.samples, context=context, **options)))
     return stream_on(
         _native.downsample_into,
         lambda source: (downsample_shape(source.shape), source.dtype),
@@ -95,6 +111,10 @@ def pyramid(
         out: Receives levels 1 and up, as many as it holds, whatever `min_size` is.
         rounding, nodata, reduction: As for `downsample`.
     """
+    if np.ma.isMaskedArray(image):
+        plain = _unmasked(image, out, options)
+        levels: list[Any] = pyramid(plain.samples, context=context, **options)
+        return [cast(Out, level) for level in (image, *map(plain.masked, levels[1:]))]
     context = choose_context(context, image, *(out or ()))
     if out is None:
         base = on_device(context, image, SAMPLES)
@@ -129,7 +149,12 @@ def transform(
         interpolation: "linear" (default), "nearest", or "scatter" to move source pixels forwards.
         fill: The value outside the source; by default `nodata`, or else 0.
         nodata: Samples of this value are never blended.
+
+    Nor are the masked samples of a NumPy masked array; the result is such an array.
     """
+    if np.ma.isMaskedArray(image):
+        plain = _unmasked(image, out, options)
+        return cast(Out, plain.masked(transform(plain.samples, angle, context=context, **options)))
     keywords = {"angle": angle, **options}
     return stream_on(
         _native.transform_into,

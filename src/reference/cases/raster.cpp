@@ -121,7 +121,7 @@ MakeTrial pyramid_of(const MakeImage& make_image, const PyramidOptions& levels) 
         };
         return raster_trial(
             context, {.image = image, .halvings = shapes.size() - 1}, outputs,
-            concat(" down to ", levels.min_size),
+            concat(" down to ", levels.min_size.value_or(512)),
             [=](const Reader& from, const auto& to) { pyramid_into(context, from, to, options); },
             check);
     };
@@ -269,7 +269,9 @@ Case transform_case() {
 } // namespace
 
 std::vector<Case> raster_cases() {
-    return {pyramid_case(), transform_case()};
+    std::vector<Case> cases = masked_raster_cases();
+    cases.insert(cases.begin(), {pyramid_case(), transform_case()});
+    return cases;
 }
 
 } // namespace powertrain::reference

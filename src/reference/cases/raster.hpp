@@ -2,6 +2,8 @@
 
 #include <powertrain/raster.hpp>
 
+#include "reference/cases/case.hpp"
+
 namespace powertrain::reference {
 
 /// Trial::input of the raster cases.
@@ -10,5 +12,7 @@ struct RasterInput {
     std::size_t halvings = 0;
     TransformOptions turn{};
 };
+
+std::vector<Case> masked_raster_cases();
 
 } // namespace powertrain::reference

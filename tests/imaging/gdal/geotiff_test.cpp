@@ -1,22 +1,13 @@
-#include <gdal_utils.h>
-
 #include <powertrain/io/npy.hpp>
 #include <powertrain/io/picture.hpp>
 #include <powertrain/io/raster.hpp>
 
-#include "imaging/raster_testing.hpp"
-#include "io/gdal/dataset.hpp"
-#include "io/gdal/raster_api.hpp"
+#include "imaging/gdal/geotiff_testing.hpp"
 #include "support/input_file.hpp"
 #include "support/output_file.hpp"
 #include "support/text.hpp"
 
 namespace powertrain::test {
-
-POWERTRAIN_LATE(io::gdal::library, CSLTokenizeString);
-POWERTRAIN_LATE(io::gdal::library, GDALTranslate);
-POWERTRAIN_LATE(io::gdal::library, GDALTranslateOptionsFree);
-POWERTRAIN_LATE(io::gdal::library, GDALTranslateOptionsNew);
 
 namespace {
 
@@ -25,31 +16,10 @@ using io::gdal::Dataset;
 using io::gdal::GDALGetMetadataItem;
 using io::gdal::GDALOpen;
 
-/// Runs gdal_translate, so that inputs do not come from our own writer alone.
-void translate(const fs::path& from, const fs::path& to, const char* arguments) {
-    const io::gdal::ErrorTrap trap(to);
-    const Dataset source(GDALOpen(from.c_str(), GA_ReadOnly));
-    char** const words = CSLTokenizeString(arguments);
-    GDALTranslateOptions* options = GDALTranslateOptionsNew(words, nullptr);
-    io::gdal::CSLDestroy(words);
-    Dataset result(GDALTranslate(to.c_str(), source.get(), options, nullptr));
-    GDALTranslateOptionsFree(options);
-    io::gdal::close_written(result, trap);
-}
-
 std::string structure_of(const fs::path& path, const char* item) {
     const Dataset dataset(GDALOpen(path.c_str(), GA_ReadOnly));
     const char* value = GDALGetMetadataItem(dataset.get(), item, "IMAGE_STRUCTURE");
     return value != nullptr ? value : "";
-}
-
-void check_overviews(const fs::path& path, HostArray want, std::size_t levels,
-                     const DownsampleOptions& options = {}) {
-    CAPTURE(path);
-    REQUIRE(io::read_raster(path).levels == levels);
-    for (std::size_t level = 0; level < levels; ++level, want = halved(want, options)) {
-        CHECK(mismatch(io::read_raster(path, {level}).pixels, want) == "");
-    }
 }
 
 io::RasterMetadata scene_metadata(std::size_t bands) {
@@ -135,7 +105,12 @@ TEST_SUITE("raster") {
                 const io::RasterReport report = io::build_pyramid(
                     context(), folder / "in.npy", folder / "out.tif",
                     {.pyramid = {.min_size = 1}, .tiff = {.tile_size = 64, .cog = width == 2}});
-                check_overviews(folder / "out.tif", image, report.shapes.size());
+                HostArray want = image;
+                for (std::size_t level = 0; level < report.shapes.size();
+                     ++level, want = halved(want)) {
+                    CHECK(mismatch(io::read_raster(folder / "out.tif", {level}).pixels, want) ==
+                          "");
+                }
             }
         }
     }
@@ -199,6 +174,9 @@ TEST_SUITE("raster") {
         stack(-2);
         CHECK(mismatch(io::read_npy(folder / "out.npy"), image_of<float>({1, 1, 2}, {-1, 6})) ==
               "");
+        CHECK(contains(
+            error_of([&] { io::build_pyramid(context(), folder / "a.vrt", folder / "b.tif"); }),
+            "--nodata 4"));
         CHECK(contains(error_of([&] { stack(0); }), "is a value in band 2"));
     }
 
@@ -215,7 +193,7 @@ TEST_SUITE("raster") {
             CHECK(contains(error, name + ": "));
             return error;
         };
-        CHECK(contains(refusal(""), "cannot open as a raster"));
+        CHECK(contains(refusal(""), "is empty"));
         CHECK(contains(refusal(bytes.substr(0, bytes.size() / 2)), "cut short"));
         CHECK(contains(refusal(std::string(bytes).replace(2000, 200'000, 200'000, 'x')),
                        "cannot read"));

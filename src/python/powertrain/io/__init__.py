@@ -60,6 +60,7 @@ from ._pictures import (
 )
 from ._rasters import (
     BuildPyramidOptions,
+    ControlPoint,
     DownsampleRasterOptions,
     Raster,
     RasterBand,
@@ -105,6 +106,7 @@ __all__ = [
     "ClassifyGesturesOptions",
     "ClassifyGesturesReport",
     "DatasetOptions",
+    "ControlPoint",
     "DownsampleRasterOptions",
     "IsochroneBatchOptions",
     "IsochroneMaskOptions",

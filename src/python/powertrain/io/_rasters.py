@@ -9,10 +9,12 @@ from numpy.typing import ArrayLike
 from .. import _native
 from .._context import Context
 from .._host import host_array
+from .._masked import Unmasked
 from .._operation import choose_context
 from .._raster import DownsampleOptions, GeoTransform, PyramidOptions, TransformOptions
 from .._records import record
 from .._types import JobOptions, NDArray, Shape, StrPath
+from ._writing import WriteOptions
 
 
 @record
@@ -29,8 +31,20 @@ class RasterBand:
 
 
 @record
+class ControlPoint:
+    """The place `column`, `row`, counted from the raster's top left corner, lies at x, y, z."""
+
+    name: str = ""
+    column: float = 0
+    row: float = 0
+    x: float = 0
+    y: float = 0
+    z: float = 0
+
+
+@record
 class RasterMetadata:
-    """All that a raster holds besides its pixels."""
+    """What a raster says about its pixels."""
 
     crs: str = ""
     """Read as WKT; "EPSG:32618" and PROJ strings can be written too."""
@@ -39,6 +53,14 @@ class RasterMetadata:
     bands: list[RasterBand] = field(default_factory=list)
     palette: list[tuple[int, int, int, int]] = field(default_factory=list)
     tags: dict[str, str] = field(default_factory=dict)
+    domains: dict[str, dict[str, str]] = field(default_factory=dict)
+    """The tags of GDAL's other domains, such as "RPC"."""
+    control_points: list[ControlPoint] = field(default_factory=list)
+    control_crs: str = ""
+    epoch: float | None = None
+    """The year of the coordinates in a dynamic CRS."""
+    bits: int = 0
+    """How many bits a sample has if it is stored in fewer than its type's, else 0."""
 
 
 @record
@@ -48,6 +70,8 @@ class Raster:
     pixels: NDArray
     metadata: RasterMetadata
     levels: int
+    mask: NDArray | None = None
+    """(H, W), 0 where a pixel is not valid, if the file has a mask besides nodata and alpha."""
 
 
 @record
@@ -60,16 +84,20 @@ class RasterReport:
 
 
 class TiffOptions(TypedDict, total=False):
-    compression: Literal["none", "deflate", "lzw", "zstd"] | None
+    compression: Literal["none", "deflate", "lzw", "zstd", "jpeg"] | None
     tile_size: int | None
     cog: bool
 
 
-class LevelOptions(TiffOptions, JobOptions, total=False):
+class WriteRasterOptions(TiffOptions, WriteOptions, total=False):
+    pass
+
+
+class LevelOptions(WriteRasterOptions, JobOptions, total=False):
     level_format: Literal["npy", "tif", "png", "jpg", "webp"]
 
 
-class DownsampleRasterOptions(DownsampleOptions, TiffOptions, JobOptions, total=False):
+class DownsampleRasterOptions(DownsampleOptions, WriteRasterOptions, JobOptions, total=False):
     pass
 
 
@@ -90,17 +118,33 @@ def write_raster(
     path: StrPath,
     pixels: ArrayLike,
     metadata: RasterMetadata | None = None,
-    **options: Unpack[TiffOptions],
+    *,
+    mask: ArrayLike | None = None,
+    **options: Unpack[WriteRasterOptions],
 ) -> None:
     """Writes (H, W) or (H, W, bands) as a tiled GeoTIFF.
 
     Args:
-        compression: "none", "deflate" (default), "lzw" or "zstd".
+        pixels: The masked samples of a masked array become nodata, or else the file's mask.
+        mask: (H, W), zero or False where a pixel is not valid.
+        compression: "none", "deflate" (default), "lzw", "zstd", or "jpeg", which is lossy.
         tile_size: A power of two from 64 to 4096.
         cog: Lays the file out as a Cloud Optimized GeoTIFF.
     """
-    types = ("float64", "float32", "uint8", "uint16", "int16", "uint32", "int32")
-    _native.write_raster(path, host_array(pixels, types), metadata or RasterMetadata(), **options)
+    integers = (f"{sign}int{bits}" for sign in ("u", "") for bits in (8, 16, 32, 64))
+    types = ("float32", "float64", *integers)
+    metadata = metadata or RasterMetadata()
+    valid = None if mask is None else host_array(mask) != 0
+    if isinstance(pixels, np.ma.MaskedArray) and metadata.nodata is not None:
+        pixels = Unmasked(pixels, types, metadata.nodata).samples
+    elif isinstance(pixels, np.ma.MaskedArray) and np.ma.is_masked(pixels):
+        hidden = np.atleast_3d(np.ma.getmaskarray(pixels))
+        if (hidden != hidden[..., :1]).any():
+            raise ValueError("the bands differ in their masks: give the metadata a nodata value")
+        valid = ~hidden[..., 0] if valid is None else valid & ~hidden[..., 0]
+        pixels = pixels.data
+    flags = None if valid is None else host_array(valid)
+    _native.write_raster(path, host_array(pixels, types), metadata, mask=flags, **options)
 
 
 def downsample_raster(
