@@ -1,20 +1,9 @@
-// The tables and the arithmetic of nearest and linear resampling.
+// The arithmetic of nearest and linear resampling.
 //
-// SAMPLE, SAMPLE_BYTES  the source's element type
-// METHOD                NEAREST, LINEAR or LINEAR_OPENCV
+// METHOD  NEAREST, LINEAR or LINEAR_OPENCV
 
 #include "imaging/resize_finish.cl"
-
-#define NEAREST 0
-#define LINEAR 1
-#define LINEAR_OPENCV 2
-
-// A table has two words for each output column and row: the first tap's index above these flags,
-// and the weights. A load that runs on from a row NEAR_THE_END might leave the buffer.
-#define HAS_SECOND_TAP 1
-#define IS_PADDING 2
-#define NEAR_THE_END 4
-#define FLAG_BITS 3
+#include "imaging/resize_source.cl"
 
 #if METHOD == LINEAR_OPENCV
 typedef Ints Samples;
@@ -48,7 +37,13 @@ INLINE Floats blend_down(Samples upper, Samples lower, int weights, uint halves)
 
 INLINE Samples blend_across(Samples first, Samples second, Ints weights) {
     const Floats fraction = AS_FLOATS(weights);
-    return METHOD == NEAREST ? first : first * (1.0f - fraction) + second * fraction;
+    const Floats blended = first * (1.0f - fraction) + second * fraction;
+#if SAMPLE_BYTES == 4 && METHOD == LINEAR
+    // A tap of no weight must not spread NaN or infinity.
+    return weights == 0 ? first : blended;
+#else
+    return METHOD == NEAREST ? first : blended;
+#endif
 }
 
 INLINE Floats blend_down(Samples upper, Samples lower, int weights, uint halves) {
@@ -62,21 +57,7 @@ INLINE int tap_index(int2 entry, int tap) {
     return (entry.x >> FLAG_BITS) + (entry.x & tap & HAS_SECOND_TAP);
 }
 
-INLINE __global const SAMPLE* tap_row(__global const SAMPLE* picture, uint row_step, int2 row,
-                                      int tap) {
-    const uint y = tap_index(row, tap);
-    return picture + (ulong)y * row_step;
-}
-
 // One row of taps, blended across.
 INLINE Samples blend_taps(const Taps* taps, int channel, Ints has_second, Ints weights) {
     return blend_across(first_tap(taps, channel), second_tap(taps, channel, has_second), weights);
 }
-
-// One picture and its tables.
-typedef struct {
-    __global const SAMPLE* samples;
-    Source source;
-    __global const int* columns;
-    __global const int* rows;
-} Picture;

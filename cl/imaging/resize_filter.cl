@@ -1,143 +1,156 @@
-// Resampling with any number of taps: area and antialiased linear. A work-group makes a stretch of
-// one output row. It first blends source rows into local memory, with coalesced loads, and then
-// each work-item blends its own LANES columns of that.
+// Resampling in floats with any number of taps. A work-group makes a stretch of one output row. It
+// first blends source rows into local memory, and then each work-item blends its own LANES columns
+// of that.
 //
-// SAMPLE, SAMPLE_BYTES  the source's element type
-// WIDTH                 samples that a work-item blends at once in the first step
-// ROUNDS                the result is rounded half up, as if stored in 8 bits
+// ROUNDS               the result is rounded half up, as if stored in 8 bits
+// HOLES_UNDER_CENTRES  a result has no data if the source pixel under it has none
 
+#include "imaging/resize_filter_rows.cl"
 #include "imaging/resize_finish.cl"
-#include "imaging/resize_words.cl"
 
-#define CHUNK_PIXELS (3072 / CHANNELS)
-
-// A table has one for each output column and row: the source pixels [begin, end), none for padding,
-// and where their weights are. Those of neighbouring columns lie side by side.
-typedef struct __attribute__((aligned(16))) {
-    uint begin;
-    uint end;
-    uint weights;
-    uint weight_step;
-} Span;
-
-typedef CAT(float, WIDTH) Stretch;
-
-INLINE Stretch load_stretch(__global const SAMPLE* samples) {
-#if LANES == 1 && SAMPLE_BYTES < 4 && defined(__ENDIAN_LITTLE__)
-    uint words[WIDTH * SAMPLE_BYTES / 4];
-    load_words(samples, WIDTH * SAMPLE_BYTES, words);
-    float values[WIDTH];
-    UNROLLED(index, WIDTH) {
-        const int bit = index * SAMPLE_BITS;
-        values[index] = (words[bit / 32] >> bit % 32) & ((1 << SAMPLE_BITS) - 1);
-    }
-    return CAT(vload, WIDTH)(0, values);
-#else
-    return CAT(convert_float, WIDTH)(CAT(vload, WIDTH)(0, samples));
-#endif
-}
-
-// Blends the first `count` samples of the rows. It reads on to the end of a stretch, and up to
-// three bytes more, unless that might leave the buffer.
-INLINE void blend_rows(__global const SAMPLE* samples, const Source* source, Span rows,
-                       __global const float* weights, uint count, __local float* blended) {
-    const uint taps = rows.end - rows.begin;
-    const uint stretches =
-        rows.end <= source->safe_rows ? (count + WIDTH - 1) / WIDTH : (max(count, 3U) - 3) / WIDTH;
-    for (uint start = get_local_id(0) * WIDTH; start < stretches * WIDTH;
-         start += GROUP_X * WIDTH) {
-        Stretch sum = 0.0f;
-        for (uint tap = 0; tap < taps; ++tap) {
-            sum = fma(load_stretch(samples + start + (ulong)tap * source->row_step),
-                      (Stretch)(weights[tap * rows.weight_step]), sum);
-        }
-        STORE_ALIGNED_LOCAL(Stretch, blended + start, sum);
-    }
-    for (uint start = stretches * WIDTH + get_local_id(0); start < count; start += GROUP_X) {
-        float sum = 0.0f;
-        for (uint tap = 0; tap < taps; ++tap) {
-            sum = fma((float)samples[start + (ulong)tap * source->row_step],
-                      weights[tap * rows.weight_step], sum);
-        }
-        blended[start] = sum;
-    }
-}
-
-// The sums of one pixel. A CPU adds to all its channels at once, and to one more if there are
-// three.
+// A CPU adds to all of a pixel's sums at once, and to one more if there are three.
+#if LANES > 1 && PARTS > 1 && PARTS <= 4
 typedef SPLIT(float4, float) Sums;
+#define SUMS 4
+#else
+typedef struct {
+    float lane[PARTS];
+} Sums;
+#define SUMS PARTS
+#endif
 
 INLINE void add_tap(Sums* sums, __local const float* pixel, float weight) {
-#if LANES > 1 && CHANNELS > 1
+#if LANES > 1 && PARTS > 1 && PARTS <= 4
     sums->all = fma(UNALIGNED_LOCAL(float4, pixel), (float4)weight, sums->all);
 #else
-    UNROLLED(channel, CHANNELS) {
-        sums->lane[channel] = fma(pixel[channel], weight, sums->lane[channel]);
+    UNROLLED(part, PARTS) {
+        sums->lane[part] = fma(pixel[part], weight, sums->lane[part]);
     }
 #endif
 }
 
 // Adds the column's taps from `chunk` to `chunk_end`, which are those in `blended`.
 INLINE void blend_column(Sums* sums, Span column, __global const float* weights,
-                         __local const float* blended, uint chunk, uint chunk_end) {
-    for (uint tap = max(column.begin, chunk); tap < min(column.end, chunk_end); ++tap) {
-        add_tap(sums, blended + (tap - chunk) * CHANNELS,
-                weights[column.weights + (tap - column.begin) * column.weight_step]);
+                         __local const float* blended, int chunk, int chunk_end) {
+    for (int tap = max(BEGIN(column), chunk); tap < min(END(column), chunk_end); ++tap) {
+        add_tap(sums, blended + (tap - chunk) * PARTS, weights[WEIGHT_AT(column, tap)]);
     }
 }
 
-KERNEL void resize_filter(__global const SAMPLE* restrict input, ulong input_offset,
-                          ulong input_step, __global const int* restrict tables, uint table_step,
-                          uint first_row_word, __global Stored* restrict out, ulong out_offset,
+#if HAS_NODATA
+
+// The source pixel under the centre of an output column or row.
+INLINE Ints under_centre(const Axis* axis, Ints place) {
+    const LANED(long) index =
+        LANED(convert_long)(clamp(place - axis->start, (Ints)(0), (Ints)(axis->to - 1)));
+    return TO_INTS((2 * index + 1) * (long)axis->from / (2 * (long)axis->to));
+}
+
+// Only a mean over a box makes do with any of its samples. A blend has data where the source pixel
+// under it has, so that the valid area does not grow.
+INLINE void find_holes(const Picture* picture, uint x, uint y, Ints holes[CHANNELS]) {
+    const Source* source = &picture->source;
+    const Ints row = under_centre(&source->down, (Ints)(y));
+    Values pixel[CHANNELS];
+    load_pixels(picture, under_centre(&source->across, (int)x + lane_numbers()),
+                clamp(row, (Ints)(source->first_row), (Ints)(source->end_row - 1)), pixel);
+    UNROLLED(channel, CHANNELS) {
+        holes[channel] = is_missing(TO_FLOATS(pixel[channel]), &picture->decoding);
+    }
+}
+
+// Moves a valid result off the value that would mark it as missing.
+INLINE Floats unlike(Floats value, float nodata) {
+#if OUT_BITS
+    const float other = nodata < (1 << OUT_BITS) - 1 ? nodata + 1.0f : nodata - 1.0f;
+    return TO_FLOATS(to_stored(value)) == nodata ? (Floats)(other) : value;
+#else
+    const float other = nodata == 0.0f ? FLT_MIN : as_float(as_int(nodata) + 1);
+    return value == nodata ? (Floats)(other) : value;
+#endif
+}
+
+#endif
+
+INLINE Floats part_of(const Sums sums[LANES], int part) {
+    SPLIT(Floats, float) totals;
+    UNROLLED(lane, LANES) {
+        totals.lane[lane] = sums[lane].lane[part];
+    }
+    return totals.all;
+}
+
+INLINE void finish_sums(const Picture* picture, const Sums sums[LANES], const Output* output,
+                        uint x, uint y, Floats values[CHANNELS]) {
+    UNROLLED(channel, CHANNELS) {
+#if WEIGHTED
+        const Floats weight = part_of(sums, CHANNELS + channel);
+        const Floats mean =
+            weight > 0.0f ? divide(part_of(sums, channel), weight, 1.0f / weight) : (Floats)(0.0f);
+#else
+        const Floats mean = divide(part_of(sums, channel), (Floats)(picture->source.divisor),
+                                   (Floats)(picture->source.inverse_divisor));
+#endif
+        values[channel] = ROUNDS ? TO_FLOATS(TO_INTS(mean + 0.5f)) : mean;
+    }
+    normalise(values, output);
+#if HAS_NODATA
+    Ints holes[CHANNELS] = {0};
+    if (HOLES_UNDER_CENTRES) {
+        find_holes(picture, x, y, holes);
+    }
+    const float nodata = picture->decoding.nodata;
+    UNROLLED(channel, CHANNELS) {
+        const Ints has_data = part_of(sums, CHANNELS + channel) > 0.0f && holes[channel] == 0;
+        values[channel] = has_data ? unlike(values[channel], nodata) : (Floats)(nodata);
+    }
+#endif
+}
+
+KERNEL void resize_filter(PICTURE_PARAMETERS, __global Stored* restrict out, ulong out_offset,
                           Output output) {
-    __local float blended[CHUNK_PIXELS * CHANNELS + 2] __attribute__((aligned(64)));
+    __local float blended[BLENDED_FLOATS] __attribute__((aligned(64)));
 
     const uint x = (uint)get_global_id(0) * LANES;
     const uint y = group_index(1);
     const uint index = group_index(2);
-    __global const int* table = tables + index * table_step;
+    const Picture picture = PICTURE_AT(index);
     __global const float* weights = (__global const float*)tables;
-    __global const Span* columns = (__global const Span*)(table + SOURCE_WORDS);
-    const Source source = *(__global const Source*)table;
-    const Span row = ((__global const Span*)(table + first_row_word))[y];
+    __global const Span* columns = (__global const Span*)picture.columns;
+    const Span row = ((__global const Span*)picture.rows)[y];
     Span own[LANES];
     Sums sums[LANES];
     UNROLLED(lane, LANES) {
         own[lane] = columns[min(x + lane, output.width - 1)];
-        sums[lane].all = 0.0f;
+        UNROLLED(part, SUMS) {
+            sums[lane].lane[part] = 0.0f;
+        }
     }
 
     const uint group_x = group_index(0) * GROUP_X * LANES;
-    const uint begin = columns[group_x].begin;
-    const uint end =
-        row.begin == row.end ? 0 : columns[min(group_x + GROUP_X * LANES, output.width) - 1].end;
-    input += input_offset + index * input_step + source.offset + (ulong)row.begin * source.row_step;
+    const int begin = BEGIN(columns[group_x]);
+    const int end =
+        BEGIN(row) == END(row) ? 0 : END(columns[min(group_x + GROUP_X * LANES, output.width) - 1]);
 
-    for (uint chunk = begin; chunk < end; chunk += CHUNK_PIXELS) {
-        const uint chunk_end = min(chunk + CHUNK_PIXELS, end);
-        blend_rows(input + chunk * CHANNELS, &source, row, weights + row.weights,
-                   (chunk_end - chunk) * CHANNELS, blended);
+    for (int chunk = begin; chunk < end; chunk += CHUNK_PIXELS) {
+        const int chunk_end = min(chunk + CHUNK_PIXELS, end);
+        const int skew = blend_rows(&picture, row, weights, chunk, chunk_end - chunk, blended);
         barrier(CLK_LOCAL_MEM_FENCE);
         UNROLLED(lane, LANES) {
-            blend_column(&sums[lane], own[lane], weights, blended, chunk, chunk_end);
+            blend_column(&sums[lane], own[lane], weights, blended + skew, chunk, chunk_end);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 
     if (x < output.width) {
-        Floats values[CHANNELS];
-        UNROLLED(channel, CHANNELS) {
-            SPLIT(Floats, float) totals;
-            SPLIT(Ints, int) taps;
-            UNROLLED(lane, LANES) {
-                totals.lane[lane] = sums[lane].lane[channel];
-                taps.lane[lane] = row.begin == row.end ? 0 : own[lane].end - own[lane].begin;
-            }
-            const Floats mean = divide(totals.all, source.divisor, source.inverse_divisor);
-            const Floats value = ROUNDS ? TO_FLOATS(TO_INTS(mean + 0.5f)) : mean;
-            values[channel] = taps.all == 0 ? (Floats)output.pad : value;
+        SPLIT(Ints, int) is_padding;
+        UNROLLED(lane, LANES) {
+            is_padding.lane[lane] = BEGIN(row) == END(row) || BEGIN(own[lane]) == END(own[lane]);
         }
-        finish(values, &output,
-               out + out_offset + index * output.picture_step + y * output.row_step, x);
+        Floats values[CHANNELS];
+        finish_sums(&picture, sums, &output, x, y, values);
+        pad_where(is_padding.all, values, &output);
+        const Target target = first_row(out + out_offset, &output, &picture.source, index);
+        deliver(values, &output, rows_down(target, &output, y), x);
     }
 }

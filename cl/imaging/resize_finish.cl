@@ -1,47 +1,41 @@
-// The steps after resampling: channel swap, normalisation, conversion and layout.
+// The steps after resampling: normalisation, padding, channel swap, conversion and layout.
 //
 // CHANNELS  samples in a pixel
 // OUT       the output's element type, with OUT_BITS if it is an integer, or OUT_IS_HALF
 // PLANAR    channels first
+// PATCHES   rows of patches instead
 
 #include "common/memory.cl"
 #include "imaging/interleave.cl"
+#include "imaging/resize_layout.cl"
 
 #pragma OPENCL FP_CONTRACT OFF
 
-// As in src/imaging/resize_launch.cpp. Steps are in elements.
+// As in src/imaging/resize_steps.hpp. Channels are in the source's order, and steps in elements.
 typedef struct {
     float mean[4];
     float std[4];
     float inverse_std[4];
+    // Already normalised.
+    float pad[4];
     float scale;
-    float pad;
     uint swap_rb;
     uint divides;
     uint width;
     uint height;
+    uint patch_side;
+    uint patch_merge;
+    uint patch_copies;
     ulong row_step;
     ulong plane_step;
     ulong picture_step;
 } Output;
 
-// The first words of a picture's table, as in src/imaging/resize_tables.hpp.
-typedef struct {
-    long offset;
-    uint row_step;
-    uint safe_rows;
-    float divisor;
-    float inverse_divisor;
-    uint halves;
-} Source;
-
-#define SOURCE_WORDS 16
-
 // OpenCL's own division may be 2.5 ulp off, and is slow. One Newton step gives IEEE's result.
-INLINE Floats divide(Floats dividend, float divisor, float inverse) {
+INLINE Floats divide(Floats dividend, Floats divisor, Floats inverse) {
     const Floats estimate = dividend * inverse;
-    const Floats remainder = fma(estimate, (Floats)(-divisor), dividend);
-    const Floats quotient = fma(remainder, (Floats)(inverse), estimate);
+    const Floats remainder = fma(estimate, -divisor, dividend);
+    const Floats quotient = fma(remainder, inverse, estimate);
     return quotient == quotient ? quotient : estimate;
 }
 
@@ -74,6 +68,28 @@ INLINE StoredLanes to_stored(Floats value) {
 }
 #endif
 
+// One row of one picture's result. Only a picture that is cut into patches has a size of its own.
+typedef struct {
+    __global Stored* samples;
+    uint y;
+    uint width;
+    uint height;
+} Target;
+
+INLINE Target rows_down(Target target, const Output* output, uint rows) {
+    target.samples += PATCHES ? 0 : rows * output->row_step;
+    target.y += rows;
+    return target;
+}
+
+INLINE Target first_row(__global Stored* out, const Output* output, const Source* source,
+                        uint index) {
+    const Target target = {out + (index * output->picture_step + source->out_offset), 0,
+                           PATCHES ? (uint)source->across.extent : output->width,
+                           PATCHES ? (uint)source->down.extent : output->height};
+    return target;
+}
+
 INLINE void store_pixels(Floats values[CHANNELS], __global Stored* row, ulong plane_step, uint x) {
     if (!PLANAR) {
         interleave(values);
@@ -85,41 +101,76 @@ INLINE void store_pixels(Floats values[CHANNELS], __global Stored* row, ulong pl
     }
 }
 
-// For the end of a row, where only `count` lanes are left.
-INLINE void store_some_pixels(const Floats values[CHANNELS], __global Stored* row, ulong plane_step,
-                              uint x, uint count) {
+// Where a pixel's first sample lies among the patches.
+INLINE ulong place_in_patches(const Output* output, Target target, uint x) {
+    const uint side = output->patch_side;
+    const uint merge = output->patch_merge;
+    const uint2 patch = (uint2)(x, target.y) / side;
+    const ulong block = (ulong)(patch.y / merge) * (target.width / side / merge) + patch.x / merge;
+    const ulong row = (block * merge + patch.y % merge) * merge + patch.x % merge;
+    return row * output->row_step + target.y % side * side + x % side;
+}
+
+// For patches, and for the end of a row, where not all lanes are left.
+INLINE void store_each_pixel(const Floats values[CHANNELS], const Output* output, Target target,
+                             uint x) {
     Stored samples[CHANNELS][LANES];
     UNROLLED(channel, CHANNELS) {
         STORE_LANES(to_stored(values[channel]), samples[channel]);
     }
 #pragma nounroll
-    for (uint sample = 0; sample < count * CHANNELS; ++sample) {
-        const uint lane = sample / CHANNELS;
-        const uint channel = sample % CHANNELS;
-        row[PLANAR ? channel * plane_step + x + lane : x * CHANNELS + sample] =
-            samples[channel][lane];
+    for (uint lane = 0; lane < LANES && x + lane < target.width; ++lane) {
+#if PATCHES
+        const uint area = output->patch_side * output->patch_side;
+        __global Stored* to = target.samples + place_in_patches(output, target, x + lane);
+        UNROLLED(channel, CHANNELS) {
+            for (uint copy = 0; copy < output->patch_copies; ++copy, to += area) {
+                *to = samples[channel][lane];
+            }
+        }
+#else
+        UNROLLED(channel, CHANNELS) {
+            target.samples[PLANAR ? channel * output->plane_step + x + lane
+                                  : (x + lane) * CHANNELS + channel] = samples[channel][lane];
+        }
+#endif
     }
 }
 
-// Finishes the pixels from column `x` on of the output row `row`.
-INLINE void finish(Floats values[CHANNELS], const Output* output, __global Stored* row, uint x) {
-#if CHANNELS >= 3
-    const Floats first = values[0];
-    values[0] = output->swap_rb ? values[2] : first;
-    values[2] = output->swap_rb ? first : values[2];
-#endif
+INLINE void normalise(Floats values[CHANNELS], const Output* output) {
     UNROLLED(channel, CHANNELS) {
         values[channel] = values[channel] * output->scale - output->mean[channel];
     }
     if (output->divides) {
         UNROLLED(channel, CHANNELS) {
-            values[channel] =
-                divide(values[channel], output->std[channel], output->inverse_std[channel]);
+            values[channel] = divide(values[channel], (Floats)(output->std[channel]),
+                                     (Floats)(output->inverse_std[channel]));
         }
     }
-    if (LANES == 1 || x + LANES <= output->width) {
-        store_pixels(values, row, output->plane_step, x);
-    } else {
-        store_some_pixels(values, row, output->plane_step, x, output->width - x);
+}
+
+INLINE void pad_where(Ints is_padding, Floats values[CHANNELS], const Output* output) {
+    UNROLLED(channel, CHANNELS) {
+        values[channel] = is_padding != 0 ? (Floats)(output->pad[channel]) : values[channel];
     }
+}
+
+// Stores normalised pixels from column `x` on. Only patches may lie wholly outside the target.
+INLINE void deliver(Floats values[CHANNELS], const Output* output, Target target, uint x) {
+#if CHANNELS >= 3
+    const Floats first = values[0];
+    values[0] = output->swap_rb ? values[2] : first;
+    values[2] = output->swap_rb ? first : values[2];
+#endif
+#if PATCHES
+    if (target.y < target.height) {
+        store_each_pixel(values, output, target, x);
+    }
+#else
+    if (LANES == 1 || x + LANES <= target.width) {
+        store_pixels(values, target.samples, output->plane_step, x);
+    } else {
+        store_each_pixel(values, output, target, x);
+    }
+#endif
 }

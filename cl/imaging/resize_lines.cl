@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     Samples samples[PASSES][CHANNELS];
-    __global const SAMPLE* row;
+    int y;
 } Line;
 
 INLINE void read_columns(Columns* columns, __global const int* table, int count) {
@@ -31,8 +31,8 @@ INLINE void read_columns(Columns* columns, __global const int* table, int count)
             const int2 column = LOAD_ALIGNED(int2, table + 2 * (pass * LANES + lane));
             flags.lane[lane] = column.x;
             weights.lane[lane] = column.y;
-            columns->first[pass][lane] = tap_index(column, 0) * CHANNELS;
-            columns->second[pass][lane] = tap_index(column, 1) * CHANNELS;
+            columns->first[pass][lane] = tap_index(column, 0) * COLUMN_STEP;
+            columns->second[pass][lane] = tap_index(column, 1) * COLUMN_STEP;
         }
         columns->flags[pass] = flags.all;
         columns->weights[pass] = weights.all;
@@ -44,37 +44,40 @@ INLINE void read_columns(Columns* columns, __global const int* table, int count)
 }
 
 // `ahead` is a row that is needed soon.
-INLINE void blend_line(Line* line, const Columns* columns, __global const SAMPLE* row, bool exactly,
-                       __global const SAMPLE* ahead) {
+INLINE void blend_line(Line* line, const Picture* picture, const Columns* columns, int y,
+                       bool exactly, __global const SAMPLE* ahead) {
     for (int pass = columns->begin; pass < columns->end; ++pass) {
         const int* first = columns->first[pass];
         const int* second = columns->second[pass];
         CPU_PREFETCH(ahead + (uint)first[0]);
         CPU_PREFETCH(ahead + (uint)first[LANES / 2]);
-        const Taps taps =
-            exactly ? fetch_taps_exactly(row, first, second) : fetch_taps(row, first, second);
+        Taps taps;
+        if (FETCH_OVERRUNS && exactly) {
+            fetch_taps_exactly(&taps, picture, y, first, second);
+        } else {
+            fetch_taps(&taps, picture, y, first, second);
+        }
         UNROLLED(channel, CHANNELS) {
             line->samples[pass][channel] = blend_taps(
                 &taps, channel, columns->flags[pass] & HAS_SECOND_TAP, columns->weights[pass]);
         }
     }
-    line->row = row;
+    line->y = y;
 }
 
 // The two taps of a row are neighbours, so the lowest bit of each one's index gives it a line.
 INLINE const Line* line_of_tap(Line lines[2], const Picture* picture, const Columns* columns,
                                int2 row, int2 next_row, int tap) {
-    Line* line = &lines[tap_index(row, tap) % 2];
-    __global const SAMPLE* samples = tap_row(picture->samples, picture->source.row_step, row, tap);
-    if (line->row != samples) {
-        blend_line(line, columns, samples, (row.x & NEAR_THE_END) != 0,
-                   tap_row(picture->samples, picture->source.row_step, next_row, tap));
+    const int y = tap_index(row, tap);
+    Line* line = &lines[y % 2];
+    if (line->y != y) {
+        blend_line(line, picture, columns, y, (row.x & NEAR_THE_END) != 0,
+                   row_of(picture, tap_index(next_row, tap)));
     }
     return line;
 }
 
-INLINE void make_rows(const Picture* picture, const Output* output, __global Stored* out,
-                      uint top) {
+INLINE void make_rows(const Picture* picture, const Output* output, Target target) {
     const uint left = (uint)get_global_id(0) * PASSES * LANES;
     if (left >= output->width) {
         return;
@@ -82,12 +85,12 @@ INLINE void make_rows(const Picture* picture, const Output* output, __global Sto
     Columns columns;
     read_columns(&columns, picture->columns + 2 * left, output->width - left);
     Line lines[2];
-    lines[0].row = lines[1].row = 0;
-    const uint last = min(top + ROWS, output->height) - 1;
-    for (uint y = top; y <= last; ++y, out += output->row_step) {
-        const int2 row = LOAD_ALIGNED(int2, picture->rows + 2 * y);
+    lines[0].y = lines[1].y = -1;
+    const uint bottom = min(target.y + ROWS, output->height);
+    for (; target.y < bottom; target = rows_down(target, output, 1)) {
+        const int2 row = LOAD_ALIGNED(int2, picture->rows + 2 * target.y);
         const int2 next_row =
-            LOAD_ALIGNED(int2, picture->rows + 2 * min(y + 1, output->height - 1));
+            LOAD_ALIGNED(int2, picture->rows + 2 * min(target.y + 1, output->height - 1));
         const int end = (row.x & IS_PADDING) != 0 ? 0 : columns.end;
         const Line* taps[2] = {lines, lines};
 #pragma nounroll
@@ -97,18 +100,18 @@ INLINE void make_rows(const Picture* picture, const Output* output, __global Sto
         for (int pass = 0; pass < columns.passes; ++pass) {
             Floats values[CHANNELS];
             UNROLLED(channel, CHANNELS) {
-                values[channel] = output->pad;
+                values[channel] = output->pad[channel];
             }
             if (pass >= columns.begin && pass < end) {
                 UNROLLED(channel, CHANNELS) {
-                    const Floats blended =
+                    values[channel] =
                         blend_down(taps[0]->samples[pass][channel], taps[1]->samples[pass][channel],
                                    row.y, picture->source.halves);
-                    values[channel] =
-                        (columns.flags[pass] & IS_PADDING) != 0 ? values[channel] : blended;
                 }
+                normalise(values, output);
+                pad_where(columns.flags[pass] & IS_PADDING, values, output);
             }
-            finish(values, output, out, left + pass * LANES);
+            deliver(values, output, target, left + pass * LANES);
         }
     }
 }

@@ -3,11 +3,11 @@
 
 #include "imaging/resize_blend.cl"
 
-INLINE void resample(__global const SAMPLE* picture, const Source* source, int2 column,
-                     const int2 rows[ROWS], float values[ROWS][CHANNELS]) {
+INLINE void resample(const Picture* picture, int2 column, const int2 rows[ROWS],
+                     float values[ROWS][CHANNELS]) {
     const int has_second = column.x & HAS_SECOND_TAP;
-    const int first[1] = {tap_index(column, 0) * CHANNELS};
-    const int second[1] = {tap_index(column, 1) * CHANNELS};
+    const int first[1] = {tap_index(column, 0) * COLUMN_STEP};
+    const int second[1] = {tap_index(column, 1) * COLUMN_STEP};
 
     Taps taps[ROWS][2];
     int any_flags = 0;
@@ -17,15 +17,14 @@ INLINE void resample(__global const SAMPLE* picture, const Source* source, int2 
     if (FETCH_OVERRUNS && (any_flags & NEAR_THE_END) != 0) {
         UNROLLED(row, ROWS) {
             UNROLLED(tap, 2) {
-                taps[row][tap] = fetch_taps_exactly(
-                    tap_row(picture, source->row_step, rows[row], tap), first, second);
+                fetch_taps_exactly(&taps[row][tap], picture, tap_index(rows[row], tap), first,
+                                   second);
             }
         }
     } else {
         UNROLLED(row, ROWS) {
             UNROLLED(tap, 2) {
-                taps[row][tap] =
-                    fetch_taps(tap_row(picture, source->row_step, rows[row], tap), first, second);
+                fetch_taps(&taps[row][tap], picture, tap_index(rows[row], tap), first, second);
             }
         }
     }
@@ -36,15 +35,15 @@ INLINE void resample(__global const SAMPLE* picture, const Source* source, int2 
             UNROLLED(tap, 2) {
                 blended[tap] = blend_taps(&taps[row][tap], channel, has_second, column.y);
             }
-            values[row][channel] = blend_down(blended[0], blended[1], rows[row].y, source->halves);
+            values[row][channel] =
+                blend_down(blended[0], blended[1], rows[row].y, picture->source.halves);
         }
     }
 }
 
-// Makes the pixels in column `x` of the rows that start at `out`, of which `count` exist.
-INLINE void make_pixels(__global const SAMPLE* picture, const Source* source, int2 column,
-                        const int2 rows[ROWS], const Output* output, __global Stored* out, uint x,
-                        int count) {
+// Makes the pixels in column `x` of the rows from the target on, of which `count` exist.
+INLINE void make_pixels(const Picture* picture, int2 column, const int2 rows[ROWS],
+                        const Output* output, Target target, uint x, int count) {
     int common_flags = IS_PADDING;
     float values[ROWS][CHANNELS];
     UNROLLED(row, ROWS) {
@@ -54,31 +53,26 @@ INLINE void make_pixels(__global const SAMPLE* picture, const Source* source, in
         }
     }
     if (!common_flags && (column.x & IS_PADDING) == 0) {
-        resample(picture, source, column, rows, values);
+        resample(picture, column, rows, values);
     }
     UNROLLED(row, ROWS) {
         if (row == 0 || row < count) {
-            const int flags = column.x | rows[row].x;
-            UNROLLED(channel, CHANNELS) {
-                values[row][channel] =
-                    (flags & IS_PADDING) != 0 ? output->pad : values[row][channel];
-            }
-            finish(values[row], output, out + row * output->row_step, x);
+            normalise(values[row], output);
+            pad_where((column.x | rows[row].x) & IS_PADDING, values[row], output);
+            deliver(values[row], output, rows_down(target, output, row), x);
         }
     }
 }
 
-INLINE void make_rows(const Picture* picture, const Output* output, __global Stored* out,
-                      uint top) {
+INLINE void make_rows(const Picture* picture, const Output* output, Target target) {
     int2 rows[ROWS];
     UNROLLED(row, ROWS) {
-        rows[row] = LOAD_ALIGNED(int2, picture->rows + 2 * top + 2 * row);
+        rows[row] = LOAD_ALIGNED(int2, picture->rows + 2 * target.y + 2 * row);
     }
     uint x = group_index(0) * PASSES * GROUP_X + (uint)get_local_id(0);
 #pragma nounroll
     for (uint pass = 0; pass < PASSES && x < output->width; ++pass, x += GROUP_X) {
-        make_pixels(picture->samples, &picture->source,
-                    LOAD_ALIGNED(int2, picture->columns + 2 * x), rows, output, out, x,
-                    output->height - top);
+        make_pixels(picture, LOAD_ALIGNED(int2, picture->columns + 2 * x), rows, output, target, x,
+                    output->height - target.y);
     }
 }

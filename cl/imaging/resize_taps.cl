@@ -2,35 +2,40 @@
 // work-item can have the loads of all its rows in flight at once, in few registers.
 // The includer defines METHOD and Samples, the type in which it blends.
 
-#include "common/lanes.cl"
+#include "imaging/resize_source.cl"
 #include "imaging/resize_words.cl"
 
 #define PIXEL_BYTES (CHANNELS * SAMPLE_BYTES)
 
-#if (LANES > 1 || (PIXEL_BYTES <= 4 && CHANNELS > 1)) && defined(__ENDIAN_LITTLE__)
+#if PLAIN && (LANES > 1 || (PIXEL_BYTES <= 4 && CHANNELS > 1)) && defined(__ENDIAN_LITTLE__)
 
 // The words from the first tap on hold all channels of both taps.
 #define TAP_WORDS ((2 * PIXEL_BYTES + 3) / 4)
 #define TAP_BYTES (METHOD == NEAREST ? PIXEL_BYTES : 2 * PIXEL_BYTES)
 #define FETCH_OVERRUNS 1
+// A column times this is what fetch_taps takes for it.
+#define COLUMN_STEP CHANNELS
 
 typedef struct {
     Uints words[TAP_WORDS];
 } Taps;
 
 // May read a pixel and three bytes past the taps.
-INLINE Taps fetch_taps(__global const SAMPLE* row, const int first[LANES],
+INLINE void fetch_taps(Taps* taps, const Picture* picture, int y, const int first[LANES],
                        const int second[LANES]) {
-    Taps taps = {{0}};
+    __global const SAMPLE* row = row_of(picture, y);
+    UNROLLED(word, TAP_WORDS) {
+        taps->words[word] = 0;
+    }
 #if LANES == 1
-    load_words(row + (uint)first[0], TAP_BYTES, taps.words);
+    load_words(row + (uint)first[0], TAP_BYTES, taps->words);
 #elif LANES == 8 && TAP_BYTES > 4 && TAP_BYTES <= 8
     // Half as many loads, in an order that no word has to cross the middle of a vector.
 #define PAIR(lane) UNALIGNED(ulong, row + (uint)first[lane])
     const uint8 a = as_uint8((ulong4)(PAIR(0), PAIR(1), PAIR(4), PAIR(5)));
     const uint8 b = as_uint8((ulong4)(PAIR(2), PAIR(3), PAIR(6), PAIR(7)));
-    taps.words[0] = (uint8)(a.s02, b.s02, a.s46, b.s46);
-    taps.words[1] = (uint8)(a.s13, b.s13, a.s57, b.s57);
+    taps->words[0] = (uint8)(a.s02, b.s02, a.s46, b.s46);
+    taps->words[1] = (uint8)(a.s13, b.s13, a.s57, b.s57);
 #else
     UNROLLED(word, (TAP_BYTES + 3) / 4) {
         SPLIT(Uints, uint) gathered;
@@ -38,28 +43,27 @@ INLINE Taps fetch_taps(__global const SAMPLE* row, const int first[LANES],
             gathered.lane[lane] =
                 UNALIGNED(uint, row + (uint)first[lane] + word * 4 / SAMPLE_BYTES);
         }
-        taps.words[word] = gathered.all;
+        taps->words[word] = gathered.all;
     }
 #endif
-    return taps;
 }
 
-INLINE Taps fetch_taps_exactly(__global const SAMPLE* row, const int first[LANES],
+INLINE void fetch_taps_exactly(Taps* taps, const Picture* picture, int y, const int first[LANES],
                                const int second[LANES]) {
-    union {
-        Taps all;
-        uint lanes[TAP_WORDS][LANES];
-    } taps = {{{0}}};
+    __global const SAMPLE* row = row_of(picture, y);
+    uint lanes[TAP_WORDS][LANES] = {{0}};
 #pragma nounroll
     for (int lane = 0; lane < LANES; ++lane) {
         __global const uchar* left = (__global const uchar*)(row + first[lane]);
         __global const uchar* right = (__global const uchar*)(row + second[lane]);
         UNROLLED(byte, 2 * PIXEL_BYTES) {
             const uint value = byte < PIXEL_BYTES ? left[byte] : right[byte - PIXEL_BYTES];
-            taps.lanes[byte / 4][lane] |= value << byte % 4 * 8;
+            lanes[byte / 4][lane] |= value << byte % 4 * 8;
         }
     }
-    return taps.all;
+    UNROLLED(word, TAP_WORDS) {
+        taps->words[word] = LOAD_LANES(lanes[word]);
+    }
 }
 
 INLINE Samples unpack(const Taps* taps, int sample) {
@@ -90,24 +94,18 @@ typedef struct {
     Samples second[CHANNELS];
 } Taps;
 
-INLINE Samples gather(__global const SAMPLE* row, const int offsets[LANES]) {
-    SAMPLE lanes[LANES];
-    UNROLLED(lane, LANES) {
-        lanes[lane] = row[(uint)offsets[lane]];
-    }
-    return TO_SAMPLES(LOAD_LANES(lanes));
-}
-
-INLINE Taps fetch_taps(__global const SAMPLE* row, const int first[LANES],
+INLINE void fetch_taps(Taps* taps, const Picture* picture, int y, const int first[LANES],
                        const int second[LANES]) {
-    Taps taps;
+    Values left[CHANNELS], right[CHANNELS];
+    load_pixels(picture, LOAD_LANES(first), (Ints)(y), left);
+    load_pixels(picture, LOAD_LANES(second), (Ints)(y), right);
     UNROLLED(channel, CHANNELS) {
-        taps.first[channel] = gather(row + channel, first);
-        taps.second[channel] = gather(row + channel, second);
+        taps->first[channel] = TO_SAMPLES(left[channel]);
+        taps->second[channel] = TO_SAMPLES(right[channel]);
     }
-    return taps;
 }
 
+#define COLUMN_STEP 1
 #define FETCH_OVERRUNS 0
 #define fetch_taps_exactly fetch_taps
 

@@ -12,6 +12,7 @@ cli_sources = files(
   'raster.cpp',
   'reconstruct.cpp',
   'resize.cpp',
+  'resize_options.cpp',
   'scan_options.cpp',
   'sinogram.cpp',
   'wlcss.cpp',

@@ -5,7 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/progress_bar.hpp"
-#include "imaging/resize_geometry.hpp"
+#include "cli/resize_options.hpp"
 #include "support/escape.hpp"
 #include "support/input_file.hpp"
 #include "support/output_file.hpp"
@@ -19,27 +19,8 @@ struct ResizeArguments {
     std::vector<std::filesystem::path> files;
     std::filesystem::path placements;
     io::ResizeFileOptions job;
-    bool no_upscale = false;
-    bool pad_given = false;
+    std::function<void()> complete_options;
 };
-
-Size parse_resize_size(const std::string& text) {
-    const std::string lower = lower_case(text);
-    const std::vector<std::string_view> sides = split(lower, 'x');
-    const long long width = sides.empty() ? 0 : parse_integer(sides.front()).value_or(0);
-    const long long height = sides.empty() ? 0 : parse_integer(sides.back()).value_or(0);
-    require(sides.size() <= 2 && width >= 1 && height >= 1,
-            "expected a width and a height of at least 1, such as 640x480, got '", text, '\'');
-    return {static_cast<std::size_t>(width), static_cast<std::size_t>(height)};
-}
-
-Command::Parser per_channel_parser(PerChannel& target) {
-    return [&target](const std::string& text) {
-        std::vector<float> values;
-        parse_into(text, values);
-        target = PerChannel(values);
-    };
-}
 
 std::string placements_csv(const io::ResizeReport& report) {
     std::string table =
@@ -55,13 +36,9 @@ std::string placements_csv(const io::ResizeReport& report) {
 }
 
 void run_resize(ResizeArguments& arguments) {
-    ResizeOptions& options = arguments.job.resize;
+    const ResizeOptions& options = arguments.job.resize;
     require(arguments.files.size() >= 2, "resize needs an input and an output: resize IN OUT");
-    require(options.letterbox ||
-                !(arguments.no_upscale || arguments.pad_given || options.stride > 0),
-            "--pad, --stride and --no-upscale need --letterbox");
-    options.upscale = !arguments.no_upscale;
-    imaging::check_resize_options(options);
+    arguments.complete_options();
 
     // Opened first, so that a path that cannot be written stops the job before it starts.
     std::optional<OutputFile> table;
@@ -85,71 +62,6 @@ void run_resize(ResizeArguments& arguments) {
     }
 }
 
-void add_geometry_options(Command command, ResizeArguments& arguments) {
-    ResizeOptions& options = arguments.job.resize;
-    // The preset is parsed first, so that every other option overrides it.
-    command.parsed(
-        "--preset", "yolo",
-        [&options](const std::string& name) {
-            require(lower_case(name) == "yolo", "expected yolo, got '", name, '\'');
-            options = yolo_preset({});
-        },
-        "Short for --letterbox --pad 114 --rounding opencv --layout chw --scale 1/255");
-    command
-        .parsed(
-            "--size", "WxH",
-            [&options](const std::string& text) { options.size = parse_resize_size(text); },
-            "The output's width and height; one number makes a square")
-        .required();
-    command.choice("--interp", options.interpolation,
-                   {{"linear", Interpolation::linear},
-                    {"nearest", Interpolation::nearest},
-                    {"area", Interpolation::area}},
-                   "How to resample");
-    command.flag("--antialias", options.antialias,
-                 "Widen the linear filter when shrinking, as torch's antialias=True");
-    command.choice("--rounding", options.rounding,
-                   {{"float", ResizeRounding::floating}, {"opencv", ResizeRounding::opencv}},
-                   "opencv resamples u8 exactly as cv::resize does");
-    command.flag("--letterbox", options.letterbox, "Keep the aspect ratio and pad");
-    command
-        .parsed(
-            "--pad", "V",
-            [&arguments](const std::string& text) {
-                parse_into(text, arguments.job.resize.pad);
-                arguments.pad_given = true;
-            },
-            "The letterbox's padding, in the input's units")
-        .shown_default("114");
-    command.parsed(
-        "--stride", "N",
-        [&options](const std::string& text) {
-            parse_into(text, options.stride);
-            require(options.stride >= 1, "expected at least 1");
-        },
-        "Cut the padding to its remainder by N, so the output may be smaller");
-    command.flag("--no-upscale", arguments.no_upscale, "Never enlarge a picture in its letterbox");
-}
-
-void add_value_options(Command command, io::ResizeFileOptions& job) {
-    ResizeOptions& options = job.resize;
-    command.flag("--rgb8", job.rgb8, "Read every picture as 8-bit RGB");
-    command.flag("--swap-rb", options.swap_rb, "Exchange channels 0 and 2 (files are read as RGB)");
-    command.value("--scale", "S", options.scale, "Each value becomes (v * scale - mean) / std")
-        .shown_default("1");
-    command
-        .parsed("--mean", "M,...", per_channel_parser(options.mean), "One value, or one a channel")
-        .shown_default("0");
-    command.parsed("--std", "S,...", per_channel_parser(options.std), "One value, or one a channel")
-        .shown_default("1");
-    command.choice("--layout", options.layout, {{"hwc", Layout::hwc}, {"chw", Layout::chw}},
-                   "Channels last or first");
-    command.choice(
-        "--dtype", options.dtype,
-        {{"f32", DType::f32}, {"f16", DType::f16}, {"u8", DType::u8}, {"u16", DType::u16}},
-        "The output's type; a picture file picks its own");
-}
-
 } // namespace
 
 void add_resize_commands(Command root) {
@@ -163,8 +75,8 @@ void add_resize_commands(Command root) {
             "IN OUT. IN is a picture, raster or .npy array, a folder, a .txt list or several "
             "pictures. OUT is .npy, or for one picture .png, .jpg, .webp or .tif")
         .repeated();
-    add_geometry_options(command, *arguments);
-    add_value_options(command, arguments->job);
+    arguments->complete_options = add_resize_options(command, arguments->job.resize);
+    command.flag("--rgb8", arguments->job.rgb8, "Read every picture as 8-bit RGB");
     command.path(
         "--placements", arguments->placements,
         "Write each picture's scale and padding to this .csv file instead of printing them");

@@ -4,47 +4,53 @@
 
 #include <powertrain/resize.hpp>
 
+#include "imaging/resize_options.hpp"
+#include "support/function_ref.hpp"
+
 namespace powertrain::imaging {
 
-/// Coordinates are float32, which counts exactly up to here.
-inline constexpr std::size_t max_resize_side = std::size_t{1} << 24U;
-
-/// What the axes of HW, HWC or NHWC mean.
+/// What the axes of an input mean.
 struct PictureAxes {
     std::size_t count = 1;
     Size size;
+    /// As stored, so 1 for a video frame.
     std::size_t channels = 1;
-    std::size_t row_axis = 0;
+    bool is_batch = false;
 };
 
-/// Refuses any other shape.
-PictureAxes picture_axes(const Shape& shape);
+/// By `layout_in` and `yuv`. Refuses any other shape.
+PictureAxes picture_axes(const Shape& shape, const ResizeOptions& options = {});
 
-/// Refuses options that are wrong for any input.
-void check_resize_options(const ResizeOptions& options);
-
-/// Refuses those too that are wrong for pictures of this type and number of channels.
-void check_resize_options(const ResizeOptions& options, DType dtype, std::size_t channels);
-
-/// Centres the resampled picture in an output of this size.
-Placement place_in(Size output, Size source, const ResizeOptions& options);
-
-/// The output size of a batch of `count` pictures, whose sizes `source(index)` gives.
-template <class SizeOf>
-Size batch_output_size(std::size_t count, const SizeOf& source, const ResizeOptions& options) {
-    if (count == 0 || options.stride == 0) {
-        return options.size;
-    }
-    const Size first = resize_placement(source(0), options).output;
-    for (std::size_t index = 1; index < count; ++index) {
-        if (resize_placement(source(index), options).output != first) {
-            return options.size;
-        }
-    }
-    return first;
-}
+/// The input's shape with all four axes; a video frame's last has extent 1.
+Shape with_four_axes(const PictureAxes& axes, const ResizeOptions& options);
 
 /// NHWC or NCHW.
 Shape batch_shape(std::size_t count, Size size, std::size_t channels, Layout layout);
+
+/// What a picture's result takes of a batch's first axis: 1, or a row for each of its patches.
+std::size_t entries_of(Size output, const ResizeOptions& options);
+
+/// The shape of a batch with so many entries.
+Shape result_shape(std::size_t entries, Size output, std::size_t channels,
+                   const ResizeOptions& options);
+
+/// What the pictures of a batch have in common.
+class BatchGeometry {
+public:
+    /// `source(index)` gives each picture's size. An error calls it by `noun` and its index.
+    BatchGeometry(std::size_t count, FunctionRef<Size(std::size_t)> source,
+                  const ResizeOptions& options, std::string_view noun = "picture");
+
+    [[nodiscard]] Shape shape(std::size_t channels) const {
+        return result_shape(entries_, output_, channels, options_);
+    }
+
+    [[nodiscard]] Placement place(Size source) const;
+
+private:
+    const ResizeOptions& options_;
+    Size output_;
+    std::size_t entries_ = 0;
+};
 
 } // namespace powertrain::imaging

@@ -1,9 +1,10 @@
 #include "imaging/resize_launch.hpp"
 
-#include <array>
-#include <cstdint>
-#include <limits>
+#include <algorithm>
+#include <utility>
 
+#include "imaging/resize_geometry.hpp"
+#include "imaging/resize_steps.hpp"
 #include "runtime/builtin_kernel.hpp"
 #include "runtime/tuning.hpp"
 #include "support/arithmetic.hpp"
@@ -11,122 +12,159 @@
 namespace powertrain::imaging {
 namespace {
 
-/// `Output` in resize_finish.cl.
-struct ResizeOutput {
-    std::array<float, 4> mean;
-    std::array<float, 4> std;
-    std::array<float, 4> inverse_std;
-    float scale;
-    float pad;
-    std::uint32_t swap_rb;
-    std::uint32_t divides;
-    std::uint32_t width;
-    std::uint32_t height;
-    std::uint64_t row_step;
-    std::uint64_t plane_step;
-    std::uint64_t picture_step;
-};
+/// `pictures` results of at most `size`, from one source each or all from one.
+struct ResizeLaunch {
+    const Context& context;
+    const Frame& frame;
+    std::span<ResizeSource> sources;
+    std::size_t pictures;
+    Size size;
+    const Array& out;
+    const ResizeOptions& options;
 
-std::size_t row_axis_of(Layout layout) {
-    return layout == Layout::chw ? 2 : 1;
-}
-
-ResizeOutput describe_output(const Array& out, std::size_t channels, const ResizeOptions& options) {
-    const std::size_t row_axis = row_axis_of(options.layout);
-    ResizeOutput output{};
-    for (std::size_t channel = 0; channel < channels; ++channel) {
-        output.mean[channel] = options.mean[channel];
-        output.std[channel] = options.std[channel];
-        output.inverse_std[channel] = 1 / options.std[channel];
-        output.divides |= options.std[channel] != 1 ? 1U : 0U;
+    [[nodiscard]] std::size_t tuned(std::string_view row) const {
+        return runtime::tuned(context, row);
     }
-    output.scale = options.scale;
-    output.pad = options.pad;
-    output.swap_rb = options.swap_rb ? 1 : 0;
-    output.width = static_cast<std::uint32_t>(out.extent(row_axis + 1));
-    output.height = static_cast<std::uint32_t>(out.extent(row_axis));
-    output.row_step = static_cast<std::uint64_t>(out.stride(row_axis));
-    output.plane_step = static_cast<std::uint64_t>(out.stride(1));
-    output.picture_step = static_cast<std::uint64_t>(out.stride(0));
-    return output;
-}
 
-runtime::Defines common_resize_defines(const ResizeInput& input, const ResizeOptions& options) {
-    return {{"SAMPLE", input.start.dtype()},
-            {"SAMPLE_BYTES", size_of(input.start.dtype())},
-            {"CHANNELS", input.channels},
-            {"OUT", options.dtype},
-            {"OUT_BITS", is_floating(options.dtype) ? 0 : 8 * size_of(options.dtype)},
-            {"OUT_IS_HALF", options.dtype == DType::f16},
-            {"PLANAR", options.layout == Layout::chw || input.channels == 1}};
-}
+    [[nodiscard]] ResizeMethod method() const { return method_of(options, frame.channels()); }
 
-struct ResizeKernel {
-    Kernel kernel;
-    /// Work-items for one picture.
-    std::size_t across;
-    std::size_t down;
+    template <class... Own>
+    void enqueue(const Kernel& kernel, std::size_t across, std::size_t down,
+                 const Own&... own_arguments) const {
+        const ResizeTables tables =
+            resize_tables(context, sources, size, method(), options.rounding);
+        const bool alike = sources.size() < pictures;
+        const auto input_step = static_cast<std::uint64_t>(alike ? frame.samples.stride(0) : 0);
+        kernel({across, down, pictures}, WithOffset{frame.samples}, input_step,
+               describe_decoding(options), tables.words, alike ? 0U : tables.picture_step,
+               tables.first_row, own_arguments..., WithOffset{out},
+               describe_output(out, size, alike ? entries_of(size, options) : 0, options));
+    }
 };
 
-ResizeKernel wide_filter_kernel(const Context& context, const ResizeInput& input, Size size,
-                                const ResizeOptions& options) {
-    const std::size_t lanes = runtime::tuned(context, "resize.lanes");
-    runtime::Defines defines = common_resize_defines(input, options);
-    defines.add({"WIDTH", runtime::tuned(context, "resize.filter_width")})
-        .add({"LANES", lanes})
-        .add({"ROUNDS", options.rounding == ResizeRounding::opencv});
-    return {runtime::builtin_kernel(context, "imaging/resize_filter.cl", "resize_filter", defines,
-                                    {runtime::tuned(context, "resize.filter_group")}),
-            ceil_div(size.width, lanes), size.height};
-}
-
-ResizeKernel two_tap_kernel(const Context& context, const ResizeInput& input, Size size,
-                            const ResizeOptions& options) {
-    const std::size_t lanes = runtime::tuned(context, "resize.lanes");
+void launch_two_taps(const ResizeLaunch& launch) {
     // Where there is little to load, arithmetic sets the pace, and more rows share its set-up.
-    const bool light = input.channels == 1 || input.sources[0].height < size.height;
-    const std::size_t rows = runtime::tuned(context, light ? "resize.light_rows" : "resize.rows");
-    const std::size_t passes = runtime::tuned(context, "resize.passes");
-
-    runtime::Defines defines = common_resize_defines(input, options);
-    defines.add({"METHOD", static_cast<int>(method_of(options))})
-        .add({"LANES", lanes})
+    const bool light = result_channels(launch.options, launch.frame.channels()) == 1 ||
+                       static_cast<std::size_t>(launch.sources[0].down.from) < launch.size.height;
+    const std::size_t rows = launch.tuned(light ? "resize.light_rows" : "resize.rows");
+    const std::size_t passes = launch.tuned("resize.passes");
+    runtime::Defines defines = step_defines(launch.context, launch.frame, launch.options);
+    defines.add({"METHOD", static_cast<int>(launch.method())})
         .add({"ROWS", rows})
         .add({"PASSES", passes});
-    const Range group{runtime::tuned(context, "resize.group_x"),
-                      runtime::tuned(context, "resize.group_y")};
     const Kernel kernel =
-        runtime::builtin_kernel(context, "imaging/resize.cl", "resize", defines, group);
-    const std::size_t groups = ceil_div(size.width, kernel.group().x * passes * lanes);
-    return {kernel, groups * kernel.group().x, ceil_div(size.height, rows)};
+        runtime::builtin_kernel(launch.context, "imaging/resize.cl", "resize", defines,
+                                {launch.tuned("resize.group_x"), launch.tuned("resize.group_y")});
+    const std::size_t group = kernel.group().x;
+    const std::size_t groups =
+        ceil_div(launch.size.width, group * passes * launch.tuned("resize.lanes"));
+    launch.enqueue(kernel, groups * group, ceil_div(launch.size.height, rows));
+}
+
+void launch_float_filter(const ResizeLaunch& launch) {
+    const ResizeOptions& options = launch.options;
+    const bool blends = options.interpolation == Interpolation::linear;
+    const bool picks = options.interpolation == Interpolation::nearest;
+    runtime::Defines defines = step_defines(launch.context, launch.frame, options);
+    defines.add({"WORDS", launch.tuned("resize.filter_words")})
+        .add({"ROUNDS", options.rounding == ResizeRounding::opencv && !picks})
+        .add({"WEIGHS_BY_ALPHA", weighs_by_alpha(options, launch.frame.channels())})
+        .add({"HAS_NODATA", options.nodata.has_value()})
+        .add({"HOLES_UNDER_CENTRES", options.nodata && blends});
+    const Kernel kernel =
+        runtime::builtin_kernel(launch.context, "imaging/resize_filter.cl", "resize_filter",
+                                defines, {launch.tuned("resize.filter_group")});
+    launch.enqueue(kernel, ceil_div(launch.size.width, launch.tuned("resize.lanes")),
+                   launch.size.height);
+}
+
+void launch_fixed_filter(const ResizeLaunch& launch) {
+    const std::size_t lanes = launch.tuned("resize.lanes");
+    const std::size_t passes = launch.tuned("resize.fixed_passes");
+    runtime::Defines defines = step_defines(launch.context, launch.frame, launch.options);
+    defines.add({"WEIGHS_BY_ALPHA", weighs_by_alpha(launch.options, launch.frame.channels())});
+    if (lanes == 1) {
+        defines.add({"QUADS", launch.tuned("resize.fixed_quads")})
+            .add({"PREFETCHES", launch.tuned("resize.fixed_prefetches")});
+    } else {
+        defines.add({"PASSES", passes});
+    }
+    const Kernel kernel =
+        runtime::builtin_kernel(launch.context, "imaging/resize_fixed.cl", "resize_fixed", defines,
+                                {lanes == 1 ? launch.tuned("resize.fixed_group") : 1});
+    const std::size_t group = kernel.group().x;
+    const std::size_t strips = ceil_div(launch.size.width, lanes == 1 ? group : lanes * passes);
+    // Neighbouring bands both filter the rows between them, so there are only enough to keep the
+    // device busy.
+    const std::size_t wanted =
+        launch.context.device().compute_units * launch.tuned("resize.fixed_bands");
+    const std::size_t bands = std::max<std::size_t>(wanted / (strips * launch.pictures), 1);
+    const std::size_t band = std::clamp<std::size_t>(ceil_div(launch.size.height, bands), 4, 256);
+    launch.enqueue(kernel, strips * group, ceil_div(launch.size.height, band),
+                   normalised_levels(launch.context, launch.options),
+                   static_cast<std::int32_t>(band));
+}
+
+void launch_resize(const ResizeLaunch& launch) {
+    if (launch.method() <= ResizeMethod::linear_opencv) {
+        launch_two_taps(launch);
+    } else if (launch.method() < ResizeMethod::fixed_nearest) {
+        launch_float_filter(launch);
+    } else {
+        launch_fixed_filter(launch);
+    }
 }
 
 } // namespace
 
-bool has_dense_rows(const Array& pictures, std::size_t row_axis) {
-    const auto row_step = static_cast<std::size_t>(pictures.stride(row_axis));
-    return pictures.is_contiguous(row_axis + 1) &&
-           row_step <= std::numeric_limits<std::uint32_t>::max();
+void launch_alike(const Context& context, const Frame& frame, const Crop& crop,
+                  const Placement& placement, const Array& out, const ResizeOptions& options) {
+    ResizeSource source = locate(frame, crop);
+    place_source(source, placement, method_of(options, frame.channels()), options.rounding);
+    launch_resize(
+        {context, frame, {&source, 1}, frame.samples.extent(0), placement.output, out, options});
 }
 
-void launch_resize(const Context& context, const ResizeInput& input, const Array& out,
-                   const ResizeOptions& options) {
-    if (!out.is_contiguous(row_axis_of(options.layout) + 1)) {
-        const Array dense = context.empty(out.dtype(), out.shape());
-        launch_resize(context, input, dense, options);
-        copy_into(context, dense, out);
-        return;
+bool ResizeLauncher::joins_the_others(const Frame& frame) const {
+    return frame.samples.buffer() == first_.samples.buffer() && frame.format == first_.format &&
+           frame.channels() == first_.channels();
+}
+
+void ResizeLauncher::add(const Frame& frame, const Crop& crop, const Placement& placement,
+                         std::size_t entry) {
+    constexpr std::size_t most_table_bytes = std::size_t{64} << 20U;
+    const ResizeMethod method = method_of(options_, frame.channels());
+    ResizeSource source = locate(frame, crop);
+    place_source(source, placement, method, options_.rounding);
+    const std::size_t bytes = table_bytes(source, placement.output, method);
+    if (count_ == sources_.size() || (count_ > 0 && !joins_the_others(frame)) ||
+        table_bytes_ + bytes > std::min(most_table_bytes, context_.device().max_allocation / 4)) {
+        flush();
     }
-    const ResizeOutput output = describe_output(out, input.channels, options);
-    const Size size{output.width, output.height};
-    const ResizeTables tables = resize_tables(context, input.sources, size, options);
-    const auto [kernel, across, down] = has_wide_filter(method_of(options))
-                                            ? wide_filter_kernel(context, input, size, options)
-                                            : two_tap_kernel(context, input, size, options);
-    const std::uint32_t table_step = input.sources.size() == 1 ? 0 : tables.picture_step;
-    kernel({across, down, out.extent(0)}, WithOffset{input.start},
-           std::uint64_t{input.picture_step}, tables.words, table_step, tables.first_row,
-           WithOffset{out}, output);
+    if (count_ == 0) {
+        first_ = frame;
+    }
+    source.offset += static_cast<std::int64_t>(frame.samples.offset() - first_.samples.offset());
+    source.out_offset = static_cast<std::int64_t>(entry) * out_.stride(0);
+    sources_[count_++] = source;
+    table_bytes_ += bytes;
+    largest_ = {std::max(largest_.width, placement.output.width),
+                std::max(largest_.height, placement.output.height)};
+}
+
+void ResizeLauncher::flush() {
+    if (count_ == 1) {
+        // Its tables then serve every picture of this size, wherever its result lies.
+        const auto entry = static_cast<std::size_t>(std::exchange(sources_[0].out_offset, 0) /
+                                                    std::max<std::ptrdiff_t>(out_.stride(0), 1));
+        const Array rest = out_.slice(0, entry, out_.extent(0));
+        launch_resize({context_, first_, {sources_.data(), 1}, 1, largest_, rest, options_});
+    } else if (count_ > 1) {
+        launch_resize(
+            {context_, first_, {sources_.data(), count_}, count_, largest_, out_, options_});
+    }
+    count_ = table_bytes_ = 0;
+    largest_ = {};
 }
 
 } // namespace powertrain::imaging

@@ -1,29 +1,42 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
-#include <span>
 
 #include <powertrain/resize.hpp>
 
+#include "imaging/resize_frame.hpp"
 #include "imaging/resize_tables.hpp"
 
+// In both, `out` is a batch with dense rows, and the options have been checked.
 namespace powertrain::imaging {
 
-/// The pictures of one launch. Their rows are dense, and lie less than 2^32 elements apart.
-struct ResizeInput {
-    /// Starts at the first picture's first sample.
-    const Array& start;
-    std::size_t channels;
-    /// One for each picture, or one for all, which then lie `picture_step` elements apart.
-    std::span<const ResizeSource> sources;
-    std::size_t picture_step = 0;
+/// Resizes the same crop of each of the frame's pictures.
+void launch_alike(const Context& context, const Frame& frame, const Crop& crop,
+                  const Placement& placement, const Array& out, const ResizeOptions& options);
+
+/// Gathers pictures into as few launches as their buffers and forms allow. It allocates nothing.
+class ResizeLauncher {
+public:
+    ResizeLauncher(const Context& context, const Array& out, const ResizeOptions& options)
+        : context_(context), out_(out), options_(options) {}
+
+    /// The result begins at `entry` along the first axis of `out`.
+    void add(const Frame& frame, const Crop& crop, const Placement& placement, std::size_t entry);
+    /// Launches what is left.
+    void flush();
+
+private:
+    [[nodiscard]] bool joins_the_others(const Frame& frame) const;
+
+    const Context& context_;
+    const Array& out_;
+    const ResizeOptions& options_;
+    Frame first_;
+    std::array<ResizeSource, 1024> sources_;
+    std::size_t count_ = 0;
+    Size largest_;
+    std::size_t table_bytes_ = 0;
 };
-
-/// Whether the kernels can read this HW, HWC or NHWC view as it is.
-bool has_dense_rows(const Array& pictures, std::size_t row_axis);
-
-/// `out` is NHWC or NCHW, with any strides. The options have been checked.
-void launch_resize(const Context& context, const ResizeInput& input, const Array& out,
-                   const ResizeOptions& options);
 
 } // namespace powertrain::imaging

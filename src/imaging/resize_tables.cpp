@@ -2,291 +2,157 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
-#include <cstring>
 #include <limits>
 #include <numeric>
-#include <vector>
 
-#include "imaging/resize_geometry.hpp"
+#include "imaging/resize_options.hpp"
+#include "runtime/builtin_kernel.hpp"
 #include "runtime/cached_array.hpp"
+#include "runtime/small_upload.hpp"
+#include "runtime/tuning.hpp"
 #include "support/arithmetic.hpp"
 
 namespace powertrain::imaging {
 namespace {
 
-using Word = std::uint32_t;
-
-/// `Source` in resize_finish.cl.
-struct TableHeader {
-    std::int64_t offset;
-    Word row_step;
-    /// Loads may run on past the end of these rows and stay within the picture.
-    Word safe_rows;
-    float divisor;
-    float inverse_divisor;
-    Word halves;
-};
-
-/// Keeps the entries aligned for the widest vector.
-constexpr std::size_t header_words = 16;
-
-/// One axis of a picture: `from` pixels become `to`, which start at `first` in the output.
-struct ResizeAxis {
-    std::size_t from;
-    std::size_t to;
-    std::size_t first;
-    /// Table entries; those outside the picture are padding.
-    std::size_t entries;
-    bool horizontal;
-    /// Taps from this index on are near the picture's end.
-    std::size_t safe;
-};
-
-std::size_t safe_rows(const ResizeSource& source) {
-    constexpr std::size_t longest_overrun = 32;
-    // Rows that are all one row, with a step of zero, are all near the end.
-    return source.row_step == 0
-               ? 0
-               : source.height -
-                     std::min(source.height, ceil_div(longest_overrun, source.row_step));
-}
+/// SOURCE_WORDS, which keeps the entries aligned for the widest vector.
+constexpr std::size_t source_words = 32;
+static_assert(sizeof(ResizeSource) == 120, "it has no padding, and fits in SOURCE_WORDS");
 
 /// A work-item reads the entries of all its pixels, also those past the edge.
-std::size_t entries_for(std::size_t side) {
-    return round_up(side, 16);
+std::size_t entry_words(std::size_t side, ResizeMethod method) {
+    return round_up(side, 16) * (method <= ResizeMethod::linear_opencv ? 2 : 4);
 }
 
-std::size_t entry_words(ResizeMethod method) {
-    return has_wide_filter(method) ? 4 : 2;
+std::size_t weight_words(const ResizeAxis& axis, ResizeMethod method) {
+    if (method <= ResizeMethod::linear_opencv) {
+        return 0;
+    }
+    const auto from = static_cast<std::size_t>(axis.from);
+    const double reach = filter_reach(method, from, static_cast<std::size_t>(axis.to));
+    const std::size_t taps = std::min(static_cast<std::size_t>(2 * reach) + 2, from);
+    const auto entries = static_cast<std::size_t>(std::min(axis.to, axis.extent));
+    // Quads begin at multiples of four.
+    return round_up(
+        entries * (method >= ResizeMethod::fixed_nearest ? round_up(taps + 3, 4) : taps), 4);
 }
 
-/// Source pixels per output pixel, rounded twice as OpenCV does.
-double opencv_step(const ResizeAxis& axis) {
-    return 1 / (static_cast<double>(axis.to) / static_cast<double>(axis.from));
+/// What the weights of resize_tables.cl's write_box add up to.
+float box_total(const ResizeAxis& axis) {
+    const auto box = static_cast<std::uint32_t>(axis.from / std::gcd(axis.from, axis.to));
+    return static_cast<float>(box) / static_cast<float>(std::bit_ceil(box));
 }
 
-Word fixed_point_weight(float weight) {
-    return static_cast<Word>(std::lrint(weight * 2048));
+bool takes_rows_first(const ResizeSource& source, ResizeRounding rounding) {
+    const std::int64_t rows_lost = source.down.from - source.down.to;
+    const std::int64_t columns_lost = source.across.from - source.across.to;
+    const bool is_a_sliver = source.down.from > std::int64_t{100} * source.across.from;
+    return rows_lost > 0 && ((rounding == ResizeRounding::pillow && rows_lost > 2 * columns_lost) ||
+                             (rounding == ResizeRounding::pillow12 && is_a_sliver));
 }
-
-// As in resize_blend.cl.
-constexpr Word has_second_tap = 1;
-constexpr Word is_padding = 2;
-constexpr Word near_the_end = 4;
-constexpr Word flag_bits = 3;
-
-/// The two words that resize.cl reads for one output index.
-std::array<Word, 2> two_taps(ResizeMethod method, const ResizeAxis& axis, double step,
-                             std::size_t index) {
-    const auto last = static_cast<std::int64_t>(axis.from - 1);
-    const auto encode = [&](std::int64_t tap, bool has_second) {
-        const auto first = static_cast<Word>(std::clamp<std::int64_t>(tap, 0, last));
-        return first << flag_bits | (has_second ? has_second_tap : 0) |
-               (first + Word{has_second} >= axis.safe ? near_the_end : 0);
-    };
-    if (method == ResizeMethod::nearest) {
-        return {encode(static_cast<std::int64_t>(static_cast<double>(index) * step), false), 0};
-    }
-    const double centre = static_cast<double>(index) + 0.5;
-    const auto position = static_cast<float>(centre * step - 0.5);
-    const auto tap = static_cast<std::int64_t>(std::floor(position));
-    const bool inside = tap >= 0 && tap < last;
-    float fraction = position - static_cast<float>(tap);
-    if (method == ResizeMethod::linear) {
-        return {encode(tap, inside), std::bit_cast<Word>(fraction)};
-    }
-    if (axis.horizontal && !inside) {
-        fraction = 0;
-    }
-    return {encode(tap, inside), fixed_point_weight(1 - fraction) | fixed_point_weight(fraction)
-                                                                        << 16U};
-}
-
-void write_two_taps(ResizeMethod method, const ResizeAxis& axis, Word* entries) {
-    constexpr std::array<Word, 2> padding{is_padding, 0};
-    const double step = method == ResizeMethod::linear
-                            ? static_cast<double>(axis.from) / static_cast<double>(axis.to)
-                            : opencv_step(axis);
-    for (std::size_t entry = 0; entry < axis.entries; ++entry) {
-        const bool inside = entry >= axis.first && entry < axis.first + axis.to;
-        const auto words = inside ? two_taps(method, axis, step, entry - axis.first) : padding;
-        std::copy(words.begin(), words.end(), entries + 2 * entry);
-    }
-}
-
-/// Source pixels [begin, end).
-struct TapRange {
-    std::size_t begin;
-    std::size_t end;
-};
-
-/// Box weights are whole numbers, which keeps the sums of integers exact and their ties true. They
-/// are divided by a power of two so that sums of large floats stay finite.
-struct BoxFilter {
-    explicit BoxFilter(const ResizeAxis& axis)
-        : box(axis.from / std::gcd(axis.from, axis.to)),
-          pixel(axis.to / std::gcd(axis.from, axis.to)),
-          unit(1 / static_cast<float>(std::bit_ceil(box))) {}
-
-    [[nodiscard]] float total() const { return static_cast<float>(box) * unit; }
-
-    TapRange append_weights(std::size_t index, std::vector<float>& weights) const {
-        const TapRange taps{index * box / pixel, ceil_div((index + 1) * box, pixel)};
-        for (std::size_t tap = taps.begin; tap < taps.end; ++tap) {
-            const std::size_t overlap =
-                std::min((index + 1) * box, (tap + 1) * pixel) - std::max(index * box, tap * pixel);
-            weights.push_back(static_cast<float>(overlap) * unit);
-        }
-        return taps;
-    }
-
-    /// The lengths of an output and a source pixel in a common unit.
-    std::size_t box;
-    std::size_t pixel;
-    float unit;
-};
-
-/// A triangle as wide as two output pixels (or two source pixels, if those are wider), cut at the
-/// picture's edge and scaled to a sum of one.
-struct TriangleFilter {
-    explicit TriangleFilter(const ResizeAxis& axis)
-        : from(static_cast<double>(axis.from)), step(from / static_cast<double>(axis.to)),
-          radius(std::max(step, 1.0)) {}
-
-    [[nodiscard]] static float total() { return 1; }
-
-    TapRange append_weights(std::size_t index, std::vector<float>& weights) const {
-        const double centre = (static_cast<double>(index) + 0.5) * step;
-        const TapRange taps{static_cast<std::size_t>(std::max(centre - radius + 0.5, 0.0)),
-                            static_cast<std::size_t>(std::min(centre + radius + 0.5, from))};
-        const auto height = [&](std::size_t tap) {
-            return std::max(0.0, radius - std::abs(static_cast<double>(tap) + 0.5 - centre));
-        };
-        double sum = 0;
-        for (std::size_t tap = taps.begin; tap < taps.end; ++tap) {
-            sum += height(tap);
-        }
-        for (std::size_t tap = taps.begin; tap < taps.end; ++tap) {
-            weights.push_back(static_cast<float>(height(tap) / sum));
-        }
-        return taps;
-    }
-
-    double from;
-    double step;
-    double radius;
-};
-
-class TableBuilder {
-public:
-    TableBuilder(ResizeMethod method, std::size_t words) : method_(method), words_(words) {}
-
-    /// Returns what the weights of one output index add up to.
-    float write_axis(const ResizeAxis& axis, std::size_t position) {
-        switch (method_) {
-        case ResizeMethod::area: return write_spans(BoxFilter(axis), axis, position);
-        case ResizeMethod::antialias: return write_spans(TriangleFilter(axis), axis, position);
-        default: write_two_taps(method_, axis, &words_[position]); return 1;
-        }
-    }
-
-    void write_header(const TableHeader& header, std::size_t position) {
-        std::memcpy(&words_[position], &header, sizeof header);
-    }
-
-    [[nodiscard]] HostArray finish() const {
-        HostArray table(DType::u32, {words_.size() + weights_.size()});
-        const auto after = std::copy(words_.begin(), words_.end(), table.values<Word>().begin());
-        std::transform(weights_.begin(), weights_.end(), after, std::bit_cast<Word, float>);
-        return table;
-    }
-
-private:
-    /// The `Span` entries of resize_filter.cl.
-    template <class Filter>
-    float write_spans(const Filter& filter, const ResizeAxis& axis, std::size_t position) {
-        const std::size_t block = weights_.size();
-        std::vector<float> weights;
-        for (std::size_t entry = 0; entry < axis.entries; ++entry) {
-            const std::size_t index = entry - axis.first;
-            const std::size_t edge = entry < axis.first ? 0 : axis.from;
-            const bool inside = entry >= axis.first && index < axis.to;
-            weights.clear();
-            const TapRange taps =
-                inside ? filter.append_weights(index, weights) : TapRange{edge, edge};
-            weights_.resize(std::max(weights_.size(), block + weights.size() * axis.to));
-            for (std::size_t tap = 0; tap < weights.size(); ++tap) {
-                weights_[block + tap * axis.to + index] = weights[tap];
-            }
-            Word* span = &words_[position + 4 * entry];
-            span[0] = static_cast<Word>(taps.begin);
-            span[1] = static_cast<Word>(taps.end);
-            span[2] = static_cast<Word>(words_.size() + block + (inside ? index : 0));
-            span[3] = static_cast<Word>(axis.to);
-        }
-        return filter.total();
-    }
-
-    ResizeMethod method_;
-    std::vector<Word> words_;
-    std::vector<float> weights_;
-};
 
 } // namespace
 
-ResizeMethod method_of(const ResizeOptions& options) {
-    switch (options.interpolation) {
-    case Interpolation::nearest: return ResizeMethod::nearest;
-    case Interpolation::area: return ResizeMethod::area;
-    default: break;
-    }
-    if (options.antialias) {
-        return ResizeMethod::antialias;
-    }
-    return options.rounding == ResizeRounding::opencv ? ResizeMethod::linear_opencv
-                                                      : ResizeMethod::linear;
+bool weighs_by_alpha(const ResizeOptions& options, std::size_t channels) {
+    return options.weigh_by_alpha && result_channels(options, channels) % 2 == 0 &&
+           options.interpolation != Interpolation::nearest;
 }
 
-ResizeTables resize_tables(const Context& context, std::span<const ResizeSource> sources,
-                           Size output, const ResizeOptions& options) {
-    const ResizeMethod method = method_of(options);
-    const std::size_t first_row = header_words + entries_for(output.width) * entry_words(method);
-    const std::size_t picture_step = first_row + entries_for(output.height) * entry_words(method);
+ResizeMethod method_of(const ResizeOptions& options, std::size_t channels) {
+    const bool fixed_point = is_fixed_point(options.rounding);
+    const bool weighs = options.nodata || weighs_by_alpha(options, channels);
+    switch (options.interpolation) {
+    case Interpolation::nearest:
+        return fixed_point ? ResizeMethod::fixed_nearest
+               : weighs    ? ResizeMethod::nearest_spans
+                           : ResizeMethod::nearest;
+    case Interpolation::area: return fixed_point ? ResizeMethod::fixed_box : ResizeMethod::area;
+    case Interpolation::cubic: return ResizeMethod::fixed_cubic;
+    case Interpolation::lanczos: return ResizeMethod::fixed_lanczos;
+    default: break;
+    }
+    if (fixed_point || options.antialias) {
+        return fixed_point ? ResizeMethod::fixed_linear : ResizeMethod::antialias;
+    }
+    return weighs                                       ? ResizeMethod::linear_spans
+           : options.rounding == ResizeRounding::opencv ? ResizeMethod::linear_opencv
+                                                        : ResizeMethod::linear;
+}
 
-    const auto make = [&] {
-        TableBuilder builder(method, sources.size() * picture_step);
-        std::size_t start = 0;
-        for (const ResizeSource& source : sources) {
-            const Placement place = place_in(output, {source.width, source.height}, options);
-            const Size inner = place.inner;
-            const ResizeAxis across{source.width, inner.width,
-                                    place.left,   entries_for(output.width),
-                                    true,         source.width};
-            const ResizeAxis down{source.height, inner.height,
-                                  place.top,     entries_for(output.height),
-                                  false,         safe_rows(source)};
-            const float total_across = builder.write_axis(across, start + header_words);
-            const float divisor = total_across * builder.write_axis(down, start + first_row);
-            builder.write_header(
-                {.offset = source.offset,
-                 .row_step = static_cast<Word>(source.row_step),
-                 .safe_rows = static_cast<Word>(down.safe),
-                 .divisor = divisor,
-                 .inverse_divisor = 1 / divisor,
-                 .halves = place.source == Size{2 * inner.width, 2 * inner.height}},
-                start);
-            start += picture_step;
-        }
-        HostArray table = builder.finish();
-        require(table.size() <= std::numeric_limits<Word>::max(),
-                "resize: the batch's pictures are too long for one call; split it");
-        return table;
+double filter_reach(ResizeMethod method, std::size_t from, std::size_t to) {
+    const double spread = std::max(static_cast<double>(from) / static_cast<double>(to), 1.0);
+    switch (method) {
+    case ResizeMethod::area:
+    case ResizeMethod::fixed_box: return spread / 2;
+    case ResizeMethod::antialias:
+    case ResizeMethod::fixed_linear: return spread;
+    case ResizeMethod::fixed_cubic: return 2 * spread;
+    case ResizeMethod::fixed_lanczos: return 3 * spread;
+    default: return 1;
+    }
+}
+
+void place_source(ResizeSource& source, const Placement& placement, ResizeMethod method,
+                  ResizeRounding rounding) {
+    const auto place_axis = [](ResizeAxis& axis, std::size_t to, std::ptrdiff_t start,
+                               std::size_t extent) {
+        axis.to = static_cast<std::int32_t>(to);
+        axis.start = static_cast<std::int32_t>(start);
+        axis.extent = static_cast<std::int32_t>(extent);
+        axis.bits = 22;
     };
-    runtime::TableKey key("resize.tables", method, output.width, output.height, options.size.width,
-                          options.size.height, options.letterbox, options.upscale);
-    return {runtime::cached_array(context, key.with_list(sources), make),
-            static_cast<Word>(picture_step), static_cast<Word>(first_row)};
+    const Size inner = placement.inner;
+    place_axis(source.across, inner.width, placement.left, placement.output.width);
+    place_axis(source.down, inner.height, placement.top, placement.output.height);
+    source.divisor =
+        method == ResizeMethod::area ? box_total(source.across) * box_total(source.down) : 1;
+    source.inverse_divisor = 1 / source.divisor;
+    source.halves = placement.source == Size{2 * inner.width, 2 * inner.height} ? 1 : 0;
+    source.rows_first = takes_rows_first(source, rounding) ? 1 : 0;
+}
+
+std::size_t table_bytes(const ResizeSource& source, Size output, ResizeMethod method) {
+    return 4 *
+           (source_words + entry_words(output.width, method) + entry_words(output.height, method) +
+            weight_words(source.across, method) + weight_words(source.down, method));
+}
+
+ResizeTables resize_tables(const Context& context, std::span<ResizeSource> sources, Size output,
+                           ResizeMethod method, ResizeRounding rounding) {
+    const std::size_t first_row = source_words + entry_words(output.width, method);
+    const std::size_t picture_step = first_row + entry_words(output.height, method);
+    std::size_t words = sources.size() * picture_step;
+    for (ResizeSource& source : sources) {
+        for (ResizeAxis* const axis : {&source.across, &source.down}) {
+            axis->weights = static_cast<std::uint32_t>(words);
+            words += weight_words(*axis, method);
+        }
+    }
+    require(words <= std::numeric_limits<std::int32_t>::max(),
+            "resize: the batch's pictures are too long for one call; split it");
+
+    ResizeTables tables{.words = {},
+                        .picture_step = static_cast<std::uint32_t>(picture_step),
+                        .first_row = static_cast<std::uint32_t>(first_row)};
+    const std::int32_t fits_16_bits = rounding == ResizeRounding::torch ? 1 : 0;
+    const auto make = [&] {
+        const Kernel kernel = runtime::builtin_kernel(
+            context, "imaging/resize_tables.cl", "resize_tables",
+            {{"EMULATES_DOUBLES", runtime::tuned(context, "resize.emulates_doubles")}},
+            {runtime::tuned(context, "resize.table_group")});
+        // Few sizes, so that the pool's buffers are found again.
+        Array made = context.empty(DType::u32, {round_up(words, std::bit_floor(words) / 2)});
+        kernel(runtime::whole_groups(kernel, {1, 2, sources.size()}),
+               runtime::upload_small(context, std::as_bytes(sources)), made, tables.picture_step,
+               tables.first_row, method, fits_16_bits);
+        return made;
+    };
+    runtime::TableKey key("resize.tables", method, fits_16_bits);
+    tables.words =
+        sources.size() > 1
+            ? make()
+            : runtime::cached_on_device(context, key.with_list<ResizeSource>(sources), make);
+    return tables;
 }
 
 } // namespace powertrain::imaging

@@ -9,7 +9,15 @@ std::span<const powertrain::runtime::TuningRow> powertrain::runtime::resize_tuni
         {"resize.passes", "resize-yolo", {1, 2}, {128, 32}},
         {"resize.light_rows", "resize-yolo-grey", {4, 2, 8}, {32, 8}},
         {"resize.filter_group", "resize-antialias", {128, 32, 64, 256}, {16, 4, 64}},
-        {"resize.filter_width", "resize-antialias", {16, 4, 8}, {16, 8}},
+        {"resize.filter_words", "resize-antialias", {3, 2, 4, 5}, {1}},
+        {"resize.fixed_group", "resize-model", {128, 32, 64}, {1}},
+        {"resize.fixed_quads", "resize-model", {2, 1}, {1}},
+        {"resize.fixed_prefetches", "resize-model", {1, 0}, {0}},
+        {"resize.fixed_passes", "resize-model", {1}, {32, 16}},
+        {"resize.fixed_bands", "resize-model", {10, 5, 7, 14, 20}, {4, 8}},
+        {"resize.table_group", "resize-boxes", {128, 64, 256}, {1}},
+        {"resize.emulates_doubles", "resize-boxes", {0, 1}, {0}},
+        {"resize.warp_rows", "resize-warp", {4, 1, 2, 8}, {16, 4}},
     };
     return rows;
 }

@@ -108,10 +108,11 @@ template <class T> struct EnumConverter {
     }
 };
 
-// Applies `macro` to each of up to 16 names.
+// Applies `macro` to each of up to 48 names.
 #define POWERTRAIN_RESCAN4(...)                                                                    \
     POWERTRAIN_RESCAN(POWERTRAIN_RESCAN(POWERTRAIN_RESCAN(POWERTRAIN_RESCAN(__VA_ARGS__))))
-#define POWERTRAIN_RESCAN(...) __VA_ARGS__
+#define POWERTRAIN_RESCAN(...) POWERTRAIN_PASS(POWERTRAIN_PASS(__VA_ARGS__))
+#define POWERTRAIN_PASS(...) __VA_ARGS__
 #define POWERTRAIN_PARENTHESES ()
 #define POWERTRAIN_NEXT() POWERTRAIN_STEP
 #define POWERTRAIN_STEP(macro, name, ...)                                                          \

@@ -33,6 +33,10 @@ void TableKey::add_bytes(const void* data, std::size_t bytes) {
 }
 
 Array cached_array(const Context& context, const TableKey& key, FunctionRef<HostArray()> make) {
+    return cached_on_device(context, key, [&] { return context.upload(make()); });
+}
+
+Array cached_on_device(const Context& context, const TableKey& key, FunctionRef<Array()> make) {
     ContextState& state = Access::state(context);
     std::unique_lock lock(state.mutex);
     const auto known = std::find_if(state.tables.begin(), state.tables.end(), [&](auto& table) {
@@ -43,7 +47,7 @@ Array cached_array(const Context& context, const TableKey& key, FunctionRef<Host
         return known->array;
     }
     lock.unlock();
-    Array array = context.upload(make());
+    Array array = make();
     lock.lock();
     state.tables.push_front({std::string(key.head()), std::string(key.list()), array});
     evict_tables(state.tables, std::min(most_table_bytes, context.device().memory / 16));

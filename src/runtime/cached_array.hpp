@@ -43,4 +43,7 @@ private:
 /// most recently used ones, so a warm call neither allocates nor uploads.
 Array cached_array(const Context& context, const TableKey& key, FunctionRef<HostArray()> make);
 
+/// The same for a table that `make` has a kernel compute.
+Array cached_on_device(const Context& context, const TableKey& key, FunctionRef<Array()> make);
+
 } // namespace powertrain::runtime

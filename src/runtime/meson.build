@@ -25,6 +25,7 @@ core_sources += files(
   'program.cpp',
   'queue.cpp',
   'slot.cpp',
+  'small_upload.cpp',
   'stream.cpp',
   'transfer.cpp',
   'tuning.cpp',

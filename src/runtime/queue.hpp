@@ -9,6 +9,7 @@
 
 #include "runtime/launch_log.hpp"
 #include "runtime/opencl.hpp"
+#include "runtime/small_upload.hpp"
 #include "support/host_pool.hpp"
 
 namespace powertrain::runtime {
@@ -45,6 +46,8 @@ struct Queue {
     /// Pinned memory that transfers pass through, and the memory of large downloads.
     HostPool staging{std::size_t{1} << 30U};
     HostPool results{std::size_t{1} << 30U};
+
+    SmallUploads small_uploads;
 
     std::mutex pinned_mutex;
     /// The end of each pinned range, by its start.

@@ -321,7 +321,8 @@ TEST_SUITE("resize") {
                        "(4, 5)"));
         const std::vector<Array> mixed{floats, context().zeros(DType::f32, {4, 4, 3})};
         CHECK(contains(error_of([&] { resize_batch(context(), mixed, {size}); }), "picture 1"));
-        CHECK(contains(error_of([&] { resize_batch(context(), {}, {size}); }), "no pictures"));
+        CHECK(contains(error_of([&] { resize_batch(context(), std::span<const Array>(), {size}); }),
+                       "no pictures"));
     }
 
 } // TEST_SUITE

@@ -18,11 +18,12 @@ public:
           count_(frames.extent(0)), plane_(place_.output.width * place_.output.height),
           frames_(frames.values<Npp8u>().data(), frames.size()), canvas_(3 * plane_ * count_),
           planes_(canvas_.size()), out_(canvas_.size()), batch_(count_) {
-        cuda::check(cudaMemset(canvas_.get(), static_cast<int>(options.pad), canvas_.size()));
+        cuda::check(cudaMemset(canvas_.get(), static_cast<int>(options.pad[0]), canvas_.size()));
         // A std::vector of this unnamed struct crashes nvcc 13.
         const auto batch = std::make_unique<NppiResizeBatchCXR[]>(count_);
         for (int index = 0; index < count_; ++index) {
-            const std::size_t corner = place_.top * place_.output.width + place_.left;
+            const std::size_t corner = static_cast<std::size_t>(place_.top) * place_.output.width +
+                                       static_cast<std::size_t>(place_.left);
             batch[index] = {frames_.get() + index * (frames.size() / count_),
                             3 * npp_size(place_.source).width,
                             canvas_.get() + 3 * (std::size_t(index) * plane_ + corner),
@@ -48,7 +49,7 @@ public:
         }
         check_npp(nppiScale_8u32f_C1R_Ctx((planar ? planes_ : canvas_).get(), samples, out_.get(),
                                           samples * sizeof(float), {samples, count_}, 0,
-                                          255 * options_.scale, stream_));
+                                          static_cast<float>(255 * options_.scale), stream_));
     }
 
 private:

@@ -25,7 +25,7 @@ public:
                 .copyTo(frames_[index]);
         }
         for (Scratch& scratch : scratch_) {
-            scratch.canvas = Matrix(size, CV_8UC3, cv::Scalar::all(options.pad));
+            scratch.canvas = Matrix(size, CV_8UC3, cv::Scalar::all(options.pad[0]));
             scratch.stack = Matrix(3 * size.height, size.width, CV_8UC1);
             for (int top = 0; top < scratch.stack.rows; top += size.height) {
                 scratch.planes.push_back(scratch.stack.rowRange(top, top + size.height));

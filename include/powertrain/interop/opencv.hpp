@@ -144,7 +144,7 @@ inline cv::Rect2d box_to_source(const Placement& placement, const cv::Rect2d& bo
 namespace powertrain {
 
 inline Array resize(const Context& context, const cv::Mat& picture, const ResizeOptions& options) {
-    return resize(context, interop::to_array(context, picture), options);
+    return resize(context, interop::view(picture), options);
 }
 
 inline Array resize(const Context& context, const cv::UMat& picture, const ResizeOptions& options) {
@@ -154,12 +154,12 @@ inline Array resize(const Context& context, const cv::UMat& picture, const Resiz
 /// Pictures of mixed sizes, in one launch.
 inline Array resize_batch(const Context& context, std::span<const cv::Mat> pictures,
                           const ResizeOptions& options) {
-    std::vector<HostView> views;
+    std::vector<Reader> views;
     views.reserve(pictures.size());
     for (const cv::Mat& picture : pictures) {
-        views.push_back(interop::view(picture));
+        views.emplace_back(interop::view(picture));
     }
-    return resize_batch(context, upload_pictures(context, views), options);
+    return resize_batch(context, views, options);
 }
 
 /// Reads each matrix where it lies, which takes a launch for each buffer.

@@ -10,7 +10,7 @@ from . import io, isochrone, wlcss
 from ._array import ArrayInfo
 from ._context import Device, MemoryUsage
 from ._raster import GeoTransform, TransformPlacement
-from ._resize import Box, Placement
+from ._resize import Box, Placement, ResizePreset
 from ._types import NDArray, Shape
 
 class Handle: ...
@@ -75,6 +75,13 @@ upload_pictures: Callable[..., list[Handle]]
 resize_batch_shape: Callable[..., Shape]
 resize_batch: Callable[..., Handle]
 resize_batch_into: Callable[..., None]
+resize_boxes_shape: Callable[..., Shape]
+resize_boxes: Callable[..., Handle]
+resize_boxes_into: Callable[..., None]
+warp_batch_shape: Callable[..., Shape]
+warp_batch: Callable[..., Handle]
+warp_batch_into: Callable[..., None]
+model_preset: Callable[..., ResizePreset]
 resize_placement: Callable[..., Placement]
 resize_placements: Callable[..., list[Placement]]
 box_to_source: Callable[..., Box]
