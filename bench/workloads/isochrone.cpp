@@ -2,6 +2,7 @@
 
 #include "cuda/isochrone.hpp"
 #include "support/features.hpp"
+#include "support/parallel.hpp"
 #include "workloads/workload.hpp"
 
 namespace powertrain::bench {
@@ -35,6 +36,23 @@ std::vector<Baseline> smoothing_baselines(const Setting& setting, const Trial& t
     return baselines;
 }
 
+/// On all cores. Both sides start with the origins and the values on their graph.
+std::vector<Baseline> search_baselines(const Setting& /*setting*/, const Trial& trial) {
+    const auto input = std::any_cast<std::shared_ptr<const reference::AccessInput>>(trial.input);
+    const auto run = [input] {
+        std::vector<float> sums(input->origins.size());
+        const std::size_t tasks = 4 * host_threads();
+        parallel_for(tasks, [&](std::size_t task) {
+            reference::ScalarTravel::Scratch scratch;
+            for (std::size_t at = sums.size() * task / tasks; at < sums.size() * (task + 1) / tasks;
+                 ++at) {
+                sums[at] = input->sum_from(at, scratch);
+            }
+        });
+    };
+    return {{"dijkstra", [run] { return [run] { return host_milliseconds(run); }; }}};
+}
+
 } // namespace
 
 std::vector<Workload> isochrone_workloads() {
@@ -43,6 +61,16 @@ std::vector<Workload> isochrone_workloads() {
                                                         {milliseconds, 5},
                                                         {times_baseline, 4, "reference"},
                                                         smoothing_baselines,
+                                                        Clock::host},
+                                                       {"access-raster",
+                                                        {milliseconds, 25},
+                                                        {times_baseline, 1, "dijkstra"},
+                                                        search_baselines,
+                                                        Clock::host},
+                                                       {"access-streets",
+                                                        {milliseconds, 30},
+                                                        {times_baseline, 1, "dijkstra"},
+                                                        search_baselines,
                                                         Clock::host}});
 }
 

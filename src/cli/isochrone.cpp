@@ -5,6 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/progress_bar.hpp"
+#include "cli/travel_options.hpp"
 #include "support/text.hpp"
 
 namespace powertrain::cli {
@@ -23,7 +24,7 @@ template <class Options> void add_tile_inputs(Command command, TileRequest<Optio
     command.path("RASTER", request.raster,
                  "GeoTIFF or .npy (B+2, H, W): data bands, then cell ids, then pivot ids");
     command.path("CATCHMENTS", request.catchments,
-                 "Lists (.npz, .npy), stored masks (.tif), or polygons (.gpkg, .geojson, ...)");
+                 "Lists, stored masks or polygons; with --minutes, streets or friction");
 }
 
 template <class Options> void add_catchment_options(Command command, Options& options) {
@@ -34,7 +35,11 @@ template <class Options> void add_catchment_options(Command command, Options& op
     command.value("--nodata", "VALUE", options.nodata, "Use this for the raster's nodata value");
     command.value("--id-field", "NAME", options.id_field,
                   "Polygons' field with the pivot id, if not pivot, pivot_id or id");
-    command.value("--layer", "NAME", options.layer, "Polygons' layer, if there are several");
+    command.value("--layer", "NAME", options.layer,
+                  "The polygons' or lines' layer, if there are several");
+    command.value("--minutes", "M", options.minutes,
+                  "Search the catchments: the cells reached in so long");
+    add_travel_options(command, options.travel);
     command.memory(options.memory);
 }
 
@@ -123,7 +128,7 @@ void run_isochrone_batch(TileRequest<io::IsochroneBatchOptions> request) {
 void add_isochrone_batch(Command command) {
     auto request = std::make_shared<TileRequest<io::IsochroneBatchOptions>>();
     command.path("RASTERS", request->raster, "A path in which {} stands for the tile's name");
-    command.path("CATCHMENTS", request->catchments, "The same for lists, masks or polygons");
+    command.path("CATCHMENTS", request->catchments, "The same, or one file for all tiles");
     command.path("OUTS", request->output, "The same for the results, as also for --preview");
     command.flag("--overwrite", request->options.overwrite,
                  "Redo finished tiles, and replace other files too");
@@ -139,7 +144,8 @@ void add_isochrone_batch(Command command) {
 
 void add_isochrone_commands(Command root) {
     Command family =
-        root.subcommand("isochrone", "Average raster bands over each cell's catchment");
+        root.subcommand("isochrone", "Accessibility maps, and means over each cell's catchment");
+    add_access_commands(family);
     add_isochrone_smooth(family.subcommand("smooth", "Smooth one tile"));
     add_isochrone_masks(family.subcommand("masks", "Store a tile's catchments as bit masks"));
     add_isochrone_batch(

@@ -1,4 +1,5 @@
 cli_sources = files(
+  'access.cpp',
   'demo/demo.cpp',
   'demo/isochrone.cpp',
   'demo/raster.cpp',

@@ -68,14 +68,14 @@ runtime::Defines window_defines() {
     return {{"TALLIES", tally_count}, {"TALLY_PITCH", tally_pitch}};
 }
 
-MaskTarget::MaskTarget(const Context& context, const Grid& grid, const Array& out,
+MaskTarget::MaskTarget(const Context& context, const Shape& raster, const Array& out,
                        const MaskOptions& options)
-    : size(checked_mask_size(out, grid.height(), grid.width(), options.first_row, 0)),
+    : size(checked_mask_size(out, raster[0], raster[1], options.first_row, 0)),
       first_row(options.first_row), rows(out.extent(0)), counting(options.counter ? 1 : 0) {
     require(options.size.value_or(size) == size, "isochrone: the masks are for a window of ", size,
             ", not ", options.size.value_or(size));
-    require(out.extent(1) == grid.width(), "isochrone: the masks have ", out.extent(1),
-            " columns and the raster has ", grid.width());
+    require(out.extent(1) == raster[1], "isochrone: the masks have ", out.extent(1),
+            " columns and the raster has ", raster[1]);
     masks = contiguous(context, out);
     tallies = options.counter ? options.counter->tallies_ : context.empty(DType::u32, {1});
 }

@@ -40,8 +40,11 @@ runtime::Defines window_defines();
 /// Where a kernel that makes masks puts them and its count of dropped cells.
 struct MaskTarget {
     /// Checks the arguments. Masks with gaps get a stand-in, which finish() copies back.
-    MaskTarget(const Context& context, const Grid& grid, const Array& out,
+    MaskTarget(const Context& context, const Shape& raster, const Array& out,
                const MaskOptions& options);
+    MaskTarget(const Context& context, const Grid& grid, const Array& out,
+               const MaskOptions& options)
+        : MaskTarget(context, Shape{grid.height(), grid.width()}, out, options) {}
 
     void finish(const Context& context, const Array& out) const;
 

@@ -1,4 +1,14 @@
 core_sources += files(
+  'access/destinations.cpp',
+  'access/friction.cpp',
+  'access/locations.cpp',
+  'access/network.cpp',
+  'access/outline.cpp',
+  'access/reached.cpp',
+  'access/search.cpp',
+  'access/streets.cpp',
+  'access/travel.cpp',
+  'draw_map.cpp',
   'grid.cpp',
   'id_index.cpp',
   'lists.cpp',
@@ -8,3 +18,7 @@ core_sources += files(
   'table.cpp',
   'tuning.cpp',
 )
+
+# Headers alone.
+features += {'rtree': cxx.has_header('boost/geometry/index/rtree.hpp', required: get_option('rtree'))}
+core_sources += files(features['rtree'] ? 'access/rtree/segment_index.cpp' : 'access/segment_list.cpp')

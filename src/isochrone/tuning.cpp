@@ -15,6 +15,14 @@ std::span<const powertrain::runtime::TuningRow> powertrain::runtime::isochrone_t
         {"isochrone.cells", "isochrone", {3, 1, 2, 4}, {1, 2}},
         {"isochrone.group_x", "isochrone", {32, 16, 64}, {64, 16}},
         {"isochrone.group_y", "isochrone", {4, 2, 8}, {4, 1, 16}},
+        // A search's work-group, those of it who share a node, and the origins that each holds.
+        {"access.group", "access-streets", {256, 128, 512}, {1}},
+        {"access.team", "access-streets", {8, 4}, {1}},
+        {"access.vector", "access-streets", {4, 8}, {16, 8}},
+        // Searches in one launch, for each compute unit.
+        {"access.searches", "access-raster", {32, 16, 64}, {16, 4, 64}},
+        {"access.opening", "access-streets", {8, 1, 2, 4, 16, 64}, {8}},
+        {"access.patience", "access-streets", {4, 0, 1, 2, 8, 16, 64, 1000}, {4}},
     };
     return rows;
 }

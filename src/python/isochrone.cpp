@@ -1,6 +1,6 @@
 #include <powertrain/io/isochrone.hpp>
 
-#include "python/binding.hpp"
+#include "python/access.hpp"
 
 namespace powertrain::python {
 
@@ -33,9 +33,9 @@ POWERTRAIN_RECORD(io::IsochroneReport, height, width, bands, pivots, size, dropp
 POWERTRAIN_RECORD(io::IsochroneTile, name, raster, catchments, output, preview);
 POWERTRAIN_RECORD(io::IsochroneTileOutcome, tile, status, error, report, seconds);
 POWERTRAIN_OPTIONS(io::IsochroneOptions, size, sigma, edge, missing, nodata, names, id_field, layer,
-                   preview, preview_band, memory, progress, no_ids, overwrite);
+                   preview, preview_band, memory, progress, no_ids, overwrite, minutes, travel);
 POWERTRAIN_OPTIONS(io::IsochroneMaskOptions, size, nodata, id_field, layer, memory, progress,
-                   no_ids, overwrite);
+                   no_ids, overwrite, minutes, travel);
 POWERTRAIN_OPTIONS(io::IsochroneBatchOptions, tile, overwrite, jobs, on_tile, progress);
 
 void bind_isochrone(nb::module_& module) {
@@ -60,6 +60,7 @@ void bind_isochrone(nb::module_& module) {
     expose(module, "masks_from_polygons", isochrone::masks_from_polygons);
     expose(module, "masks_from_polygons_into", isochrone::masks_from_polygons_into);
     expose(module, "add_polygons", isochrone::add_polygons);
+    expose(module, "masks_from_travel", isochrone::masks_from_travel);
     expose(module, "smooth", isochrone::smooth);
     expose(module, "smooth_into", isochrone::smooth_into);
     expose(module, "to_table", isochrone::to_table);
@@ -70,6 +71,7 @@ void bind_isochrone(nb::module_& module) {
     expose(module, "smooth_listed_tiles", io::smooth_listed_tiles);
     expose(module, "is_finished", io::is_finished);
     expose(module, "smooth_isochrone_tiles", io::smooth_isochrone_tiles);
+    bind_access(module);
 }
 
 } // namespace powertrain::python

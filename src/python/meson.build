@@ -15,7 +15,7 @@ nanobind = static_library('nanobind', nanobind_root / 'src/nb_combined.cpp',
 
 # The module exports its entry point alone, so nothing in it can clash with another package's.
 python.extension_module('_native',
-  'binding.cpp', 'convert.cpp', 'core.cpp', 'describe.cpp', 'dlpack.cpp', 'isochrone.cpp', 'module.cpp', 'process.cpp',
+  'access.cpp', 'binding.cpp', 'convert.cpp', 'core.cpp', 'describe.cpp', 'dlpack.cpp', 'isochrone.cpp', 'module.cpp', 'process.cpp',
   'raster.cpp', 'resize.cpp', 'scans.cpp', 'sinogram.cpp', 'streams.cpp', 'wlcss.cpp',
   dependencies: [core_dep, nanobind_headers],
   link_with: nanobind,

@@ -15,6 +15,7 @@ reference_library = static_library('reference', files(
   'sinogram_stripes.cpp',
   'sinogram_transforms.cpp',
   'transform.cpp',
+  'travel.cpp',
   'wlcss.cpp',
 ),
   include_directories: core_includes,
@@ -23,6 +24,7 @@ reference_library = static_library('reference', files(
   override_options: ['optimization=3'],
 )
 cases_library = static_library('cases', files(
+  'cases/access.cpp',
   'cases/case.cpp',
   'cases/family_checks.cpp',
   'cases/gestures.cpp',

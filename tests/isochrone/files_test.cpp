@@ -287,7 +287,7 @@ TEST_SUITE("isochrone") {
         CHECK(std::isnan(map.metadata.nodata.value_or(0)));
         CHECK(map.metadata.bands.at(1).description == "parks");
         const HostArray preview = io::read_raster(saved.folder / "map.png").pixels;
-        CHECK(preview.shape() == Shape{12 * 30, 17 * 30, 4});
+        CHECK(preview.shape() == Shape{12 * 30 + 78, 17 * 30, 4});
         saved.run("raster.tif", "lists.npy", "table.csv");
         CHECK(whole_file(saved.folder / "table.csv").starts_with("index,shops,parks\n"));
     }

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <powertrain/io/access.hpp>
 #include <powertrain/isochrone.hpp>
 #include <powertrain/progress.hpp>
 
@@ -46,6 +47,10 @@ struct IsochroneOptions {
     bool no_ids = false;
     /// As in WriteOptions.
     bool overwrite = false;
+    /// If set, the catchments are searched on streets or friction, as io/access.hpp describes them:
+    /// the cells whose centres a pivot reaches in so long. The window then grows from 1.
+    std::optional<double> minutes{};
+    TravelOptions travel{};
 };
 
 struct IsochroneReport {
@@ -77,6 +82,8 @@ struct IsochroneMaskOptions {
     Progress progress{};
     bool no_ids = false;
     bool overwrite = false;
+    std::optional<double> minutes{};
+    TravelOptions travel{};
 };
 
 /// Stores a tile's catchments as masks in a GeoTIFF, which serves any raster with the same ids.
@@ -98,7 +105,7 @@ struct IsochroneTile {
 
 /// Each pattern is a path with one {} in it, such as "tiles/img_{}.tif". There is a tile for each
 /// name that gives a raster or a catchment file that exists, in natural order (9 before 10).
-/// Throws if there is none.
+/// Throws if there is none. Catchments without a {} serve every tile.
 POWERTRAIN_API std::vector<IsochroneTile>
 find_isochrone_tiles(const std::filesystem::path& rasters, const std::filesystem::path& catchments,
                      const std::filesystem::path& outputs,

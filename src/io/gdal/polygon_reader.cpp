@@ -2,19 +2,11 @@
 
 #include <cmath>
 
+#include "io/gdal/shapes.hpp"
 #include "io/gdal/vector_api.hpp"
 #include "support/text.hpp"
 
 namespace powertrain::io::gdal {
-
-std::vector<isochrone::Point> vertices_of(void* line) {
-    constexpr int step = sizeof(isochrone::Point);
-    std::vector<isochrone::Point> points(OGR_G_GetPointCount(line));
-    if (!points.empty()) {
-        OGR_G_GetPoints(line, &points[0].x, step, &points[0].y, step, nullptr, 0);
-    }
-    return points;
-}
 
 PolygonReader::PolygonReader(VectorLayer layer, const std::string& id_field,
                              const RasterMetadata& raster)
@@ -57,10 +49,7 @@ std::optional<std::int64_t> PolygonReader::next() {
     }
     const std::optional<std::int64_t> id = layer_.integer(id_index_);
     if (!id) {
-        throw FileError(layer_.path(),
-                        concat("feature ", layer_.feature_number(), " has '",
-                               layer_.text(id_index_).substr(0, 60), "' in the field '", id_field_,
-                               "', not a whole number"));
+        layer_.fail(id_index_, "is not a whole number");
     }
     return id_ = *id;
 }

@@ -43,7 +43,4 @@ private:
     std::int64_t id_ = 0;
 };
 
-/// The vertices of an OGRGeometryH that is a line or a ring.
-std::vector<isochrone::Point> vertices_of(void* line);
-
 } // namespace powertrain::io::gdal

@@ -102,6 +102,22 @@ std::optional<int> VectorLayer::find_field(const std::string& name) const {
     return index >= 0 ? std::optional(index) : is_own ? std::optional(own_number) : std::nullopt;
 }
 
+int VectorLayer::field(const std::string& name) const {
+    if (const std::optional<int> found = find_field(name)) {
+        return *found;
+    }
+    const std::string others = join(field_names(), ", ");
+    throw FileError(path_,
+                    concat("has no field '", name, '\'', others.empty() ? "" : ", only ", others));
+}
+
+void VectorLayer::fail(int field, std::string_view problem) const {
+    throw FileError(path_,
+                    concat("feature ", feature_number(), ": ", quote_cell(text(field)),
+                           " in the field '", field == own_number ? "fid" : field_names().at(field),
+                           "' ", problem));
+}
+
 void VectorLayer::rewind() {
     const ErrorTrap trap(path_);
     OGR_L_ResetReading(layer_);

@@ -34,6 +34,8 @@ public:
     [[nodiscard]] std::vector<std::string> field_names() const;
     /// In any letter case. "fid" and the name of the features' own number give own_number.
     [[nodiscard]] std::optional<int> find_field(const std::string& name) const;
+    /// The same, or a FileError that lists the fields.
+    [[nodiscard]] int field(const std::string& name) const;
     static constexpr int own_number = -1;
 
     void rewind();
@@ -46,6 +48,8 @@ public:
     /// Nothing if it holds text that is no number.
     [[nodiscard]] std::optional<double> number(int field) const;
     [[nodiscard]] std::optional<std::int64_t> integer(int field) const;
+    /// Throws a FileError that names the feature and the field.
+    [[noreturn]] void fail(int field, std::string_view problem) const;
     /// Its OGRGeometryH with curves made into lines, or null if it is missing or empty.
     [[nodiscard]] void* geometry() const noexcept { return geometry_; }
 

@@ -70,7 +70,6 @@ private:
         using Status = IsochroneTileOutcome::Status;
         bool telling = false;
         IsochroneOptions options = options_.tile;
-        options.preview = tile.preview;
         if (options.progress) {
             options.progress = [&](std::size_t done, std::size_t total) {
                 telling = true;
@@ -89,8 +88,7 @@ private:
             std::error_code reported_on_writing;
             fs::create_directories(tile.output.parent_path(), reported_on_writing);
             fs::create_directories(tile.preview.parent_path(), reported_on_writing);
-            outcome.report =
-                smooth_isochrones(context_, tile.raster, tile.catchments, tile.output, options);
+            outcome.report = smooth_tile(context_, tile, options, travel_);
             isochrone::Receipts::write(tile, sources);
         } catch (const std::exception& error) {
             if (telling) {
@@ -108,6 +106,7 @@ private:
     const std::vector<IsochroneTile>& tiles_;
     std::vector<IsochroneTileOutcome> outcomes_;
     isochrone::Receipts receipts_;
+    isochrone::LastTravel travel_;
     std::atomic<std::size_t> next_ = 0;
     std::atomic<bool> cancelled_ = false;
     std::mutex telling_;

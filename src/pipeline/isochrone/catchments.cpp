@@ -13,16 +13,20 @@
 namespace powertrain::isochrone {
 namespace {
 
-std::unique_ptr<CatchmentSource>
-open_catchments(const Context& context, const Tile& tile, const std::filesystem::path& path,
-                [[maybe_unused]] const io::IsochroneMaskOptions& options) {
+std::unique_ptr<CatchmentSource> open_catchments(const Context& context, const Tile& tile,
+                                                 const std::filesystem::path& path,
+                                                 const io::IsochroneMaskOptions& options,
+                                                 [[maybe_unused]] LastTravel& last) {
     const io::Specimen specimen = specimen_of_input(path);
     if (io::holds_numpy_array(specimen)) {
+        require(!options.minutes, path.string(),
+                ": holds lists, and --minutes is for streets or friction");
         return open_lists(context, tile, path);
     }
     if constexpr (features::gdal) {
-        return is_tiff(specimen) ? open_stored_masks(context, tile, path)
-                                 : open_polygons(context, tile, path, options);
+        return options.minutes     ? open_travel(context, tile, path, options, last)
+               : is_tiff(specimen) ? open_stored_masks(context, tile, path)
+                                   : open_polygons(context, tile, path, options);
     } else {
         features::throw_missing("gdal", path.string());
     }
@@ -31,9 +35,9 @@ open_catchments(const Context& context, const Tile& tile, const std::filesystem:
 } // namespace
 
 MaskStrips::MaskStrips(const Context& context, const Tile& tile, const std::filesystem::path& path,
-                       io::IsochroneMaskOptions options, bool fixed)
+                       io::IsochroneMaskOptions options, LastTravel& last, bool fixed)
     : context_(context), tile_(tile), path_(path), options_(std::move(options)),
-      source_(open_catchments(context, tile, path, options_)), size_(source_->size()) {
+      source_(open_catchments(context, tile, path, options_, last)), size_(source_->size()) {
     if (size_ && options_.size.value_or(*size_) != *size_) {
         throw FileError(path.string(), concat("holds masks for a window size of ", *size_, ", not ",
                                               *options_.size));

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <mutex>
 
 #include <powertrain/io/isochrone.hpp>
 
@@ -23,7 +24,16 @@ struct MaskPass {
     std::function<void(std::size_t pivot)> on_complete;
 };
 
-/// A file of lists, masks or polygons.
+class TravelMap;
+
+/// The tiles of a batch mostly share one network, which is read once.
+struct LastTravel {
+    std::mutex mutex;
+    std::filesystem::path path;
+    std::shared_ptr<const TravelMap> map;
+};
+
+/// A file of lists, masks, polygons, streets or friction.
 class CatchmentSource {
 public:
     CatchmentSource() = default;
@@ -49,6 +59,10 @@ std::unique_ptr<CatchmentSource> open_stored_masks(const Context& context, const
 std::unique_ptr<CatchmentSource> open_polygons(const Context& context, const Tile& tile,
                                                const std::filesystem::path& path,
                                                const io::IsochroneMaskOptions& options);
+std::unique_ptr<CatchmentSource> open_travel(const Context& context, const Tile& tile,
+                                             const std::filesystem::path& path,
+                                             const io::IsochroneMaskOptions& options,
+                                             LastTravel& last);
 
 /// Turns a tile's catchments into masks, in as few strips of rows as memory allows.
 class MaskStrips {
@@ -67,7 +81,7 @@ public:
     /// Unless the options give a size, the window grows to hold every catchment. If `fixed`,
     /// it stays at default_size.
     MaskStrips(const Context& context, const Tile& tile, const std::filesystem::path& path,
-               io::IsochroneMaskOptions options, bool fixed = false);
+               io::IsochroneMaskOptions options, LastTravel& last, bool fixed = false);
 
     /// Warns of dropped cells.
     io::IsochroneReport run(const Listener& listener);

@@ -66,7 +66,8 @@ fs::path comparable_path(const fs::path& path) {
 std::vector<IsochroneTile> find_isochrone_tiles(const fs::path& rasters, const fs::path& catchments,
                                                 const fs::path& outputs, const fs::path& previews) {
     const TilePattern raster(rasters);
-    const TilePattern catchment(catchments);
+    const bool shared = catchments.string().find("{}") == std::string::npos;
+    const TilePattern catchment(shared ? rasters : catchments);
     const TilePattern output(outputs);
     const std::optional<TilePattern> preview =
         previews.empty() ? std::nullopt : std::optional(TilePattern(previews));
@@ -81,8 +82,8 @@ std::vector<IsochroneTile> find_isochrone_tiles(const fs::path& rasters, const f
     std::set<fs::path> inputs_in_use;
     for (const auto& [key, name] : names) {
         const IsochroneTile& tile = tiles.emplace_back(
-            IsochroneTile{name, raster.path(name), catchment.path(name), output.path(name),
-                          preview ? preview->path(name) : fs::path()});
+            IsochroneTile{name, raster.path(name), shared ? catchments : catchment.path(name),
+                          output.path(name), preview ? preview->path(name) : fs::path()});
         written.insert(comparable_path(tile.output));
         if (std::error_code ignored;
             fs::exists(tile.raster, ignored) && fs::exists(tile.catchments, ignored)) {

@@ -14,7 +14,16 @@ core_sources += files(
 
 if features['gdal']
   core_sources += files(
+    'gdal/access/access_output.cpp',
+    'gdal/access/accessibility.cpp',
+    'gdal/access/point_files.cpp',
+    'gdal/access/street_files.cpp',
+    'gdal/access/travel_map.cpp',
+    'gdal/access/travel_source.cpp',
+    'gdal/access/trip_jobs.cpp',
     'gdal/polygon_source.cpp',
     'gdal/stored_masks.cpp',
   )
+else
+  core_sources += files('no_travel.cpp')
 endif

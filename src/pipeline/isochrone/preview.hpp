@@ -1,11 +1,20 @@
 #pragma once
 
+#include <filesystem>
+#include <string>
+#include <vector>
+
 #include <powertrain/host_array.hpp>
 
 namespace powertrain::isochrone {
 
-/// Colours f32 (H, W) as RGBA, from dark blue at the 2nd percentile to yellow at the 98th. NaN is
-/// clear. A small raster is enlarged by a whole factor.
-HostArray colour_map(const HostView& band);
+/// What can be checked before the work. An empty path asks for no preview.
+void check_preview(const std::filesystem::path& path, const std::string& band);
+
+/// `wanted` is a name, a number from 1, or empty for the first.
+std::size_t band_to_preview(const std::vector<std::string>& names, const std::string& wanted);
+
+void write_preview(const std::filesystem::path& path, const HostView& band,
+                   const std::string& title);
 
 } // namespace powertrain::isochrone

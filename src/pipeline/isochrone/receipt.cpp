@@ -7,6 +7,7 @@
 #include "io/inflater.hpp"
 #include "io/npz_stream.hpp"
 #include "isochrone/smooth.hpp"
+#include "pipeline/isochrone/tile.hpp"
 #include "support/arithmetic.hpp"
 #include "support/features.hpp"
 #include "support/fingerprint.hpp"
@@ -33,16 +34,6 @@ std::string checksum_of(const fs::path& path) {
     });
     return concat(file.size(), ':',
                   fingerprint({reinterpret_cast<const char*>(sums.data()), 4 * sums.size()}));
-}
-
-std::vector<fs::path> files_behind(const fs::path& path) {
-    std::vector<fs::path> files;
-    if constexpr (features::gdal) {
-        if (!io::holds_numpy_array(io::specimen_of(path)) && io::gdal::is_available()) {
-            files = io::gdal::files_of_dataset(path);
-        }
-    }
-    return files.empty() ? std::vector{path} : files;
 }
 
 std::string with_outputs(const io::IsochroneTile& tile, const std::string& sources) {
@@ -73,11 +64,27 @@ template <class... Values> std::string settings_text(const Values&... values) {
 
 } // namespace
 
+std::vector<fs::path> files_behind(const fs::path& path) {
+    std::vector<fs::path> files;
+    [[maybe_unused]] const io::Specimen specimen = specimen_of_input(path);
+    if constexpr (features::gdal) {
+        if (!io::holds_numpy_array(specimen) && io::gdal::is_available()) {
+            files = io::gdal::files_of_dataset(path);
+        }
+    }
+    return files.empty() ? std::vector{path} : files;
+}
+
 Receipts::Receipts(const io::IsochroneOptions& options)
     : options_(settings_text(options.size, options.sigma, options.edge,
                              missing_rule({.edge = options.edge, .missing = options.missing}),
                              options.nodata, options.id_field, options.layer, options.preview_band,
-                             options.no_ids)) {
+                             options.no_ids, options.minutes)) {
+    const io::TravelOptions& travel = options.travel;
+    options_ += settings_text(travel.layer, travel.crs, travel.encoding, travel.mode, travel.speed,
+                              travel.time_field, travel.direction, travel.reverse, travel.max_snap,
+                              travel.min_piece, travel.units, travel.neighbours, travel.corners);
+    other_inputs_.assign(travel.nodes.empty() ? 0 : 1, travel.nodes);
     for (const std::string& name : options.names) {
         options_ += setting_text(name);
     }

@@ -4,10 +4,14 @@
 #include <map>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include <powertrain/io/isochrone.hpp>
 
 namespace powertrain::isochrone {
+
+/// The files on disk that reading this one reads, each of which is noted as an input.
+std::vector<std::filesystem::path> files_behind(const std::filesystem::path& path);
 
 /// A hidden file beside each output of a batch says what it was made from: the options, and a
 /// checksum of every file behind it and of the outputs themselves. Dates would not do, since

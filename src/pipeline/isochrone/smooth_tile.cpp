@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include <powertrain/io/picture.hpp>
-
 #include "io/named_table.hpp"
 #include "isochrone/masks.hpp"
 #include "isochrone/smooth.hpp"
@@ -14,7 +12,6 @@
 #include "pipeline/isochrone/results.hpp"
 #include "pipeline/isochrone/table_writer.hpp"
 #include "support/features.hpp"
-#include "support/input_file.hpp"
 #include "support/require.hpp"
 
 namespace powertrain::isochrone {
@@ -47,16 +44,12 @@ std::vector<std::string> column_names(std::vector<std::string> names, Edge edge)
     return names;
 }
 
-std::size_t find_band(const std::vector<std::string>& names, const std::string& wanted) {
-    const auto named = std::find(names.begin(), names.end(), wanted);
-    if (named != names.end()) {
-        return named - names.begin();
-    }
-    const long long number = wanted.empty() ? 1 : parse_integer(wanted).value_or(0);
-    require(number >= 1 && number <= std::ssize(names), "isochrone: there is no band '", wanted,
-            "' to preview; give a number from 1 to ", names.size(), " or one of ",
-            join(names, ", "));
-    return static_cast<std::size_t>(number - 1);
+std::string preview_title(const Tile& tile, const std::string& name, std::size_t band) {
+    // The results keep the band's scale, so they are in its unit only without one.
+    const io::RasterBand own =
+        band < tile.metadata.bands.size() ? tile.metadata.bands[band] : io::RasterBand{};
+    const bool in_unit = !own.unit.empty() && own.scale == 1 && own.offset == 0;
+    return concat(name, in_unit ? concat(" (", own.unit, ')') : "", ": mean in the catchment");
 }
 
 io::RasterMetadata map_metadata(const Tile& tile, const std::vector<std::string>& names) {
@@ -80,34 +73,28 @@ void check_request(const std::filesystem::path& output, const io::IsochroneOptio
     require_sigma(options.sigma);
     require(names_tiff(output) || names_npy(output) || io::names_csv(output), output.string(),
             ": the output must end in .csv, .npy or .tif");
-    require(options.preview.empty() || extension_of(options.preview) == ".png",
-            options.preview.string(), ": the preview must end in .png");
-    require(options.preview_band.empty() || !options.preview.empty(),
-            "isochrone: a band to preview is given, but no file for the preview");
     if (names_tiff(output) && !features::gdal) {
         features::throw_missing("gdal", output.string());
     }
 }
 
-} // namespace powertrain::isochrone
-
-namespace powertrain::io {
-
-IsochroneReport smooth_isochrones(const Context& context, const std::filesystem::path& raster,
-                                  const std::filesystem::path& catchments,
-                                  const std::filesystem::path& output,
-                                  const IsochroneOptions& options) {
-    using namespace isochrone;
+io::IsochroneReport smooth_tile(const Context& context, const io::IsochroneTile& files,
+                                const io::IsochroneOptions& options, LastTravel& travel) {
+    using namespace io;
+    const std::filesystem::path& raster = files.raster;
+    const std::filesystem::path& output = files.output;
     const JobFiles job(options.overwrite);
     check_request(output, options);
+    check_preview(files.preview, options.preview_band);
     const Tile tile = read_tile(context, raster, options.nodata, options.no_ids);
     const std::vector<std::string> names = given_names(tile, options);
     const std::size_t shown_band =
-        find_band(column_names(names, options.edge), options.preview_band);
-    MaskStrips strips(context, tile, catchments,
+        band_to_preview(column_names(names, options.edge), options.preview_band);
+    MaskStrips strips(context, tile, files.catchments,
                       {options.size, options.nodata, options.id_field, options.layer,
-                       options.memory, options.progress},
-                      options.edge == Edge::legacy);
+                       options.memory, options.progress, options.no_ids, options.overwrite,
+                       options.minutes, options.travel},
+                      travel, options.edge == Edge::legacy);
     TileResults results(context, tile, {options.sigma, options.edge, options.missing});
 
     // Opening the outputs now finds a path that cannot be written before the long part.
@@ -120,9 +107,6 @@ IsochroneReport smooth_isochrones(const Context& context, const std::filesystem:
     } else {
         blaming(raster, [&] { require_table_rows(tile.grid, names_npy(output)); });
         table.emplace(output, tile.grid, results.by_band(), column_names(names, options.edge));
-    }
-    if (!options.preview.empty()) {
-        const OutputFile trial(options.preview);
     }
 
     const IsochroneReport report = strips.run(
@@ -137,8 +121,10 @@ IsochroneReport smooth_isochrones(const Context& context, const std::filesystem:
     if (table) {
         table->finish();
     }
-    if (!options.preview.empty()) {
-        write_picture(options.preview, colour_map(results.by_cell().select(2, shown_band)));
+    if (!files.preview.empty()) {
+        write_preview(
+            files.preview, results.by_cell().select(2, shown_band),
+            preview_title(tile, column_names(names, options.edge)[shown_band], shown_band));
     }
     if (table) {
         table->commit();
@@ -149,4 +135,13 @@ IsochroneReport smooth_isochrones(const Context& context, const std::filesystem:
     return report;
 }
 
-} // namespace powertrain::io
+} // namespace powertrain::isochrone
+
+powertrain::io::IsochroneReport
+powertrain::io::smooth_isochrones(const Context& context, const std::filesystem::path& raster,
+                                  const std::filesystem::path& catchments,
+                                  const std::filesystem::path& output,
+                                  const IsochroneOptions& options) {
+    isochrone::LastTravel travel;
+    return smooth_tile(context, {"", raster, catchments, output, options.preview}, options, travel);
+}

@@ -16,7 +16,8 @@ IsochroneReport store_isochrone_masks([[maybe_unused]] const Context& context,
     require(names_tiff(output), output.string(), ": masks are stored as .tif");
     if constexpr (features::gdal) {
         const Tile tile = read_tile(context, raster, options.nodata, options.no_ids);
-        MaskStrips strips(context, tile, catchments, options);
+        LastTravel travel;
+        MaskStrips strips(context, tile, catchments, options, travel);
         return write_stored_masks(tile, strips, output);
     } else {
         features::throw_missing("gdal", output.string());

@@ -26,7 +26,34 @@ ForeignContent other_than_table(bool csv) {
                : io::other_than(io::npy_format());
 }
 
+void write_blocks(OutputFile& file, std::size_t begin, std::size_t end, std::size_t block_rows,
+                  FunctionRef<std::string(std::size_t begin, std::size_t end)> format) {
+    std::vector<std::string> blocks(4 * host_threads());
+    for (; begin < end; begin += blocks.size() * block_rows) {
+        const std::size_t count = std::min(blocks.size(), ceil_div(end - begin, block_rows));
+        parallel_for(count, [&](std::size_t block) {
+            const std::size_t first = begin + block * block_rows;
+            blocks[block] = format(first, std::min(first + block_rows, end));
+        });
+        for (std::size_t block = 0; block < count; ++block) {
+            file.write(blocks[block]);
+        }
+    }
+}
+
 } // namespace
+
+void write_lines(OutputFile& file, std::size_t count,
+                 FunctionRef<void(std::size_t line, std::string& text)> format) {
+    write_blocks(file, 0, count, 8192, [&](std::size_t begin, std::size_t end) {
+        std::string text;
+        for (std::size_t line = begin; line < end; ++line) {
+            format(line, text);
+            text += '\n';
+        }
+        return text;
+    });
+}
 
 bool names_npy(const std::filesystem::path& output) {
     return io::find_output_format(output, io::Role::image) == &io::npy_format();
@@ -63,18 +90,8 @@ void TableWriter::finish() {
 }
 
 void TableWriter::write_rows(std::size_t begin, std::size_t end) {
-    const std::size_t block_rows = ceil_div(values_per_block, results_.extent(0) + 1);
-    std::vector<std::string> blocks(4 * host_threads());
-    for (; begin < end; begin += blocks.size() * block_rows) {
-        const std::size_t count = std::min(blocks.size(), ceil_div(end - begin, block_rows));
-        parallel_for(count, [&](std::size_t block) {
-            const std::size_t first = begin + block * block_rows;
-            blocks[block] = format_rows(first, std::min(first + block_rows, end));
-        });
-        for (std::size_t block = 0; block < count; ++block) {
-            file_.write(blocks[block]);
-        }
-    }
+    write_blocks(file_, begin, end, ceil_div(values_per_block, results_.extent(0) + 1),
+                 [this](std::size_t first, std::size_t last) { return format_rows(first, last); });
 }
 
 std::string TableWriter::format_rows(std::size_t begin, std::size_t end) const {

@@ -15,6 +15,10 @@ namespace powertrain::isochrone {
 
 bool names_npy(const std::filesystem::path& output);
 
+/// Has `format` append each line, without its ending, on all cores, and writes them in order.
+void write_lines(OutputFile& file, std::size_t count,
+                 FunctionRef<void(std::size_t line, std::string& text)> format);
+
 /// Writes the table as .npy or .csv from the top down, in the background.
 class TableWriter {
 public:

@@ -192,7 +192,23 @@ train_gestures: Callable[..., io.TrainGesturesReport]
 classify_gestures: Callable[..., io.ClassifyGesturesReport]
 spot_gestures: Callable[..., io.SpotGesturesReport]
 
+# access.cpp
+make_network: Callable[..., Handle]
+make_friction: Callable[..., Handle]
+access: Callable[..., NDArray]
+band_names: Callable[..., list[str]]
+travel_times: Callable[..., NDArray]
+draw_map: Callable[..., NDArray]
+map_accessibility: Callable[..., io.AccessibilityReport]
+open_accessibility: Callable[..., Handle]
+accessibility_report: Callable[..., io.AccessibilityReport]
+accessibility_rows: Callable[..., NDArray]
+write_accessibility: Callable[..., None]
+write_isochrones: Callable[..., None]
+write_travel_times: Callable[..., None]
+
 # isochrone.cpp
+masks_from_travel: Callable[..., Handle]
 make_grid_index: Callable[..., Handle]
 pivots: Callable[..., NDArray]
 pivot_cells: Callable[..., NDArray]

@@ -1,7 +1,8 @@
-"""Gaussian means over a catchment that differs from cell to cell.
+"""What can be reached from each place: accessibility, and means over each cell's catchment.
 
-Catchments, given as lists of cell ids or as polygons, first become masks; smoothing then needs
-only those. Masks are uint32 (H, W, K, ceil(K / 32)) for a window of K x K cells.
+`access` and `travel_times` search a Network or a Friction. For `smooth`, catchments first become
+masks, uint32 (H, W, K, ceil(K / 32)) for a window of K x K cells: from lists of cell ids, from
+polygons or from a search.
 """
 
 from collections.abc import Mapping, Sequence
@@ -10,12 +11,53 @@ from typing import Any, Literal, TypeAlias, TypedDict, Unpack
 from numpy.typing import ArrayLike
 
 from . import _native
+from ._access import (
+    AccessOptions,
+    Friction,
+    FrictionOptions,
+    Network,
+    NetworkOptions,
+    TripOptions,
+    access,
+    band_names,
+    draw_map,
+    gdal_order,
+    travel_times,
+)
 from ._array import Array
 from ._context import Context
 from ._host import host_array
 from ._operation import Out, choose_context, on_device, run, sink_of, source_of
 from ._records import record
 from ._types import NDArray, Shape
+
+__all__ = [
+    "AccessOptions",
+    "Catchments",
+    "DropCounter",
+    "Dropped",
+    "Friction",
+    "FrictionOptions",
+    "Grid",
+    "MaskOptions",
+    "MeanOptions",
+    "Network",
+    "NetworkOptions",
+    "SmoothOptions",
+    "TripOptions",
+    "access",
+    "add_lists",
+    "add_polygons",
+    "band_names",
+    "draw_map",
+    "masks_from_lists",
+    "masks_from_polygons",
+    "masks_from_travel",
+    "masks_shape",
+    "smooth",
+    "to_table",
+    "travel_times",
+]
 
 Catchments: TypeAlias = Mapping[int, Any]
 """For each pivot a Polygon or MultiPolygon, from Shapely or as GeoJSON, or a list of polygons,
@@ -167,6 +209,23 @@ def add_polygons(
     """Adds catchments to masks that began as 0."""
     pairs = [(pivot, _polygons(shape)) for pivot, shape in catchments.items()]
     _native.add_polygons(grid.context, grid, pairs, masks, **options)
+
+
+def masks_from_travel(
+    travel: Network | Friction,
+    shape: Shape,
+    geotransform: Sequence[float],
+    minutes: float,
+    **options: Unpack[MaskOptions],
+) -> Array:
+    """Masks of the cells whose centres each cell of a raster reaches within `minutes`.
+
+    Args:
+        shape, geotransform: The raster's (H, W) and its place, in the coordinates of `travel`.
+        size, counter, first_row: As for `masks_from_lists`, but K may be less than 31.
+    """
+    handle = _native.masks_from_travel(travel, shape, gdal_order(geotransform), minutes, **options)
+    return Array(travel.context, handle)
 
 
 def smooth(

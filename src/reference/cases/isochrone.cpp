@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <memory>
 
-#include "reference/cases/case.hpp"
 #include "reference/compare.hpp"
 #include "support/require.hpp"
 
@@ -225,7 +224,8 @@ std::vector<Case> isochrone_cases() {
         return smoothing_trial(setting.context, stars);
     };
     return {{.operation = "isochrone", .to_test = smoothing_tests(), .to_time = timed_smoothings()},
-            {.operation = "isochrone", .to_test = {{"polygons", polygons}}}};
+            {.operation = "isochrone", .to_test = {{"polygons", polygons}}},
+            access_case()};
 }
 
 } // namespace powertrain::reference

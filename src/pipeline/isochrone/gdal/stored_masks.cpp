@@ -64,7 +64,7 @@ private:
 
     void read_tags() {
         require(!tag(version_tag).empty(), "is not a file of masks: it has no ", version_tag,
-                " tag");
+                " tag; for a friction raster, give --minutes");
         require(parse_integer(tag(version_tag)) == masks_version, "holds masks of format version ",
                 tag(version_tag), ", but this program reads version ", masks_version);
         size_ = count(size_tag);

@@ -4,6 +4,7 @@ Results equal those of one process, and a task that dies with its worker runs ag
 Functions that take `client` default to the current one; the others return lazy Dask arrays.
 """
 
+from ._access import map_accessibility
 from ._arrays import downsample, map_blocks, pyramid, write_npy
 from ._scans import reconstruct_slices
 from ._search import score, train
@@ -12,6 +13,7 @@ from ._workers import worker_context
 
 __all__ = [
     "downsample",
+    "map_accessibility",
     "map_blocks",
     "pyramid",
     "reconstruct_slices",

@@ -31,6 +31,8 @@ def smooth_isochrone_tiles(
     on_tile, progress, previews = (
         keywords.pop(name, None) for name in ("on_tile", "progress", "preview")
     )
+    if keywords.get("nodes"):
+        keywords["nodes"] = os.path.abspath(keywords["nodes"])
     patterns = [os.path.abspath(path) for path in (rasters, catchments, outputs, previews) if path]
     tiles = io.find_isochrone_tiles(*patterns)
     outcomes: dict[str, io.IsochroneTileOutcome] = {}

@@ -4,6 +4,19 @@ Jobs take the keywords of their operation, and most also `memory`, the bytes for
 `progress`, a function of (done, total) that cancels the job by raising. So does Ctrl-C.
 """
 
+from ._access import (
+    Accessibility,
+    AccessibilityOptions,
+    AccessibilityReport,
+    MapGridOptions,
+    OutlineOptions,
+    TravelOptions,
+    TravelTimeOptions,
+    map_accessibility,
+    write_accessibility,
+    write_isochrones,
+    write_travel_times,
+)
 from ._gestures import (
     ClassifyGesturesOptions,
     ClassifyGesturesReport,
@@ -100,6 +113,9 @@ from ._scans import (
 from ._writing import WriteOptions
 
 __all__ = [
+    "Accessibility",
+    "AccessibilityOptions",
+    "AccessibilityReport",
     "AxisSheetOptions",
     "BuildPyramidOptions",
     "BuildSinogramsOptions",
@@ -115,7 +131,9 @@ __all__ = [
     "IsochroneStudyOptions",
     "IsochroneTile",
     "IsochroneTileOutcome",
+    "MapGridOptions",
     "NormalizeSinogramsOptions",
+    "OutlineOptions",
     "PictureBatch",
     "PictureOptions",
     "Raster",
@@ -140,6 +158,8 @@ __all__ = [
     "TrainGesturesOptions",
     "TrainGesturesReport",
     "TransformRasterOptions",
+    "TravelOptions",
+    "TravelTimeOptions",
     "WeightSinogramsOptions",
     "WriteOptions",
     "build_pyramid",
@@ -152,6 +172,7 @@ __all__ = [
     "is_finished",
     "list_pictures",
     "load_pictures",
+    "map_accessibility",
     "model_from_json",
     "model_to_json",
     "normalize_sinograms",
@@ -179,9 +200,12 @@ __all__ = [
     "train_gestures",
     "transform_raster",
     "weight_sinograms",
+    "write_accessibility",
     "write_axis_sheet",
+    "write_isochrones",
     "write_model",
     "write_npy",
     "write_picture",
     "write_raster",
+    "write_travel_times",
 ]

@@ -11,6 +11,7 @@ from .._operation import choose_context
 from .._records import record
 from .._types import JobOptions, StrPath
 from ..isochrone import Dropped, MeanOptions
+from ._access import TravelOptions
 from ._writing import WriteOptions
 
 
@@ -48,11 +49,11 @@ class IsochroneTileOutcome:
     seconds: float = 0
 
 
-class IsochroneMaskOptions(JobOptions, WriteOptions, total=False):
+class IsochroneMaskOptions(JobOptions, WriteOptions, TravelOptions, total=False):
     size: int | None
     nodata: float | None
     id_field: str
-    layer: str
+    minutes: float | None
     no_ids: bool
 
 
@@ -85,6 +86,8 @@ def smooth_isochrones(
         catchments: Lists (.npy, .npz), stored masks (.tif), or polygons that GDAL reads.
         output: A .npy or .csv file for the table, or a .tif file for B bands.
         size: The window's side in cells. By default it holds every catchment.
+        minutes: Searches the catchments, which are then streets or friction as for
+            `map_accessibility`.
         no_ids: All bands are data, and every cell is a pivot, numbered row by row.
         sigma, edge, missing, nodata: As for `isochrone.smooth`.
         names: One for each data band.
