@@ -101,6 +101,14 @@ def exchange_with_fake_cuda():
         view(wanted)[...] = view(image)
         powertrain.downsample(view(image).repeat(2, 0).repeat(2, 1), out=Elsewhere(view(whole)))
         assert_same(whole, wanted)
+    pictures = [image, image[5:]]
+    assert_same(
+        powertrain.resize_batch([Elsewhere(picture) for picture in pictures], 4),
+        powertrain.resize_batch(pictures, 4),
+    )
+    assert_same(
+        powertrain.resize_batch(Elsewhere(image[None]), 4), powertrain.resize_batch([image], 4)
+    )
     before = context.memory_usage().allocations
     for _ in range(5):
         powertrain.downsample(Elsewhere(image)).__dlpack__()
@@ -162,7 +170,7 @@ def test_cuda_and_the_library_see_each_other_s_writes(torch, context):
         tensor += 1
     assert_same(array[1:], np.ones((63, 64), np.float32))
     array.fill(5)
-    assert float(tensor.mean()) == 5
+    assert bool((tensor == 5).all())
     wrapped = context.wrap(array.buffer, (4,), np.float32)
     assert torch.from_dlpack(wrapped).tolist() == [5] * 4
 

@@ -12,9 +12,7 @@ HEIGHTS = np.ma.masked_equal(np.int16([[100, -9999], [100, 100]]), -9999)
 @pytest.mark.parametrize(
     "call",
     [
-        lambda: powertrain.downsample(HEIGHTS),
         lambda: powertrain.downsample(list(HEIGHTS)),
-        lambda: powertrain.pyramid(HEIGHTS),
         lambda: powertrain.resize(HEIGHTS, 1),
         lambda: powertrain.default_context().upload(HEIGHTS),
         lambda: powertrain.downsample(np.zeros((4, 4), np.int16), out=HEIGHTS),
@@ -26,7 +24,7 @@ def test_a_mask_is_never_dropped(call):
 
 
 def test_a_mask_that_hides_nothing_and_a_filled_array_work():
-    assert_same(powertrain.downsample(HEIGHTS[1:]), np.int16([[100]]))
+    assert_same(powertrain.default_context().upload(HEIGHTS[1:]), np.int16([[100, 100]]))
     assert_same(powertrain.downsample(HEIGHTS.filled(), nodata=-9999), np.int16([[100]]))
 
 

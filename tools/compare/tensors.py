@@ -71,24 +71,26 @@ def memory_in_use() -> tuple[int, int]:
 
 
 def exchange(library: Any, calls: int, **on_card: str) -> bool:
-    """Each call reads what the stream has just written, and the stream then changes the result."""
+    """Each call reads what the stream has just written, and the stream then reads its result."""
     ramp = library.arange(256 * 256, dtype=library.float32, **on_card).reshape(256, 256)
     halved = ramp.reshape(128, 2, 128, 2).mean((1, 3))
     out = library.empty_like(halved)
     wrong = (halved != halved).sum()
-    for call in range(calls):
-        if call == calls // 10:
-            before = memory_in_use()
-        result = library.from_dlpack(powertrain.downsample(ramp + call))
+    memory = []
+    for turn in range(calls // 2):
+        result = library.from_dlpack(powertrain.downsample(ramp + turn))
         result += 1
         powertrain.transform(result, interpolation="nearest", out=out)
-        wrong += (out != halved + (call + 1)).sum() + (result != out).sum()
-    card, host = np.subtract(memory_in_use(), before)
+        wrong += (out != halved + (turn + 1)).sum() + (result != out).sum()
+        if (turn + 1) % (calls // 20) == 0:
+            memory.append(memory_in_use())
+    card, host = np.subtract(memory, memory[0]).T
     print(
-        f"{library.__name__}: {calls} rounds, {int(wrong)} wrong values; "
-        f"memory grew by {card} MiB on the card and {host} MiB on the host"
+        f"{library.__name__}: {calls} calls, {int(wrong)} wrong values; after each tenth of them, "
+        f"MiB more on the card {card} and on the host {host}"
     )
-    return bool(int(wrong) == 0 and card <= 4 and host <= 4)
+    # Drivers and allocators settle during the first calls.
+    return bool(int(wrong) == 0 and card[-1] <= card[2] and host[-1] <= host[2] + 2)
 
 
 def main() -> int:

@@ -52,7 +52,7 @@ class CudaTensor:
         self.written = written
         if is_tensor(tensor) and not written:
             tensor = tensor.detach()
-        stored, strides = self._borrow(tensor)
+        stored, backwards = self._borrow(tensor)
         if not written:
             name = stored.name if stored else str(tensor.dtype).removeprefix("torch.")
             if not stored and name not in ("bool", "bfloat16"):
@@ -60,17 +60,21 @@ class CudaTensor:
             wanted = working_type(np.dtype("float32" if name == "bfloat16" else name), types)
             if wanted.name != name:
                 stored, _ = self._borrow(_converted(tensor, name, wanted))
-            elif min(strides) < 0:
+            elif backwards:
                 self._borrow(tensor.copy())
+        elif backwards:
+            raise ValueError("out: a CUDA tensor's strides cannot be negative")
         if stored is None:
             raise ValueError(f"out: no result has the type {tensor.dtype}")
         self.dtype: np.dtype[Any] = stored
         self.ndim = len(self.shape)
 
-    def _borrow(self, tensor: Any) -> tuple[np.dtype[Any] | None, Sequence[int]]:
+    def _borrow(self, tensor: Any) -> tuple[np.dtype[Any] | None, bool]:
+        """Gives its type, and whether an axis runs backwards."""
         capsule = tensor.__dlpack__(stream=_DEFAULT_STREAM)
         self._tensor, dtype, self.shape, strides = _native.borrow(capsule)
-        return dtype, strides
+        # CuPy divides a negative stride by the element's size as if it had no sign.
+        return dtype, not all(0 <= stride < 2**59 for stride in strides)
 
     def read(self, context: "Context") -> _native.Handle:
         return _native.from_cuda(context, self._tensor)

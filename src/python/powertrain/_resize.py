@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike, DTypeLike
 from . import _native
 from ._array import Array
 from ._context import Context
+from ._dlpack import is_on_cuda
 from ._errors import OutOfMemory
 from ._host import host_array
-from ._operation import Out, choose_context, sink_of, source_of
+from ._operation import Out, choose_context, on_device, sink_of, source_of
 from ._records import record
 from ._types import NDArray, Shape, Size, StrPath
 
@@ -197,7 +198,9 @@ def upload_pictures(
     return [Array(context, handle) for handle in _native.upload_pictures(context, on_host)]
 
 
-def _listed(pictures: Iterable[Picture]) -> list[Picture]:
+def _listed(pictures: Any, context: Context | None = None, out: object = None) -> list[Picture]:
+    if is_on_cuda(pictures):  # One copy and one launch, where each slice would take its own.
+        pictures = on_device(choose_context(context, out), pictures, PIXELS)
     if isinstance(pictures, bytes | bytearray):
         raise TypeError("expected a list of pictures, got the bytes of one")
     return list(pictures)
@@ -216,7 +219,9 @@ def resize_batch(
     Without `size`, results are padded right and below to the largest, with 0 after normalising.
     """
     forms = _native.resize_batch_shape, _native.resize_batch, _native.resize_batch_into
-    return _apply(forms, context, _listed(pictures), [], out, _keywords(size, options))
+    return _apply(
+        forms, context, _listed(pictures, context, out), [], out, _keywords(size, options)
+    )
 
 
 def resize_batch_shape(
@@ -255,7 +260,7 @@ def resize_boxes(
     """
     forms = _native.resize_boxes_shape, _native.resize_boxes, _native.resize_boxes_into
     keywords = _keywords(size, options)
-    return _apply(forms, context, _listed(frames), [_box_table(boxes)], out, keywords)
+    return _apply(forms, context, _listed(frames, context, out), [_box_table(boxes)], out, keywords)
 
 
 def resize_boxes_shape(
