@@ -6,6 +6,7 @@ test_sources = files(
   'imaging/raster_large_test.cpp',
   'imaging/resize_files_test.cpp',
   'imaging/resize_large_test.cpp',
+  'imaging/resize_pictures_test.cpp',
   'imaging/resize_test.cpp',
   'imaging/transform_test.cpp',
   'interop/clhpp_test.cpp',

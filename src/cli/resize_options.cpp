@@ -35,10 +35,11 @@ std::vector<std::size_t> parse_counts(const std::string& text, std::size_t wante
 }
 
 /// They are parsed first, so that every other flag overrides them.
-void add_presets(Command command, ResizeOptions& options) {
+void add_presets(Command command, ResizeOptions& options, bool& rgb8) {
     command.parsed(
         "--model", "PATH",
-        [&options](const std::string& path) {
+        [&options, &rgb8](const std::string& path) {
+            rgb8 = true;
             try {
                 options = io::model_preset(path);
             } catch (const InvalidArgument& problem) {
@@ -193,8 +194,9 @@ void add_value_flags(Command command, ResizeOptions& options) {
 
 } // namespace
 
-std::function<void()> add_resize_options(Command command, ResizeOptions& options) {
-    add_presets(command, options);
+std::function<void()> add_resize_options(Command command, ResizeOptions& options, bool& rgb8) {
+    add_presets(command, options, rgb8);
+    command.flag("--rgb8", rgb8, "Read every picture as 8-bit RGB, with alpha laid on white");
     const auto complete_size = add_size_flags(command, options);
     const auto complete_letterbox = add_letterbox_flags(command, options);
     add_filter_flags(command, options);

@@ -13,7 +13,6 @@ core_sources += files(
   'npz_stream.cpp',
   'picture_codec.cpp',
   'picture_formats.cpp',
-  'picture_list.cpp',
   'picture_reader.cpp',
   'picture_writer.cpp',
   'pixel_format.cpp',

@@ -64,12 +64,7 @@ StoredArray open_picture_array(const std::filesystem::path& path, const OpenOpti
         return std::move(*map);
     }
     StoredArray array{.reader = open_picture(path)};
-    const std::size_t channels = pixel_format_of(array.reader).channels;
-    array.metadata.bands = {{.colour = "Gray"}};
-    if (channels >= 3) {
-        array.metadata.bands = {{.colour = "Red"}, {.colour = "Green"}, {.colour = "Blue"}};
-    }
-    array.metadata.bands.resize(channels, {.colour = "Alpha"});
+    array.metadata.bands = picture_bands(pixel_format_of(array.reader).channels);
     return array;
 }
 
@@ -79,7 +74,14 @@ NewArray create_picture_array(const std::filesystem::path& path, const ArrayLayo
     check_picture_shape(format, path.string(), layout.shape());
     const auto file = std::make_shared<OutputFile>(path, other_than(format));
     const HostArray pixels(layout.dtype(), layout.shape());
-    return {.writer = pixels, .commit = [=, &format, palette = options.metadata.palette] {
+    return {.writer = pixels,
+            .commit = [=, &format, palette = options.metadata.palette,
+                       nodata = options.metadata.nodata] {
+                if (nodata && pixels.dtype() == DType::f32) {
+                    // It is black, and has no say in the scale.
+                    const std::span<float> values = pixels.values<float>();
+                    std::replace(values.begin(), values.end(), static_cast<float>(*nodata), 0.0F);
+                }
                 file->write(encode_picture(
                     format, path.string(),
                     palette.empty() ? pixels : expand_palette(pixels, palette).read_all()));
@@ -141,6 +143,34 @@ std::span<const Format> picture_formats() {
 
 bool is_picture_format(const Format& format) {
     return format.open == open_picture_array;
+}
+
+std::vector<RasterBand> picture_bands(std::size_t channels) {
+    std::vector<RasterBand> bands{{.colour = "Gray"}};
+    if (channels >= 3) {
+        bands = {{.colour = "Red"}, {.colour = "Green"}, {.colour = "Blue"}};
+    }
+    bands.resize(channels, {.colour = "Alpha"});
+    return bands;
+}
+
+FileHint hint_of_name(const std::filesystem::path& path) {
+    const std::string suffix = extension_of(path) + ' ';
+    const auto is_among = [&](std::string_view suffixes) {
+        return suffix.size() > 2 && suffixes.find(suffix) != std::string_view::npos;
+    };
+    if (is_among(".png .jpg .jpeg .jpe .jfif .webp .gif .bmp .dib .tif .tiff .jp2 .j2k .pbm .pgm "
+                 ".ppm .pnm .tga .jxl .avif .heic .heif ")) {
+        return FileHint::picture;
+    }
+    if (is_among(".txt .lst ")) {
+        return FileHint::list;
+    }
+    // Labels, and the side files of rasters.
+    if (is_among(".csv .json .xml .yaml .yml .md .xmp .ovr .msk .aux .prj .wld .pgw .jgw .tfw ")) {
+        return FileHint::companion;
+    }
+    return suffix == ".npy " ? FileHint::array : FileHint::none;
 }
 
 const PictureKind& picture_kind(const Format& format, const std::string& name) {

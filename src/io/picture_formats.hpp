@@ -29,6 +29,13 @@ const PictureKind& picture_kind(const Format& format, const std::string& name);
 const Format& picture_format_of(PictureBytes& bytes);
 const Format& picture_format_for(const std::filesystem::path& output);
 
+/// The roles of so many channels in a picture file.
+std::vector<RasterBand> picture_bands(std::size_t channels);
+
+/// What a name suggests of a file in a folder of pictures, or given in place of one.
+enum class FileHint { none, picture, array, list, companion };
+FileHint hint_of_name(const std::filesystem::path& path);
+
 /// The upright pixels, decoded when they are read.
 Reader open_picture(const std::filesystem::path& path);
 

@@ -123,8 +123,11 @@ Reader late_reader(const std::string& name, std::optional<std::string_view> enco
 }
 
 Reader decoded_as(const Reader& picture, PixelFormat format, const PictureOptions& options) {
-    return in_format(picture, options.rgb8 ? PixelFormat{} : format,
-                     {pixel_format_of(picture).channels % 2 == 0, options.background});
+    format = options.rgb8 ? PixelFormat{} : format;
+    const float grey =
+        static_cast<float>(options.background) * (format.dtype == DType::u16 ? 257 : 1);
+    return in_format(picture, format,
+                     {pixel_format_of(picture).channels % 2 == 0, {grey, grey, grey}});
 }
 
 } // namespace

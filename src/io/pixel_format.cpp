@@ -60,9 +60,11 @@ void convert_pixels(const HostView& from, const MutableHostView& to, const Pixel
             target[colours] = alpha;
         } else if constexpr (std::is_integral_v<To>) {
             constexpr std::uint32_t opaque = std::numeric_limits<To>::max();
-            const std::uint32_t behind = meaning.background * (opaque / 255) * (opaque - alpha);
             for (std::size_t channel = 0; meaning.alpha && alpha != opaque && channel < colours;
                  ++channel) {
+                const std::uint32_t behind =
+                    (opaque - alpha) * static_cast<std::uint32_t>(std::clamp<float>(
+                                           meaning.background[channel], 0, opaque));
                 target[channel] = static_cast<To>(
                     (std::uint32_t{target[channel]} * alpha + behind + opaque / 2) / opaque);
             }

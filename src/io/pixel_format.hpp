@@ -29,8 +29,8 @@ Reader expand_palette(const Reader& indices,
 struct PixelMeaning {
     /// The last channel is alpha.
     bool alpha = false;
-    /// The grey, of 255, that shows through where alpha is dropped.
-    std::uint8_t background = 255;
+    /// What shows through where alpha is dropped, in the result's units. It is clamped to white.
+    std::array<float, 3> background{UINT16_MAX, UINT16_MAX, UINT16_MAX};
 };
 
 /// Between grey and RGB, grey is repeated. Other channels are dropped, and u16 becomes u8 by its

@@ -103,8 +103,9 @@ template <> struct Converter<GivenPicture> {
     }
 };
 
-POWERTRAIN_OPTIONS(io::ResizeFileOptions, resize, rgb8, memory, progress);
-POWERTRAIN_RECORD(io::ResizeReport, shape, inputs, placements);
+POWERTRAIN_OPTIONS(io::ResizeFileOptions, resize, rgb8, skip_bad, boxes, warps, border, format,
+                   encoding, write, memory, progress);
+POWERTRAIN_RECORD(io::ResizeReport, shape, inputs, placements, skipped);
 
 template <> struct Converter<io::PictureBatch> {
     static nb::object to(const io::PictureBatch& batch) {

@@ -8,6 +8,7 @@
 #include <powertrain/io/resize.hpp>
 
 #include "reference/resize.hpp"
+#include "runtime/driver.hpp"
 #include "support/input_file.hpp"
 #include "support/output_file.hpp"
 
@@ -89,23 +90,31 @@ TEST_SUITE("resize") {
         std::vector<std::size_t> done;
         io::ResizeFileOptions options{
             .resize = yolo_preset({32, 32}),
-            .memory = 50'000,
+            .memory = 20'000 * runtime::held_copies(context()),
             .progress = [&](std::size_t count, std::size_t) { done.push_back(count); }};
         options.resize.stride = 8;
         const Paths paths = io::list_pictures(folder.path());
-        const io::PictureBatch batch = io::load_pictures(context(), paths, options);
-        CHECK(batch_mismatch(batch.tensor.download(), arrays, yolo_preset({32, 32})) == "");
-        CHECK(batch.placements[1].left == 9);
+        const TempFolder results;
+        const io::ResizeReport report =
+            io::resize_files(context(), paths, results / "out.npy", options);
+        CHECK(batch_mismatch(io::read_npy(results / "out.npy"), arrays, yolo_preset({32, 32})) ==
+              "");
+        CHECK(report.placements[1].left == 9);
         CHECK(done.size() >= 3);
         CHECK(done.back() == 3);
 
         const HostArray frames = random_array(DType::u8, {7, 30, 40, 3}, 4);
         io::write_npy(folder / "frames.npy", frames);
-        io::resize_file(context(), folder / "frames.npy", folder / "frames.npy", options);
-        CHECK(mismatch(io::read_npy(folder / "frames.npy"),
+        CHECK(contains(error_of([&] {
+                           io::resize_file(context(), folder / "frames.npy", folder / "frames.npy",
+                                           options);
+                       }),
+                       "is an input"));
+        io::resize_file(context(), folder / "frames.npy", folder / "out.npy", options);
+        CHECK(mismatch(io::read_npy(folder / "out.npy"),
                        reference::resize(frames, options.resize)) == "");
 
-        options.memory = 10'000;
+        options.memory = 5'000;
         CHECK(contains(error_of([&] { io::load_pictures(context(), paths, options); }),
                        "memory limit"));
     }
@@ -126,7 +135,8 @@ TEST_SUITE("resize") {
         const TempFolder folder;
         write_mixed_arrays(folder);
         const TempFolder results;
-        write_file(results / "out.npy", "earlier");
+        const std::string earlier = content_of(folder / "c.npy");
+        write_file(results / "out.npy", earlier);
         const Names command{"resize", folder.path(),  results / "out.npy",
                             "--size", "64",           "--preset",
                             "yolo",   "--placements", results / "places.csv"};
@@ -146,7 +156,7 @@ TEST_SUITE("resize") {
             run.environment = {"POWERTRAIN_CACHE_DIR=" + cache.path().string()};
             REQUIRE(run_cli(command, run).status == 0);
             std::filesystem::remove(results / "places.csv");
-            write_file(results / "out.npy", "earlier");
+            write_file(results / "out.npy", earlier);
             run.file_size_limit = 100'000;
             cause = "out.npy";
         }
@@ -154,7 +164,7 @@ TEST_SUITE("resize") {
         CHECK(outcome.status == 1);
         CHECK_MESSAGE(contains(outcome.err, cause), outcome.err);
         CHECK(results.names() == Names{"out.npy"});
-        CHECK(content_of(results / "out.npy") == "earlier");
+        CHECK(content_of(results / "out.npy") == earlier);
     }
 
     TEST_CASE("the resize command refuses bad options") {
@@ -165,8 +175,8 @@ TEST_SUITE("resize") {
             {{"out.npy", "--size", "4", "--stride", "2"}, "--letterbox"},
             {{"out.npy", "--size", "4", "--letterbox", "--stride", "0"}, "at least 1"},
             {{"out.npy", "--size", "4", "--mean", "1,2,3,4,5"}, "got 5"},
-            {{"out.npy", "--size", "9000000"}, "device buffer"},
-            {{"out.gif", "--size", "4"}, "must end in"},
+            {{"out.npy", "--size", "20000000"}, "the limit is"},
+            {{"out.gif", "--size", "4"}, "cannot write this format"},
             {{"in.npy", "out.png", "--size", "4"}, "must be a .npy"},
             {{"--size", "4"}, "IN OUT"}};
         for (const auto& [arguments, message] : cases) {

@@ -38,7 +38,7 @@ def test_a_batch_equals_its_pictures_and_their_files(tmp_path):
     tensor, placements = io.load_pictures(paths, **YOLO)
     assert_same(tensor, wanted)
     assert placements == powertrain.resize_placements([(10, 20), (31, 9)], **YOLO)
-    report = io.ResizeReport(wanted.shape, paths, placements)
+    report = io.ResizeReport(wanted.shape, paths, placements, [])
     assert io.resize_files(paths, tmp_path / "listed.npy", **YOLO) == report
     assert io.resize_file(tmp_path / "in", tmp_path / "found.npy", **YOLO) == report
     assert_same(io.read_npy(tmp_path / "found.npy", np.float64), wanted.astype(np.float64))

@@ -172,10 +172,13 @@ void PendingPath::commit() {
 }
 
 void PendingPath::merge(const ForeignContent& foreign) {
-    const std::vector<fs::path> files(fs::directory_iterator(path_), {});
-    for (const fs::path& file : files) {
-        check_replaceable(name_ / file.filename(), foreign);
-        prepare_to_replace(file, target_ / file.filename(), name_);
+    std::vector<fs::path> files;
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path_)) {
+        if (!entry.is_directory()) {
+            const fs::path& file = files.emplace_back(entry.path().lexically_relative(path_));
+            check_replaceable(name_ / file, foreign);
+            prepare_to_replace(path_ / file, target_ / file, name_);
+        }
     }
     const os::LiveWorkspaces locked;
     // A new folder appears whole; this fails on one that holds anything.
@@ -184,7 +187,8 @@ void PendingPath::merge(const ForeignContent& foreign) {
         return;
     }
     for (const fs::path& file : files) {
-        if (fs::rename(file, target_ / file.filename(), error); error) {
+        fs::create_directories((target_ / file).parent_path(), error);
+        if (fs::rename(path_ / file, target_ / file, error); error) {
             throw_system_error(name_, "write", error.value());
         }
     }

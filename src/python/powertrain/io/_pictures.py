@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple, TypedDict, Unpack
+from typing import Literal, NamedTuple, TypedDict, Unpack
 
 from numpy.typing import ArrayLike, DTypeLike
 
@@ -12,7 +12,7 @@ from .._context import Context
 from .._host import host_array
 from .._operation import choose_context
 from .._records import record
-from .._resize import Placement, ResizeOptions
+from .._resize import Placement, ResizeOptions, _keywords
 from .._types import JobOptions, NDArray, Shape, Size, StrPath
 from ._writing import WriteOptions
 
@@ -22,17 +22,24 @@ class PictureOptions(TypedDict, total=False):
     background: int
 
 
-class ResizeFileOptions(ResizeOptions, JobOptions, total=False):
+class ResizeFileOptions(ResizeOptions, JobOptions, WriteOptions, total=False):
     rgb8: bool
+    skip_bad: bool
+    boxes: StrPath
+    warps: StrPath
+    border: Literal["fill", "repeat"]
+    format: str
+    encoding: str
 
 
 @record
 class ResizeReport:
-    """The result's shape, the files read in the order of the batch, and where each one lies."""
+    """The result's shape, the files read in order, where each lies, and those left out as bad."""
 
     shape: Shape
     inputs: list[Path]
     placements: list[Placement]
+    skipped: list[Path]
 
 
 class PictureBatch(NamedTuple):
@@ -69,45 +76,47 @@ def write_picture(path: StrPath, picture: ArrayLike, **options: Unpack[WriteOpti
 
 
 def list_pictures(folder_or_list: StrPath) -> list[Path]:
-    """The pictures in a folder, sorted by name, or those that a text file names, one a line."""
+    """The pictures in a folder and its subfolders, sorted, or those that a text file lists."""
     return _native.list_pictures(folder_or_list)
 
 
 def resize_file(
     input: StrPath,
     output: StrPath,
-    size: Size,
+    size: Size | None = None,
     *,
     context: Context | None = None,
     **options: Unpack[ResizeFileOptions],
 ) -> ResizeReport:
-    """Resizes a picture, an array, a folder or a list into a .npy, picture or TIFF file.
+    """Resizes a picture, an array, a folder or a list into an array, picture, TIFF or folder.
 
-    It takes the keywords of `powertrain.resize`, and `rgb8` to read every picture as 8-bit RGB.
+    It takes the keywords of `powertrain.resize`, `rgb8` to read every picture as 8-bit RGB,
+    `skip_bad` to leave out files that cannot be used, `boxes` for a CSV file of boxes to cut out,
+    `warps` for a .npy file of maps, and `format` for the files of an output folder.
     """
-    return _native.resize_file(choose_context(context), input, output, size=size, **options)
+    return _native.resize_file(choose_context(context), input, output, **_keywords(size, options))
 
 
 def resize_files(
     inputs: Iterable[StrPath],
     output: StrPath,
-    size: Size,
+    size: Size | None = None,
     *,
     context: Context | None = None,
     **options: Unpack[ResizeFileOptions],
 ) -> ResizeReport:
-    """`resize_file` for any number of pictures of mixed sizes, into one tensor in a .npy file."""
-    return _native.resize_files(choose_context(context), inputs, output, size=size, **options)
+    """`resize_file` for any number of pictures of mixed sizes, into one .npy file or a folder."""
+    return _native.resize_files(choose_context(context), inputs, output, **_keywords(size, options))
 
 
 def load_pictures(
     inputs: Iterable[StrPath],
-    size: Size,
+    size: Size | None = None,
     *,
     context: Context | None = None,
     **options: Unpack[ResizeFileOptions],
 ) -> PictureBatch:
     """`resize_files`, but the tensor stays on the device."""
     context = choose_context(context)
-    tensor, placements = _native.load_pictures(context, inputs, size=size, **options)
+    tensor, placements = _native.load_pictures(context, inputs, **_keywords(size, options))
     return PictureBatch(Array(context, tensor), placements)
