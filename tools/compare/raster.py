@@ -3,7 +3,7 @@
 Usage: raster.py POWERTRAIN SCENE.tif FOLDER [SIDE]
 
 It needs a Python with GDAL. The first band of SCENE is repeated to SIDE x SIDE pixels (40,000 by
-default) in FOLDER, which needs room for three copies.
+default) in FOLDER, which needs room for two copies.
 """
 
 import os
@@ -52,23 +52,24 @@ def main() -> None:
     gdal.SetCacheMax(32 << 20)
     program, scene, folder = map(Path, sys.argv[1:4])
     side = int(sys.argv[4]) if len(sys.argv) > 4 else 40_000
-    ours, theirs = folder / "ours.tif", folder / "theirs.tif"
+    cog, mosaic, overviews = folder / "cog.tif", folder / "mosaic.tif", folder / "mosaic.tif.ovr"
 
-    measure("COG", program, "transform", scene, ours, "--angle=0.34", "--pyramid", "--cog")
-    measure("COG", program, "pyramid", ours, ours, "--min-size=64", "--cog")
-    print("GDAL's warnings and errors on it:", validate(str(ours), full_check=True)[:2])
+    measure("COG", program, "transform", scene, cog, "--angle=0.34", "--pyramid", "--cog")
+    print("GDAL's warnings and errors on it:", validate(str(cog), full_check=True)[:2])
 
+    # Both read the same file, and write the same levels with the same compression beside it.
     for compression in ("NONE", "DEFLATE"):
-        write_mosaic(scene, theirs, side, compression)
-        ours.unlink()
-        our_time = measure(f"{compression}, powertrain", program, "pyramid", theirs, ours)
-        want = overview_checksums(ours)
-        factors = [str(2 << level) for level in range(len(want))]
-        threads = ["--config", "GDAL_NUM_THREADS", "ALL_CPUS"]
-        their_time = measure("gdaladdo", "gdaladdo", "-r", "average", *threads, theirs, *factors)
-        print(
-            f"{their_time / our_time:.2f} times as fast; equal:", overview_checksums(theirs) == want
+        write_mosaic(scene, mosaic, side, compression)
+        our_time = measure(f"{compression}, powertrain", program, "pyramid", mosaic, overviews)
+        ours = overview_checksums(mosaic)
+        overviews.unlink()
+        factors = [str(2 << level) for level in range(len(ours))]
+        tool = ["gdaladdo", "-ro", "-r", "average", "--config", "GDAL_NUM_THREADS", "ALL_CPUS"]
+        their_time = measure(
+            "gdaladdo", *tool, "--config", "COMPRESS_OVERVIEW", compression, mosaic, *factors
         )
+        equal = overview_checksums(mosaic) == ours
+        print(f"{their_time / our_time:.2f} times as fast; equal: {equal}")
 
 
 if __name__ == "__main__":

@@ -334,14 +334,8 @@ void write_metadata(const Dataset& dataset, const RasterMetadata& metadata, cons
     trap.check(true, "cannot store the metadata");
 }
 
-void write_beside(const Dataset& dataset, const RasterMetadata& metadata) {
-    if (GDALGetGCPCount(dataset.get()) == 0 && !metadata.control_points.empty()) {
-        write_control_points(dataset.get(), metadata);
-    }
-    if (GDALRasterBandH first = GDALGetRasterBand(dataset.get(), 1);
-        lacks_palette(first, metadata)) {
-        write_palette(first, metadata);
-    }
+void write_palette_beside(const Dataset& dataset, const RasterMetadata& metadata) {
+    write_palette(GDALGetRasterBand(dataset.get(), 1), metadata);
 }
 
 std::string missing_metadata(const Dataset& dataset, const RasterMetadata& wanted) {
@@ -352,7 +346,7 @@ std::string missing_metadata(const Dataset& dataset, const RasterMetadata& wante
         return "geotransform";
     }
     if (got.control_points.size() != wanted.control_points.size()) {
-        return "control points";
+        return "control points beside its geotransform";
     }
     if (wanted.epoch && !wanted.crs.empty() && !got.epoch) {
         return "coordinate epoch";
@@ -368,9 +362,14 @@ std::string missing_metadata(const Dataset& dataset, const RasterMetadata& wante
 bool has_classes(const Dataset& dataset) {
     GDALRasterBandH first = GDALGetRasterBand(dataset.get(), 1);
     GDALRasterAttributeTableH table = GDALGetDefaultRAT(first);
-    return GDALGetRasterCategoryNames(first) != nullptr ||
-           (table != nullptr && GDALRATGetTableType(table) == GRTT_THEMATIC &&
-            GDALDataTypeIsFloating(GDALGetRasterDataType(first)) == 0);
+    bool named = GDALGetRasterCategoryNames(first) != nullptr;
+    // A table of numbers alone is often just a histogram.
+    if (table != nullptr && GDALRATGetTableType(table) == GRTT_THEMATIC) {
+        for (int column = 0; column < GDALRATGetColumnCount(table); ++column) {
+            named |= GDALRATGetTypeOfCol(table, column) == GFT_String;
+        }
+    }
+    return named;
 }
 
 void copy_band_extras(const Dataset& from, const Dataset& to, bool same_values) {

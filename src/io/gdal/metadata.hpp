@@ -24,10 +24,10 @@ RasterMetadata read_metadata(const Dataset& dataset);
 
 void write_metadata(const Dataset& dataset, const RasterMetadata& metadata, const ErrorTrap& trap);
 
-/// For what a TIFF cannot hold: on a dataset that is open to read, GDAL puts it in an .aux.xml.
-void write_beside(const Dataset& dataset, const RasterMetadata& metadata);
+/// For one that a TIFF cannot hold: GDAL puts it in the .aux.xml of a dataset that is open to read.
+void write_palette_beside(const Dataset& dataset, const RasterMetadata& metadata);
 
-/// What of `wanted` the dataset lacks, such as "control points"; "" if nothing.
+/// What of `wanted` the dataset lacks, such as "palette"; "" if nothing.
 std::string missing_metadata(const Dataset& dataset, const RasterMetadata& wanted);
 
 /// Whether the first band names its values, in a list or a thematic table.

@@ -302,7 +302,11 @@ void RasterReader::read_piece(const Dataset& dataset, const Shape& origin,
         height, out.data(), width, height, type, static_cast<int>(bands.size()), bands.data(),
         out.stride(1) * sample, out.stride(0) * sample, out.stride(2) * sample, nullptr);
     trap.check(status == CE_None, "cannot read");
-    if (GDALGetCacheUsed64() > cached_bytes) {
+    // A strip of great height is kept until its last row is read, and so is decoded once.
+    const std::size_t bottom = origin[0] + out.extent(0);
+    const bool strip_goes_on = storage_.block_width >= shape_[1] && bottom < shape_[0] &&
+                               bottom % storage_.block_height != 0;
+    if (GDALGetCacheUsed64() > cached_bytes && !strip_goes_on) {
         for (int number = 1; number <= GDALGetRasterCount(dataset.get()); ++number) {
             GDALFlushRasterCache(GDALGetRasterBand(dataset.get(), number));
         }

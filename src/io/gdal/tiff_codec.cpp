@@ -61,7 +61,9 @@ TiffCompression compression_of(const RasterReader& raster) {
         found.lossy = !item("COMPRESSION_REVERSIBILITY").starts_with("LOSSLESS");
         found.options[found.name + "_LOSSLESS"] = found.lossy ? "NO" : "YES";
     }
-    found.lossy |= found.name == "JPEG" || found.name == "OJPEG";
+    // Even lossless WebP changes the colours under transparent pixels.
+    found.lossy |= found.name == "JPEG" || found.name == "OJPEG" ||
+                   (found.name == "WEBP" && raster.shape()[2] == 4);
     for (const char* option : {"PREDICTOR", "JPEG_QUALITY", "WEBP_LEVEL", "JXL_DISTANCE"}) {
         if (const std::string value = item(option); !value.empty()) {
             found.options[option] = value;

@@ -170,8 +170,8 @@ void write_specimen(const MemoryTiff& file, const TiffContent& content, const Ti
                     ErrorTrap& trap) {
     Dataset dataset = codec.create(file, 1, trap);
     RasterMetadata metadata = content.metadata;
-    if (codec.rgb && codec.bands == 4 && metadata.bands.empty()) {
-        metadata.bands = {{}, {}, {}, {.colour = "Alpha"}};
+    if (content.original && content.kinship != Kinship::whole && metadata.geotransform) {
+        metadata.control_points.clear(); // A TIFF holds one or the other.
     }
     write_metadata(dataset, metadata, trap);
     if (content.original && content.kinship != Kinship::overviews) {
@@ -185,12 +185,13 @@ void write_specimen(const MemoryTiff& file, const TiffContent& content, const Ti
         trap.check(dataset != nullptr, "cannot store the metadata");
         return missing_metadata(dataset, metadata);
     };
-    if (content.kinship != Kinship::overviews && !missing_after_opening().empty()) {
-        write_beside(dataset, metadata);
+    std::string missing = content.kinship != Kinship::overviews ? missing_after_opening() : "";
+    if (missing == "palette") {
+        write_palette_beside(dataset, metadata);
         trap.forget();
-        const std::string missing = missing_after_opening();
-        trap.check(missing.empty(), concat("a TIFF cannot hold the raster's ", missing));
+        missing = missing_after_opening();
     }
+    trap.check(missing.empty(), concat("a TIFF cannot hold the raster's ", missing));
 }
 
 /// `described` with every tag of the original that it does not overrule.
@@ -201,6 +202,12 @@ TiffDirectory with_original_tags(TiffDirectory described, const TiffDirectory& o
         }
     }
     take_tags(described, original, [](TiffTag tag) { return tag == TiffTag::extra_samples; });
+    // GDAL tells of a scan whose 0 is white by a palette, which not every viewer takes.
+    if (original.number(TiffTag::photometric, 1) == 0) {
+        take_tags(described, original, [](TiffTag tag) {
+            return tag == TiffTag::photometric || tag == TiffTag::palette;
+        });
+    }
     return described;
 }
 

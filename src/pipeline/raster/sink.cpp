@@ -78,6 +78,11 @@ Sink picture_sink(const fs::path& path, const io::Format& format, const Content&
     io::check_picture_shape(format, path.string(), shape);
     require(content.metadata.palette.empty() || shape[2] == 1, path.string(),
             ": a picture cannot hold a palette and further bands; write .tif instead");
+    // A picture's second or fourth channel is alpha, which a band such as infrared must not become.
+    const bool last_is_data =
+        shape[2] % 2 == 0 && !content.metadata.bands.empty() && !io::alpha_band(content.metadata);
+    require(!last_is_data, path.string(), ": the last of the input's ", shape[2],
+            " bands is not alpha, so a picture cannot hold it; write .tif or .npy instead");
     const auto file = std::make_shared<OutputFile>(path, io::other_than(format));
     const HostArray pixels(content.dtype, shape);
     const HostArray mask = content.mask ? HostArray(DType::u8, {shape[0], shape[1]}) : HostArray();
