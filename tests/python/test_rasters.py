@@ -59,3 +59,10 @@ def test_a_forked_child_writes_a_raster(tmp_path):
     child.join(60)
     assert child.exitcode == 0
     assert (tmp_path / "child.tif").read_bytes() == (tmp_path / "parent.tif").read_bytes()
+
+
+def test_dask_keeps_the_mask():
+    distributed = pytest.importorskip("powertrain.distributed")
+    heights = np.ma.masked_equal(np.int16([[100, -9, -9, -9], [100, 103, -9, -9]]), -9)
+    half = distributed.downsample(heights).compute(scheduler="synchronous")
+    assert half.tolist() == [[101, None]]

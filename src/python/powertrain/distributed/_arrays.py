@@ -21,7 +21,7 @@ from ._workers import run_tasks, shared, task, worker_context
 def _apply(
     block: NDArray, function: Callable[..., ArrayLike], options: Mapping[str, Any]
 ) -> NDArray:
-    return np.asarray(function(block, context=worker_context(), **options))
+    return np.asanyarray(function(block, context=worker_context(), **options))
 
 
 def _apply_to_items(
