@@ -74,7 +74,8 @@ KERNEL void downsample_weighted(STRIDED(const SAMPLE, source), STRIDED(const uch
     for (int x = begin; x < min(begin + RUN * LANES, out_size.x); x += LANES) {
         const int first = 2 * x + across.x;
         Floats column_weights[3];
-        axis_weights(across, units.x, min(x + lane_numbers(), out_size.x - 1), column_weights);
+        axis_weights(across, units.x, min(x + lane_numbers(), (Ints)(out_size.x - 1)),
+                     column_weights);
         Values taps[TAPS];
         Floats weights[TAPS];
         Floats unmasked = 0.0f;
@@ -95,7 +96,7 @@ KERNEL void downsample_weighted(STRIDED(const SAMPLE, source), STRIDED(const uch
                 unmasked += of_row[j];
             }
 #endif
-            if (HAS_ALPHA && !is_alpha) {
+            if (HAS_ALPHA && channel != alpha) {
                 Values alphas[3];
                 load_samples(PLANE_OF(source, alpha) + row * source_strides.y, source_strides.z,
                              first, source_size.x, alphas);
@@ -104,7 +105,7 @@ KERNEL void downsample_weighted(STRIDED(const SAMPLE, source), STRIDED(const uch
                 }
             }
         }
-        const Value hidden = HAS_NODATA && !is_alpha ? nodata : (Value)0;
+        const Value hidden = is_alpha ? (Value)0 : nodata;
         store_values(combine(taps, weights, is_alpha, nodata, hidden, rounds),
                      PLANE_OF(out, channel) + y * out_strides.y + x * out_strides.z, out_strides.z,
                      out_size.x - x);

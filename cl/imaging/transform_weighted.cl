@@ -34,7 +34,8 @@ KERNEL void transform_weighted(STRIDED(const SAMPLE, source), STRIDED(const ucha
             UNROLLED(i, TAPS) {
                 const long column = (u >> 32) + i % 2;
                 const long row = (v >> 32) + i / 2;
-                const bool inside = (ulong)column < source_size.x && (ulong)row < source_size.y;
+                const bool inside =
+                    (ulong)column < (uint)source_size.x && (ulong)row < (uint)source_size.y;
                 const long at = row * source_strides.y + column * source_strides.z;
                 samples[i].lane[lane] = inside ? (Value)PLANE_OF(source, channel)[at] : fill;
                 alphas[i].lane[lane] =
@@ -52,7 +53,7 @@ KERNEL void transform_weighted(STRIDED(const SAMPLE, source), STRIDED(const ucha
             taps[i] = samples[i].all;
             weights[i] = (i % 2 ? across.all : 1.0f - across.all) *
                          (i / 2 ? down.all : 1.0f - down.all) * present[i].all;
-            if (HAS_ALPHA && !is_alpha) {
+            if (HAS_ALPHA && channel != alpha) {
                 weights[i] *= opacity_of(alphas[i].all);
             }
         }

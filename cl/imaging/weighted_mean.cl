@@ -1,6 +1,7 @@
 // The weighted mean or mode of TAPS samples of any type, for images in which some samples do not
 // count. The host defines SAMPLE (ulong for f64), SAMPLE_BYTES, IS_FLOAT, IS_SIGNED, HAS_NODATA,
-// SKIPS_NAN, HAS_ALPHA, HAS_MASK, MODE and LANES. No integer result depends on the device.
+// SKIPS_NAN (for floats), HAS_ALPHA, HAS_MASK, MODE and LANES. No integer result depends on the
+// device.
 
 #include "common/lanes.cl"
 #include "common/memory.cl"
@@ -37,7 +38,7 @@ INLINE Ints is_missing(Values sample, Value nodata) {
 #if HAS_NODATA
     missing = sample == nodata;
 #endif
-#if SKIPS_NAN && IS_FLOAT
+#if SKIPS_NAN
     missing |= sample != sample;
 #endif
     return missing;
@@ -48,7 +49,8 @@ INLINE Value not_a_number(void) {
 }
 
 INLINE Floats opacity_of(Values alpha) {
-    return alpha > 0.0f ? (IS_FLOAT ? clamp(alpha, LEAST_OPACITY, 0x1p60f) : alpha) : 0.0f;
+    return alpha > 0.0f ? (IS_FLOAT ? clamp(alpha, (Floats)LEAST_OPACITY, (Floats)0x1p60f) : alpha)
+                        : 0.0f;
 }
 
 // Rounding errors must not take a mean outside its samples, as on flat ground they would.

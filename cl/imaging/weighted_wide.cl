@@ -18,12 +18,14 @@ INLINE long magnitude_of(long bits) {
 }
 
 INLINE bool is_same(Value a, Value b) {
-    return a == b || (IS_FLOAT && magnitude_of(a | b) == 0);
+    return (a == b) | (IS_FLOAT && magnitude_of(a | b) == 0);
 }
 
 INLINE int is_missing(Value sample, Value nodata) {
-    return (HAS_NODATA && is_same(sample, nodata)) ||
-           (SKIPS_NAN && IS_FLOAT && magnitude_of(sample) > INFINITY_BITS);
+    if (SKIPS_NAN && magnitude_of(sample) > INFINITY_BITS) {
+        return true;
+    }
+    return HAS_NODATA && is_same(sample, nodata);
 }
 
 INLINE Value not_a_number(void) {
