@@ -33,7 +33,7 @@ int main() {
     std::vector<std::string> found;
     for (const auto& piece : {rest, gesture(1, 41), rest, gesture(0.5, 35), rest}) {
         for (const wlcss::Hit& hit : spotter.push(piece)) {
-            found.push_back(model.classes[hit.gesture].label);
+            found.push_back(hit.label);
             std::cout << found.back() << " from " << hit.start << " to " << hit.end << '\n';
         }
     }

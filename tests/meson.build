@@ -39,6 +39,7 @@ test_sources = files(
   'wlcss/files_test.cpp',
   'wlcss/gestures_test.cpp',
   'wlcss/large_test.cpp',
+  'wlcss/recordings_test.cpp',
   'wlcss/score_test.cpp',
 )
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <chrono>
 #include <limits>
 
 #include <powertrain/error.hpp>
@@ -88,6 +89,42 @@ std::optional<double> cell_number(std::string_view cell) {
     }
     std::replace(text.begin(), text.end(), ',', '.');
     return plain_number(text);
+}
+
+std::optional<double> cell_time(std::string_view cell) {
+    // Takes digits and the mark after them off the front, or gives -1.
+    const auto field = [&cell](std::string_view marks) {
+        int value = -1;
+        const char* const end = std::from_chars(cell.data(), cell.data() + cell.size(), value).ptr;
+        const auto digits = static_cast<std::size_t>(end - cell.data());
+        if (value < 0 || digits > 4 || digits == cell.size() || marks.find(*end) == nowhere) {
+            return -1;
+        }
+        cell.remove_prefix(digits + 1);
+        return value;
+    };
+    double days = 0;
+    if (const int year = field("-/"); year >= 0) {
+        using namespace std::chrono;
+        const int month_number = field("-/");
+        const int day_number = field(" T");
+        const year_month_day date{std::chrono::year(year), month(std::clamp(month_number, 0, 99)),
+                                  day(std::clamp(day_number, 0, 99))};
+        if (year < 1000 || !date.ok()) {
+            return {};
+        }
+        days = static_cast<double>(sys_days(date).time_since_epoch().count());
+    }
+    const int hours = field(":");
+    const int minutes = field(":");
+    const std::size_t zone = std::min(cell.find_first_not_of("0123456789.,"), cell.size());
+    if (hours < 0 || minutes < 0 || zone == 0 ||
+        cell.find_first_not_of("ZUTC +-:0123456789", zone) != nowhere ||
+        cell.substr(zone).starts_with(':')) {
+        return {};
+    }
+    const std::optional<double> seconds = cell_number(cell.substr(0, zone));
+    return seconds ? std::optional(((days * 24 + hours) * 60 + minutes) * 60 + *seconds) : seconds;
 }
 
 std::string quote_cell(std::string_view cell) {

@@ -24,6 +24,10 @@ std::string cell_text(std::string_view cell);
 /// A number with a decimal point or comma. A cell that is empty or says NaN, NA or ? gives NaN.
 std::optional<double> cell_number(std::string_view cell);
 
+/// The seconds in `12:30:05.25` since midnight, or in `2026-03-01 12:30:05.25` since 1970. A T may
+/// stand for the space, and a time zone is passed over.
+std::optional<double> cell_time(std::string_view cell);
+
 /// A cell in quotes for a message, cut short if it is long.
 std::string quote_cell(std::string_view cell);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "support/text.hpp"
 
@@ -18,8 +19,9 @@ CellCounts count_cells(const Cells& cells) {
     CellCounts counts;
     for (const std::string_view cell : cells) {
         const std::optional<double> value = cell_number(cell);
-        counts.words += value ? 0 : 1;
-        counts.numbers += value && !std::isnan(*value) ? 1 : 0;
+        const bool time = !value && cell_time(cell);
+        counts.words += value || time ? 0 : 1;
+        counts.numbers += time || (value && !std::isnan(*value)) ? 1 : 0;
     }
     return counts;
 }
@@ -44,13 +46,33 @@ bool numbers_its_columns(const Cells& cells) {
                        [&](std::string_view cell) { return parse_integer(cell) == next++; });
 }
 
+/// Whether a row under a row of `names` gives their units rather than better names.
+bool gives_units(const Cells& row, const Cells& names) {
+    const auto is_unit = [&](std::string_view cell) {
+        const std::string_view bare = cell.substr(0, cell.find_first_of("(["));
+        return bare.empty() || bare.find_first_of("/%^") != std::string_view::npos ||
+               bare.starts_with("\xc2\xb0") || std::count(row.begin(), row.end(), cell) > 1 ||
+               is_named(bare,
+                        {"-", "s", "sec", "ms", "us", "g", "mg", "v", "mv", "deg", "dps", "rad"});
+    };
+    const auto labelled = [](const Cells& cells) {
+        return std::any_of(cells.begin(), cells.end(), names_label);
+    };
+    return names.size() >= row.size() && !labelled(row) &&
+           (labelled(names) ||
+            2 * std::count_if(row.begin(), row.end(), is_unit) > std::ssize(row));
+}
+
 } // namespace
 
 bool CsvParser::parse(std::string_view line, std::size_t number) {
     line_ = number;
     const std::string_view text = trim(line);
+    if (!in_data_ && text.starts_with('#')) {
+        comment_line_ = text.substr(1);
+    }
     if (text.empty() || text == "#" || text.starts_with("# ") ||
-        (in_data_ && line == header_line_)) {
+        (in_data_ && (line == header_line_ || line == line_above_))) {
         return false;
     }
     if (!in_data_ && line.size() == 5 && line.starts_with("sep=")) {
@@ -67,20 +89,37 @@ bool CsvParser::parse(std::string_view line, std::size_t number) {
     }
     if (!in_data_) {
         if (!begins_data(separator)) {
-            header_line_ = line;
+            line_above_ = std::exchange(header_line_, line);
             return false;
         }
         in_data_ = true;
-        Cells names;
-        if (split_cells(header_line_, separator, names)) {
-            std::transform(names.begin(), names.end(), std::back_inserter(header_), cell_text);
-        }
+        read_header(separator);
     }
     // A row of one cell tells nothing about the separator, unless it is followed by one.
     if (cells_.size() > 1 || (separator != ' ' && line.ends_with(separator))) {
         separator_ = separator;
     }
     return true;
+}
+
+void CsvParser::read_header(char separator) {
+    const auto cells_of = [separator](const std::string& line) {
+        Cells cells;
+        return split_cells(line, separator, cells) ? cells : Cells();
+    };
+    Cells names = cells_of(header_line_);
+    if (const Cells above = cells_of(line_above_);
+        above.size() >= cells_.size() && gives_units(names, above)) {
+        std::transform(names.begin(), names.end(), std::back_inserter(units_), cell_text);
+        names = above;
+    } else if (const Cells comment = cells_of(comment_line_);
+               names.empty() && separator != ' ' &&
+               comment.size() >= std::max<std::size_t>(cells_.size(), 2) &&
+               comment.size() <= cells_.size() + 1 &&
+               count_cells(comment).words == comment.size()) {
+        names = comment; // As NumPy writes a header.
+    }
+    std::transform(names.begin(), names.end(), std::back_inserter(header_), cell_text);
 }
 
 void CsvParser::use_one_column(std::string_view line) {
@@ -119,8 +158,8 @@ bool CsvParser::begins_data(char separator) const {
     // Few numbers may be a bad first row, or a row with a label and a time stamp, or a title.
     Cells names;
     split_cells(header_line_, separator, names);
-    return cell_number(cells_.front()).has_value() ||
-           (names.size() == cells_.size() &&
+    return cell_number(cells_.front()) || cell_time(cells_.front()) ||
+           (names.size() >= cells_.size() && names.size() <= cells_.size() + 1 &&
             (std::any_of(names.begin(), names.end(), names_label) || names_time(names.front())));
 }
 

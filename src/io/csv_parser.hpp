@@ -26,6 +26,8 @@ public:
     [[nodiscard]] const Cells& cells() const noexcept { return cells_; }
     /// The cells of the last line of text before the data, which may be only a title.
     [[nodiscard]] const std::vector<std::string>& header() const noexcept { return header_; }
+    /// Those of a row of units between the header and the data, if there is one.
+    [[nodiscard]] const std::vector<std::string>& units() const noexcept { return units_; }
 
     /// Reads the line again, and all later ones, as one number with a decimal comma.
     void use_one_column(std::string_view line);
@@ -41,6 +43,7 @@ public:
     [[noreturn]] void fail(const std::string& problem) const;
 
 private:
+    void read_header(char separator);
     char likeliest_separator(std::string_view line);
     [[nodiscard]] bool begins_data(char separator) const;
 
@@ -49,8 +52,12 @@ private:
     char decimal_mark_ = 0;
     std::size_t line_ = 0;
     bool in_data_ = false;
+    /// The last two lines of text before the data, and the last comment.
     std::string header_line_;
+    std::string line_above_;
+    std::string comment_line_;
     std::vector<std::string> header_;
+    std::vector<std::string> units_;
     Cells cells_;
 };
 

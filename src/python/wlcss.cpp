@@ -120,34 +120,45 @@ POWERTRAIN_HANDLE(SharedSeries, "a list of series");
 POWERTRAIN_HANDLE(wlcss::DeviceSeries, "a DeviceSeries");
 POWERTRAIN_HANDLE(SharedSpotter, "a Spotter");
 POWERTRAIN_ENUM(wlcss::Templates, all, one);
+POWERTRAIN_ENUM(wlcss::Features, frames, raw);
+POWERTRAIN_RECORD(wlcss::Event, start, end, label);
 POWERTRAIN_RECORD(wlcss::Parameters, reward, penalty, accepted);
 POWERTRAIN_RECORD(wlcss::Dataset, series, labels);
 POWERTRAIN_RECORD(wlcss::Quantiser, levels, low, high);
-POWERTRAIN_RECORD(wlcss::Gesture, label, parameters, threshold, templates, spot_thresholds);
+POWERTRAIN_RECORD(wlcss::Gesture, label, parameters, threshold, templates, spot_thresholds,
+                  raw_templates);
+POWERTRAIN_RECORD(wlcss::SpotValidation, events, background, precision, recall, f1);
+POWERTRAIN_RECORD(wlcss::Frames, step, cuts, parameters, quiet, threshold, validation);
 POWERTRAIN_RECORD(wlcss::Validation, examples, accuracy, f1);
-POWERTRAIN_RECORD(wlcss::Model, quantiser, table, classes, validation);
+POWERTRAIN_RECORD(wlcss::Model, quantiser, table, classes, validation, frames, columns, rate);
 POWERTRAIN_RECORD(wlcss::Prediction, gesture, similarity, rejected);
 POWERTRAIN_RECORD(wlcss::ClassResult, label, confusion, precision, recall, f1);
 POWERTRAIN_RECORD(wlcss::Evaluation, correct, accuracy, f1, classes);
-POWERTRAIN_RECORD(wlcss::Hit, start, end, gesture, template_index, score);
+POWERTRAIN_RECORD(wlcss::Hit, start, end, gesture, template_index, score, label);
+POWERTRAIN_RECORD(wlcss::HitCounts, label, hits, events, correct, precision, recall, f1);
+POWERTRAIN_RECORD(wlcss::SpotEvaluation, hits, events, correct, precision, recall, f1, classes);
 POWERTRAIN_OPTIONS(wlcss::ScoreOptions, table);
-POWERTRAIN_OPTIONS(wlcss::TrainOptions, levels, templates, grid, per_class, table, progress);
+POWERTRAIN_OPTIONS(wlcss::TrainOptions, levels, templates, grid, per_class, table, progress,
+                   features, step, frame_grid);
 POWERTRAIN_OPTIONS(wlcss::ClassifyOptions, reject, progress);
 POWERTRAIN_OPTIONS(wlcss::SpotOptions, window, threshold, on_traces);
 
 POWERTRAIN_ENUM(io::LabelColumn, first, last, none);
+POWERTRAIN_ENUM(io::TruthUnit, samples, time);
 POWERTRAIN_ENUM(io::Rows, series, samples);
-POWERTRAIN_OPTIONS(io::SeriesOptions, channels, separator);
-POWERTRAIN_OPTIONS(io::DatasetOptions, series, label, rows, label_file, known_labels);
+POWERTRAIN_OPTIONS(io::SeriesOptions, channels, separator, encoding);
+POWERTRAIN_OPTIONS(io::DatasetOptions, series, label, rows, label_file, known_labels, columns,
+                   known_columns, null_labels, rate, on_warning);
+POWERTRAIN_OPTIONS(io::ExportModelOptions, prefix, write);
 POWERTRAIN_OPTIONS(io::ScoreSeriesOptions, sets, score, trace, series, memory, progress, write);
-POWERTRAIN_OPTIONS(io::TrainGesturesOptions, train, dataset);
-POWERTRAIN_OPTIONS(io::ClassifyGesturesOptions, classify, dataset);
-POWERTRAIN_OPTIONS(io::SpotGesturesOptions, spot, columns, separator, plot, truth, on_hit,
-                   progress);
+POWERTRAIN_OPTIONS(io::TrainGesturesOptions, train, dataset, truth, truth_unit, write);
+POWERTRAIN_OPTIONS(io::ClassifyGesturesOptions, classify, dataset, write);
+POWERTRAIN_OPTIONS(io::SpotGesturesOptions, spot, columns, separator, plot, truth, on_hit, progress,
+                   truth_unit, encoding, null_labels, rate, write);
 POWERTRAIN_RECORD(io::ScoreSeriesReport, shape);
 POWERTRAIN_RECORD(io::TrainGesturesReport, model, examples, sets);
 POWERTRAIN_RECORD(io::ClassifyGesturesReport, labels, predictions, evaluation);
-POWERTRAIN_RECORD(io::SpotEvaluation, gestures, correct, precision, recall);
+POWERTRAIN_RECORD(io::ExportModelReport, prefix, state_bytes, constant_bytes);
 POWERTRAIN_RECORD(io::SpotGesturesReport, samples, hits, evaluation);
 
 namespace {
@@ -198,6 +209,13 @@ void bind_models(nb::module_& module) {
         return wlcss::make_grid(rewards, penalties, accepted);
     });
     expose(module, "train", wlcss::train);
+    expose(module, "train_recording",
+           [](const Context& context, const HostView& samples,
+              const std::vector<wlcss::Event>& events, const wlcss::TrainOptions& options) {
+               return wlcss::train_recording(
+                   context, {samples.extent(1), flat_values<double>(samples), events}, options);
+           });
+    expose(module, "frame_levels", wlcss::frame_levels);
     expose(module, "search_grid", wlcss::search_grid);
     expose(module, "fitness", wlcss::fitness);
     expose(module, "fittest", wlcss::fittest);
@@ -218,6 +236,7 @@ void bind_spotting(nb::module_& module) {
     });
     expose(module, "spotter_finish",
            [](const SharedSpotter& spotter) { return spotter->finish(); });
+    expose(module, "evaluate_hits", wlcss::evaluate_hits);
     expose(module, "spotter_delay", [](const SharedSpotter& spotter) { return spotter->delay(); });
 }
 
@@ -235,6 +254,7 @@ void bind_wlcss(nb::module_& module) {
     expose(module, "model_from_json", io::model_from_json);
     expose(module, "read_model", io::read_model);
     expose(module, "write_model", io::write_model);
+    expose(module, "export_model", io::export_model);
     expose(module, "score_series", io::score_series);
     expose(module, "train_gestures", io::train_gestures);
     expose(module, "classify_gestures", io::classify_gestures);

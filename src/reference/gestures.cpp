@@ -1,13 +1,10 @@
 #include "reference/gestures.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <numbers>
+#include <tuple>
 
 #include "reference/wlcss.hpp"
-#include "support/escape.hpp"
-#include "support/text.hpp"
 
 namespace powertrain::reference {
 namespace {
@@ -17,23 +14,30 @@ using Levels = std::span<const std::int32_t>;
 /// The whole of M, with a border of zeros above and to the left.
 class Matrix {
 public:
-    Matrix(const wlcss::Model& model, const wlcss::Parameters& set, Levels pattern, Levels stream)
-        : rows_(pattern.size() / model.channels()), width_(stream.size() / model.channels() + 1),
+    Matrix(std::size_t channels, const wlcss::DistanceTable& table, const wlcss::Parameters& set,
+           Levels pattern, Levels stream)
+        : rows_(pattern.size() / channels), width_(stream.size() / channels + 1),
           cells_((rows_ + 1) * width_), matches_(cells_.size()) {
-        const std::size_t channels = model.channels();
         for (std::size_t at = width_; at < cells_.size(); ++at) {
             if (at % width_ == 0) {
                 continue;
             }
             const std::int32_t distance =
                 wlcss_distance(pattern.subspan((at / width_ - 1) * channels, channels),
-                               stream.subspan((at % width_ - 1) * channels, channels), model.table);
+                               stream.subspan((at % width_ - 1) * channels, channels), table);
             matches_[at] = distance <= set.accepted;
             cells_[at] = cells_[source(at)] + (matches_[at] ? set.reward : -set.penalty * distance);
         }
     }
 
     [[nodiscard]] Levels trace() const { return Levels(cells_).last(width_ - 1); }
+
+    [[nodiscard]] bool is_first_maximum(std::size_t sample, std::size_t window) const {
+        const std::size_t first = sample - std::min(sample, window);
+        const Levels near =
+            trace().subspan(first, std::min(sample + window + 1, width_ - 1) - first);
+        return &*std::max_element(near.begin(), near.end()) == &trace()[sample];
+    }
 
     [[nodiscard]] std::size_t start_of(std::size_t sample) const {
         std::size_t at = rows_ * width_ + sample + 1;
@@ -66,7 +70,8 @@ void add_peaks(const wlcss::Model& model, wlcss::Hit hit, Levels stream,
                const wlcss::SpotOptions& options, std::vector<RankedPeak>& peaks) {
     const wlcss::Gesture& gesture = model.classes[hit.gesture];
     const std::size_t length = gesture.templates.length(hit.template_index);
-    const Matrix matrix(model, gesture.parameters, gesture.templates[hit.template_index], stream);
+    const Matrix matrix(model.channels(), model.table, gesture.parameters,
+                        gesture.templates[hit.template_index], stream);
     const Levels trace = matrix.trace();
     const std::size_t window = options.window.value_or(length);
     const double reward = gesture.parameters.reward;
@@ -77,12 +82,8 @@ void add_peaks(const wlcss::Model& model, wlcss::Hit hit, Levels stream,
         std::any_of(model.classes.begin(), model.classes.end(),
                     [&](auto& other) { return other.parameters != gesture.parameters; });
     for (hit.end = (length - 1) / 2; hit.end < trace.size(); ++hit.end) {
-        const std::size_t first = hit.end - std::min<std::size_t>(hit.end, window);
-        const Levels near =
-            trace.subspan(first, std::min(hit.end + window + 1, trace.size()) - first);
         hit.score = trace[hit.end];
-        if (hit.score >= threshold &&
-            &*std::max_element(near.begin(), near.end()) == &trace[hit.end]) {
+        if (hit.score >= threshold && matrix.is_first_maximum(hit.end, window)) {
             hit.start = matrix.start_of(hit.end);
             const auto longer =
                 static_cast<double>(std::max<std::size_t>(length, hit.end - hit.start + 1));
@@ -94,27 +95,130 @@ void add_peaks(const wlcss::Model& model, wlcss::Hit hit, Levels stream,
     }
 }
 
-double gesture_shape(std::size_t kind, double along) {
-    const double angle = std::numbers::pi * along;
-    const std::array shapes{std::sin(angle), -std::sin(angle) * std::sin(angle),
-                            std::sin(2 * angle), std::sin(5 * angle) * std::sin(angle)};
-    return shapes[kind % shapes.size()];
+std::vector<std::int32_t> levels_of_frames(const wlcss::Frames& frames,
+                                           std::span<const double> values) {
+    const std::size_t channels = frames.cuts.size() / 2;
+    const std::size_t samples = values.size() / channels;
+    std::vector<std::int32_t> levels;
+    for (std::size_t first = 0; first < samples; first += frames.step) {
+        for (std::size_t feature = 0; feature < 2 * channels; ++feature) {
+            const auto value = [&](std::size_t sample) {
+                return values[std::min(sample, samples - 1) * channels + feature % channels];
+            };
+            double sum = 0;
+            for (std::size_t at = first; at < first + frames.step; ++at) {
+                sum += feature < channels ? value(at)
+                                          : std::abs(value(at) - value(at == 0 ? 0 : at - 1));
+            }
+            const std::vector<double>& cuts = frames.cuts[feature];
+            levels.push_back(
+                static_cast<std::int32_t>(std::count_if(cuts.begin(), cuts.end(), [&](double cut) {
+                    return cut < sum / static_cast<double>(frames.step);
+                })));
+        }
+    }
+    return levels;
+}
+
+/// Adds a template's candidates, in frames and with their gains as scores.
+void add_candidates(const wlcss::Frames& frames, Levels pattern, wlcss::Hit hit, Levels stream,
+                    std::vector<wlcss::Hit>& candidates) {
+    const std::size_t width = frames.cuts.size();
+    const auto is_quiet = [&](std::size_t frame) {
+        bool quiet = true;
+        for (std::size_t earlier = frame - std::min<std::size_t>(frame, 4); earlier < frame;
+             ++earlier) {
+            quiet &= wlcss_distance(stream.subspan(earlier * width, width),
+                                    stream.subspan(frame * width, width), {}) <= frames.quiet;
+        }
+        return quiet;
+    };
+    const std::size_t length = pattern.size() / width;
+    const std::int32_t reward = frames.parameters.reward;
+    const Matrix matrix(width, {}, frames.parameters, pattern, stream);
+    for (hit.end = 0; hit.end < matrix.trace().size(); ++hit.end) {
+        if (!matrix.is_first_maximum(hit.end, length)) {
+            continue;
+        }
+        hit.start = matrix.start_of(hit.end);
+        const std::size_t span = hit.end - hit.start + 1;
+        hit.score = matrix.trace()[hit.end] -
+                    reward * static_cast<std::int32_t>(length - std::min(span, length)) / 2;
+        for (std::size_t frame = hit.start; frame <= hit.end; ++frame) {
+            hit.score -= is_quiet(frame) ? reward : 0;
+        }
+        if (length <= 2 * span && span <= 2 * length && hit.score >= 1) {
+            candidates.push_back(hit);
+        }
+    }
+}
+
+std::vector<wlcss::Hit> spot_in_frames(const wlcss::Model& model, const wlcss::Frames& frames,
+                                       std::span<const double> values, double threshold) {
+    const std::vector<std::int32_t> stream = levels_of_frames(frames, values);
+    std::vector<wlcss::Hit> candidates;
+    for (std::size_t gesture = 0; gesture < model.classes.size(); ++gesture) {
+        const wlcss::Gesture& own = model.classes[gesture];
+        for (std::size_t index = 0; index < own.templates.size(); ++index) {
+            add_candidates(frames, own.templates[index],
+                           {.gesture = gesture, .template_index = index, .label = own.label},
+                           stream, candidates);
+        }
+    }
+    std::stable_sort(candidates.begin(), candidates.end(), [](const auto& a, const auto& b) {
+        return std::tie(b.score, a.end) < std::tie(a.score, b.end);
+    });
+    std::vector<wlcss::Hit> winners;
+    std::vector<bool> taken(stream.size());
+    for (const wlcss::Hit& hit : candidates) {
+        const std::size_t margin = (hit.end - hit.start + 1) / 8;
+        bool wins = hit.score >= threshold;
+        for (std::size_t frame = hit.start + margin; frame <= hit.end - margin; ++frame) {
+            wins &= !taken[frame];
+            taken[frame] = true;
+        }
+        if (wins) {
+            winners.push_back(hit);
+        }
+    }
+    std::stable_sort(winners.begin(), winners.end(),
+                     [](const auto& a, const auto& b) { return a.end < b.end; });
+    std::vector<wlcss::Hit> hits;
+    for (wlcss::Hit hit : winners) {
+        hit.start = std::max(hit.start * frames.step, hits.empty() ? 0 : hits.back().end + 1);
+        hit.end =
+            std::min<std::uint64_t>((hit.end + 1) * frames.step, values.size() / model.channels()) -
+            1;
+        if (hit.start <= hit.end) {
+            hits.push_back(hit);
+        }
+    }
+    return hits;
 }
 
 } // namespace
 
 HostArray gesture_similarities(const wlcss::Model& model, const wlcss::RealSeries& series) {
-    const wlcss::IntegerSeries streams = quantise(model.quantiser, series);
+    const bool has_raw = !model.classes[0].raw_templates.empty();
+    wlcss::IntegerSeries streams = quantise(model.quantiser, series);
+    if (model.frames && !has_raw) {
+        streams = wlcss::IntegerSeries(2 * model.channels());
+        for (std::size_t index = 0; index < series.size(); ++index) {
+            streams.add(levels_of_frames(*model.frames, series[index]));
+        }
+    }
     HostArray result(DType::f64, {streams.size(), model.classes.size()});
     auto next = result.values<double>().begin();
     for (std::size_t stream = 0; stream < streams.size(); ++stream) {
         for (const wlcss::Gesture& gesture : model.classes) {
+            const wlcss::IntegerSeries& templates =
+                has_raw ? gesture.raw_templates : gesture.templates;
             double best = -HUGE_VAL;
-            for (std::size_t index = 0; index < gesture.templates.size(); ++index) {
-                const double score = wlcss_pair(gesture.templates[index], streams[stream],
-                                                model.channels(), gesture.parameters, model.table);
-                const auto longer =
-                    std::max(gesture.templates.length(index), streams.length(stream));
+            for (std::size_t index = 0; index < templates.size(); ++index) {
+                const double score =
+                    wlcss_pair(templates[index], streams[stream], streams.channels(),
+                               gesture.parameters, model.table);
+                const auto longer = std::max(templates.length(index), streams.length(stream));
                 best =
                     std::max(best, score / gesture.parameters.reward / static_cast<double>(longer));
             }
@@ -126,6 +230,10 @@ HostArray gesture_similarities(const wlcss::Model& model, const wlcss::RealSerie
 
 std::vector<wlcss::Hit> spot_gestures(const wlcss::Model& model, std::span<const double> values,
                                       const wlcss::SpotOptions& options) {
+    if (model.frames) {
+        return spot_in_frames(model, *model.frames, values,
+                              options.threshold.value_or(model.frames->threshold));
+    }
     wlcss::RealSeries recording(model.channels());
     recording.add(values);
     const wlcss::IntegerSeries stream = quantise(model.quantiser, recording);
@@ -150,66 +258,10 @@ std::vector<wlcss::Hit> spot_gestures(const wlcss::Model& model, std::span<const
         };
         if ((hits.empty() || hits.back().end < peak.hit.start) &&
             std::none_of(peaks.begin(), peaks.end(), beats_it)) {
-            hits.push_back(peak.hit);
+            hits.emplace_back(peak.hit).label = model.classes[peak.hit.gesture].label;
         }
     }
     return hits;
-}
-
-wlcss::Dataset made_up_gestures(Random& random, const MadeUpGestures& kind) {
-    constexpr std::array names{"lift", "dip", "wave", "shake"};
-    wlcss::Dataset data{wlcss::RealSeries(kind.channels)};
-    for (std::size_t index = 0; index < kind.count; ++index) {
-        const std::size_t length = random.between(kind.length * 4 / 5, kind.length * 6 / 5);
-        const double pace = random.uniform(0.8, 1.25);
-        const double height = random.uniform(0.9, 1.1);
-        std::vector<double> values;
-        for (std::size_t at = 0; at < length * kind.channels; ++at) {
-            const std::size_t sample = at / kind.channels;
-            const double along = static_cast<double>(sample) / static_cast<double>(length);
-            values.push_back(height *
-                                 gesture_shape(index + at % kind.channels, std::pow(along, pace)) +
-                             random.uniform(-kind.noise, kind.noise));
-        }
-        data.series.add(values);
-        data.labels.emplace_back(names[index % names.size()]);
-    }
-    return data;
-}
-
-Recording join_with_rests(Random& random, const wlcss::Dataset& data, double noise) {
-    const wlcss::RealSeries& series = data.series;
-    const std::size_t channels = series.channels();
-    std::vector<double> rest(channels);
-    std::vector<std::size_t> order(series.size());
-    for (std::size_t index = 0; index < series.size(); ++index) {
-        for (std::size_t channel = 0; channel < channels; ++channel) {
-            rest[channel] += series[index][channel] / static_cast<double>(series.size());
-        }
-        order[index] = index;
-        std::swap(order[index], order[random.between(0, index)]);
-    }
-    Recording recording;
-    std::vector<double>& values = recording.values;
-    for (const std::size_t index : order) {
-        const std::size_t start = values.size() / channels;
-        const std::size_t length = series.length(index);
-        recording.truth.push_back({start, start + length - 1, index});
-        values.insert(values.end(), series[index].begin(), series[index].end());
-        for (std::size_t at = 0, end = random.between(length / 2, 2 * length) * channels; at < end;
-             ++at) {
-            values.push_back(rest[at % channels] + random.uniform(-noise, noise));
-        }
-    }
-    return recording;
-}
-
-std::string truth_csv(const Recording& recording, const wlcss::Dataset& data) {
-    std::string text = "start,end,label\n";
-    for (const wlcss::Hit& hit : recording.truth) {
-        text += concat(hit.start, ',', hit.end, ',', csv_cell(data.labels[hit.gesture]), '\n');
-    }
-    return text;
 }
 
 } // namespace powertrain::reference

@@ -12,7 +12,8 @@ namespace powertrain::reference {
 /// As wlcss::similarities, in doubles.
 HostArray gesture_similarities(const wlcss::Model& model, const wlcss::RealSeries& series);
 
-/// As wlcss::spot, from whole matrices, tracing each path back.
+/// As wlcss::spot, from whole matrices, tracing each path back. With frames, the only
+/// option is a threshold that is a gain.
 std::vector<wlcss::Hit> spot_gestures(const wlcss::Model& model, std::span<const double> values,
                                       const wlcss::SpotOptions& options = {});
 
@@ -27,17 +28,11 @@ struct MadeUpGestures {
 /// A lift, a dip, a wave and a shake in turn, each with its own pace and height.
 wlcss::Dataset made_up_gestures(Random& random, const MadeUpGestures& kind = {});
 
-struct Recording {
-    std::vector<double> values;
-    /// Where each series of the dataset lies; `gesture` is its index there.
-    std::vector<wlcss::Hit> truth;
-};
-
 /// The series in random order, each followed by a rest of up to twice its length at the level
 /// where the series begin.
-Recording join_with_rests(Random& random, const wlcss::Dataset& data, double noise);
+wlcss::Recording join_with_rests(Random& random, const wlcss::Dataset& data, double noise);
 
-/// The truth as `start,end,label` lines.
-std::string truth_csv(const Recording& recording, const wlcss::Dataset& data);
+/// The events as `start,end,label` lines.
+std::string truth_csv(const wlcss::Recording& recording);
 
 } // namespace powertrain::reference

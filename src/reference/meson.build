@@ -6,6 +6,7 @@ reference_library = static_library('reference', files(
   'isochrone.cpp',
   'isochrone_scene.cpp',
   'masked_raster.cpp',
+  'made_up_gestures.cpp',
   'random.cpp',
   'resize.cpp',
   'resize_pillow.cpp',

@@ -5,12 +5,27 @@
 
 #include "support/require.hpp"
 #include "wlcss/comparison.hpp"
+#include "wlcss/frames.hpp"
 
 namespace powertrain::wlcss {
 namespace {
 
-double share(std::size_t part, std::size_t whole) {
-    return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+HostArray checked_similarities(const Context& context, const Model& model, const RealSeries& series,
+                               const Progress& progress) {
+    check_model(model);
+    const Model classifier = classifier_of(model);
+    const Examples examples{model_levels(classifier, series)};
+    if (model.frames) {
+        RangeWatch range;
+        for (std::size_t index = 0; index < series.size(); ++index) {
+            range.add(*model.frames,
+                      features_of(series[index], model.channels(), model.frames->step));
+        }
+        if (const std::string complaint = range.complaint(model.columns); !complaint.empty()) {
+            context.warn(complaint);
+        }
+    }
+    return class_similarities(context, classifier, examples, progress);
 }
 
 std::vector<ClassResult> confusion_rows(const Model& model, std::span<const Prediction> predictions,
@@ -56,15 +71,12 @@ std::vector<Prediction> predict(const Model& model, const HostView& similarities
 
 std::vector<Prediction> classify(const Context& context, const Model& model,
                                  const RealSeries& series, const ClassifyOptions& options) {
-    check_model(model);
-    const Examples examples{model_levels(model, series)};
-    return predict(model, class_similarities(context, model, examples, options.progress),
+    return predict(model, checked_similarities(context, model, series, options.progress),
                    options.reject);
 }
 
 HostArray similarities(const Context& context, const Model& model, const RealSeries& series) {
-    check_model(model);
-    return class_similarities(context, model, {model_levels(model, series)});
+    return checked_similarities(context, model, series, {});
 }
 
 Evaluation evaluate(const Model& model, std::span<const Prediction> predictions,

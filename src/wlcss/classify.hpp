@@ -4,6 +4,11 @@
 
 namespace powertrain::wlcss {
 
+/// 0 where there is nothing to divide by.
+inline double share(std::size_t part, std::size_t whole) {
+    return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
 /// From f64 (series, classes).
 std::vector<Prediction> predict(const Model& model, const HostView& similarities, bool reject);
 

@@ -63,6 +63,16 @@ std::vector<Parameters> default_grid(const TrainingSet& training) {
     return grid;
 }
 
+std::vector<Parameters> default_frame_grid(const TrainingSet& training) {
+    const std::int32_t unit = training.unit_distance();
+    std::vector<Parameters> grid;
+    for (const auto& [reward, percent] :
+         {std::pair{2, 35}, {2, 45}, {1, 45}, {1, 35}, {2, 25}, {2, 60}, {1, 60}, {1, 25}}) {
+        grid.push_back({reward * unit, 1, percent * unit / 100});
+    }
+    return grid;
+}
+
 std::vector<Parameters> make_grid(std::span<const std::int32_t> rewards,
                                   std::span<const std::int32_t> penalties,
                                   std::span<const std::int32_t> accepted) {

@@ -6,6 +6,7 @@
 
 #include "support/require.hpp"
 #include "wlcss/bounds.hpp"
+#include "wlcss/frames.hpp"
 
 namespace powertrain::wlcss {
 namespace {
@@ -40,16 +41,38 @@ void check_gesture(const Model& model, const Gesture& gesture) {
     const IntegerSeries& templates = gesture.templates;
     const std::string place = concat("wlcss: class \"", gesture.label, "\": ");
     require(!templates.empty(), place, "there are no templates");
-    require(templates.channels() == model.channels(), place, "the templates have ",
-            templates.channels(), " channels and the quantiser ", model.channels());
-    require(gesture.spot_thresholds.size() == templates.size(), place, "expected ",
-            templates.size(), " spot thresholds, got ", gesture.spot_thresholds.size());
+    require(templates.channels() == template_channels(model), place, "the templates have ",
+            templates.channels(), " channels; expected ", template_channels(model));
+    const std::size_t thresholds = model.frames ? 0 : templates.size();
+    require(gesture.spot_thresholds.size() == thresholds, place, "expected ", thresholds,
+            " spot thresholds, got ", gesture.spot_thresholds.size());
+    const bool has_raw = model.frames && !model.classes.front().raw_templates.empty();
+    require(gesture.raw_templates.size() == (has_raw ? templates.size() : 0), place, "expected ",
+            has_raw ? templates.size() : 0, " raw templates, got ", gesture.raw_templates.size());
     require(std::isfinite(gesture.threshold), place, "the threshold is ", gesture.threshold);
     const SeriesSummary summary = summary_of(templates);
     require(
         summary.lowest >= 0 && static_cast<std::size_t>(summary.highest) < model.quantiser.levels,
         place, "the templates hold values outside the levels 0 to ", model.quantiser.levels - 1);
-    check_parameters(model, summary.longest, {&gesture.parameters, 1});
+    if (!has_raw) {
+        check_parameters(model, summary.longest, {&gesture.parameters, 1});
+    }
+}
+
+void check_frames(const Model& model, const Frames& frames) {
+    check_framing(frames);
+    require(frames.cuts.size() == 2 * model.channels() &&
+                frames.cuts[0].size() + 1 == model.quantiser.levels,
+            "wlcss: expected ", 2 * model.channels(), " lists of ", model.quantiser.levels - 1,
+            " cuts, got ", frames.cuts.size(), " of ", frames.cuts[0].size());
+    require(model.table.symbols == 0, "wlcss: a model cannot have both frames and a table");
+    require(frames.quiet >= 0 && frames.threshold >= 1,
+            "wlcss: spotting needs a quiet distance from 0 and a threshold from 1, got ",
+            frames.quiet, " and ", frames.threshold);
+    check_parameters(model, longest_template(model), {&frames.parameters, 1});
+    if (!model.classes.front().raw_templates.empty()) {
+        check_model(classifier_of(model));
+    }
 }
 
 } // namespace
@@ -74,6 +97,12 @@ Quantiser fit_quantiser(const RealSeries& series, std::size_t levels) {
 IntegerSeries quantise(const Quantiser& quantiser, const RealSeries& series) {
     check_quantiser(quantiser);
     return model_levels({.quantiser = quantiser}, series);
+}
+
+IntegerSeries frame_levels(const Frames& frames, const RealSeries& series) {
+    check_framing(frames);
+    const std::vector<double> any(frames.cuts.size() / 2);
+    return model_levels({.quantiser = {.low = any}, .frames = frames}, series);
 }
 
 void check_values(const Model& model, std::span<const double> values, std::string_view place) {
@@ -108,16 +137,52 @@ std::vector<std::int32_t> levels_of(const Quantiser& quantiser, std::span<const 
 IntegerSeries model_levels(const Model& model, const RealSeries& series) {
     require(series.empty() || series.channels() == model.channels(), "wlcss: the series have ",
             series.channels(), " channels and the model ", model.channels());
-    IntegerSeries levels(model.channels());
+    IntegerSeries levels(template_channels(model));
     for (std::size_t index = 0; index < series.size(); ++index) {
         check_values(model, series[index], series_place(index));
-        levels.add(levels_of(model.quantiser, series[index]));
+        levels.add(model.frames
+                       ? levels_of(*model.frames,
+                                   features_of(series[index], model.channels(), model.frames->step))
+                       : levels_of(model.quantiser, series[index]));
     }
     return levels;
 }
 
+std::size_t template_channels(const Model& model) {
+    return model.frames ? 2 * model.channels() : model.channels();
+}
+
+std::size_t longest_template(const Model& model) {
+    std::size_t longest = 0;
+    for (const Gesture& gesture : model.classes) {
+        for (std::size_t index = 0; index < gesture.templates.size(); ++index) {
+            longest = std::max(longest, gesture.templates.length(index));
+        }
+    }
+    return longest;
+}
+
+Model classifier_of(const Model& model) {
+    if (model.classes.front().raw_templates.empty()) {
+        return model;
+    }
+    Model raw{.quantiser = model.quantiser};
+    for (const Gesture& gesture : model.classes) {
+        raw.classes.push_back({gesture.label, gesture.parameters, gesture.threshold,
+                               gesture.raw_templates,
+                               std::vector<std::int32_t>(gesture.raw_templates.size())});
+    }
+    return raw;
+}
+
+LabelOrder label_order(const std::string& label) {
+    const std::optional<double> number = parse_double(label);
+    const bool is_word = !number || std::isnan(*number);
+    return {is_word, is_word ? 0 : *number, label};
+}
+
 void check_parameters(const Model& model, std::size_t longest, std::span<const Parameters> sets) {
-    const SeriesSummary any{model.channels(), longest, 0,
+    const SeriesSummary any{template_channels(model), longest, 0,
                             static_cast<std::int32_t>(model.quantiser.levels - 1)};
     checked_bound(any, any, sets, model.table);
     for (const Parameters& set : sets) {
@@ -134,6 +199,14 @@ void check_model(const Model& model) {
                 gesture.label, '"');
         check_gesture(model, gesture);
     }
+    if (model.frames) {
+        check_frames(model, *model.frames);
+    }
+    require(model.columns.empty() || model.columns.size() == model.channels(),
+            "wlcss: the model names ", model.columns.size(), " columns for its ", model.channels(),
+            " channels");
+    const double rate = model.rate.value_or(1);
+    require(std::isfinite(rate) && rate > 0, "wlcss: the model's rate is ", rate);
 }
 
 std::vector<std::string> labels_of(const Model& model) {
@@ -145,12 +218,13 @@ std::vector<std::string> labels_of(const Model& model) {
     return labels;
 }
 
-std::vector<ClassRun> class_runs(const Model& model) {
+std::vector<ClassRun> class_runs(const Model& model, const Parameters* shared) {
     std::vector<ClassRun> runs;
     for (std::size_t index = 0; index < model.classes.size(); ++index) {
         const Gesture& gesture = model.classes[index];
-        if (runs.empty() || runs.back().parameters != gesture.parameters) {
-            runs.push_back({index, 0, gesture.parameters, IntegerSeries(model.channels())});
+        const Parameters& parameters = shared != nullptr ? *shared : gesture.parameters;
+        if (runs.empty() || runs.back().parameters != parameters) {
+            runs.push_back({index, 0, parameters, IntegerSeries(template_channels(model))});
         }
         ++runs.back().count;
         for (std::size_t pattern = 0; pattern < gesture.templates.size(); ++pattern) {
@@ -169,13 +243,6 @@ Standing::Standing(const Model& model) {
             thresholds_.push_back(gesture.threshold);
         }
     }
-}
-
-double Standing::of(std::size_t gesture, double similarity) const {
-    if (thresholds_.empty()) {
-        return similarity;
-    }
-    return (similarity - thresholds_[gesture]) / std::max(1 - thresholds_[gesture], 1e-6);
 }
 
 } // namespace powertrain::wlcss

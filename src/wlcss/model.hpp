@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include <powertrain/wlcss/model.hpp>
@@ -12,11 +14,23 @@ namespace powertrain::wlcss {
 /// anything but its symbols. `place` begins the message.
 void check_values(const Model& model, std::span<const double> values, std::string_view place);
 
-/// Values that have been checked, as the model's templates have them.
+/// Of values that have been checked.
 std::vector<std::int32_t> levels_of(const Quantiser& quantiser, std::span<const double> values);
 
-/// Checks and quantises.
+/// Checks, and makes levels of samples or of frames, as the model's templates have them.
 IntegerSeries model_levels(const Model& model, const RealSeries& series);
+
+/// The values in a row of a template.
+std::size_t template_channels(const Model& model);
+
+std::size_t longest_template(const Model& model);
+
+/// The model whose templates classify compares: one of `raw_templates`, if it has those.
+Model classifier_of(const Model& model);
+
+/// Sorts labels: numbers by value, then words.
+using LabelOrder = std::tuple<bool, double, std::string>;
+LabelOrder label_order(const std::string& label);
 
 /// Refuses parameters under which some input could overflow a template of `longest` samples.
 void check_parameters(const Model& model, std::size_t longest, std::span<const Parameters> sets);
@@ -29,14 +43,25 @@ struct ClassRun {
     IntegerSeries templates;
 };
 
-std::vector<ClassRun> class_runs(const Model& model);
+/// With `shared`, all classes make one run under those parameters.
+std::vector<ClassRun> class_runs(const Model& model, const Parameters* shared = nullptr);
 
 /// Puts the similarities of different classes on one scale.
 class Standing {
 public:
     explicit Standing(const Model& model);
 
-    [[nodiscard]] double of(std::size_t gesture, double similarity) const;
+    /// The similarity that stands at 0, and how much more stands at 1.
+    [[nodiscard]] double floor(std::size_t gesture) const {
+        return thresholds_.empty() ? 0 : thresholds_[gesture];
+    }
+    [[nodiscard]] double span(std::size_t gesture) const {
+        return std::max(1 - floor(gesture), 1e-6);
+    }
+
+    [[nodiscard]] double of(std::size_t gesture, double similarity) const {
+        return (similarity - floor(gesture)) / span(gesture);
+    }
 
 private:
     /// Empty where all classes have the same parameters.

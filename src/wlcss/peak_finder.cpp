@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "runtime/builtin_kernel.hpp"
+#include "support/arithmetic.hpp"
 #include "support/require.hpp"
 #include "wlcss/thresholds.hpp"
 #include "wlcss/walk.hpp"
@@ -13,24 +14,43 @@ namespace powertrain::wlcss {
 namespace {
 
 /// As in cl/wlcss/peaks.cl.
-struct Peak {
+struct FoundPeak {
     std::uint32_t pattern;
     std::uint32_t sample;
     std::uint32_t start;
     std::int32_t score;
 };
 
+std::int32_t least_score(const Model& model, const Gesture& gesture, std::size_t pattern,
+                         const SpotOptions& options) {
+    if (!options.threshold) {
+        return model.frames ? model.frames->threshold : gesture.spot_thresholds[pattern];
+    }
+    const std::size_t length = gesture.templates.length(pattern);
+    if (!model.frames) {
+        return trace_threshold(*options.threshold, gesture.parameters, length);
+    }
+    return std::max(*options.threshold < 1
+                        ? trace_threshold(*options.threshold, model.frames->parameters, length)
+                        : trace_threshold(*options.threshold, {}, 1),
+                    1);
+}
+
 } // namespace
 
 PeakFinder::PeakFinder(const Context& context, const Model& model, const SpotOptions& options)
-    : context_(context), channels_(model.channels()), table_(model.table),
+    : context_(context), channels_(template_channels(model)), table_(model.table),
       on_traces_(options.on_traces) {
     require(options.window.value_or(1) >= 1 && options.window.value_or(1) <= max_window,
             "wlcss spot: the window is 1 to ", max_window, " samples, not ",
             options.window.value_or(1));
-    require(options.threshold.value_or(0) <= 1, "wlcss spot: the threshold is a share of the ",
-            "highest possible score, so at most 1, not ", options.threshold.value_or(0));
-    for (const ClassRun& run : class_runs(model)) {
+    const double threshold = options.threshold.value_or(0);
+    require(!std::isnan(threshold), "wlcss spot: the threshold is not a number");
+    require(model.frames || threshold <= 1, "wlcss spot: in a model without frames the threshold ",
+            "is a share of the highest possible score, so at most 1, not ", threshold);
+    const std::size_t step = model.frames ? model.frames->step : 1;
+    for (const ClassRun& run :
+         class_runs(model, model.frames ? &model.frames->parameters : nullptr)) {
         const DeviceSeries templates(context, run.templates);
         runs_.push_back(
             {run.parameters, templates, context.zeros(DType::u32, {templates.samples(), 2})});
@@ -40,11 +60,12 @@ PeakFinder::PeakFinder(const Context& context, const Model& model, const SpotOpt
         const Gesture& gesture = model.classes[index];
         for (std::size_t pattern = 0; pattern < gesture.templates.size(); ++pattern) {
             const std::size_t length = gesture.templates.length(pattern);
-            sources_.push_back({.gesture = index, .template_index = pattern});
-            windows_.push_back(options.window.value_or(length));
-            limits.push_back(options.threshold
-                                 ? trace_threshold(*options.threshold, gesture.parameters, length)
-                                 : gesture.spot_thresholds[pattern]);
+            sources_.push_back({.gesture = index,
+                                .template_index = pattern,
+                                .length = length,
+                                .least = least_score(model, gesture, pattern, options)});
+            windows_.push_back(options.window ? ceil_div(*options.window, step) : length);
+            limits.push_back(sources_.back().least);
             limits.push_back(static_cast<std::int32_t>(windows_.back()));
         }
     }
@@ -68,7 +89,7 @@ void PeakFinder::widen_traces(std::size_t samples) {
     }
 }
 
-std::vector<Hit> PeakFinder::advance(std::span<const std::int32_t> levels) {
+std::vector<Peak> PeakFinder::advance(std::span<const std::int32_t> levels) {
     IntegerSeries series(channels_);
     series.add(levels);
     const DeviceSeries stream(context_, series);
@@ -95,8 +116,8 @@ std::vector<Hit> PeakFinder::advance(std::span<const std::int32_t> levels) {
     return judge_until(samples_ - std::min<std::uint64_t>(samples_, window_));
 }
 
-std::vector<Hit> PeakFinder::finish() {
-    std::vector<Hit> last = judge_until(samples_);
+std::vector<Peak> PeakFinder::finish() {
+    std::vector<Peak> last = judge_until(samples_);
     for (const Run& run : runs_) {
         fill(context_, run.columns, 0);
     }
@@ -104,7 +125,7 @@ std::vector<Hit> PeakFinder::finish() {
     return last;
 }
 
-std::vector<Hit> PeakFinder::judge_until(std::uint64_t end) {
+std::vector<Peak> PeakFinder::judge_until(std::uint64_t end) {
     if (end <= judged_) {
         return {};
     }
@@ -114,7 +135,7 @@ std::vector<Hit> PeakFinder::judge_until(std::uint64_t end) {
     for (const std::size_t window : windows_) {
         most += (end - judged_) / (window + 1) + 1;
     }
-    const Array found = context_.empty(DType::u8, {most * sizeof(Peak)});
+    const Array found = context_.empty(DType::u8, {most * sizeof(FoundPeak)});
     const Array counter = context_.zeros(DType::u32, {1});
     runtime::builtin_kernel(context_, "wlcss/peaks.cl", "find_peaks", {}, 256)(
         {end - judged_, sources_.size()}, traces_, starts_, static_cast<std::int32_t>(width),
@@ -122,23 +143,23 @@ std::vector<Hit> PeakFinder::judge_until(std::uint64_t end) {
         limits_, found, counter);
     judged_ = end;
 
-    std::vector<Peak> peaks(counter.download().values<std::uint32_t>()[0]);
-    const Shape bytes{peaks.size() * sizeof(Peak)};
+    std::vector<FoundPeak> peaks(counter.download().values<std::uint32_t>()[0]);
+    const Shape bytes{peaks.size() * sizeof(FoundPeak)};
     if (!peaks.empty()) {
         found.slice(0, 0, bytes[0]).download_into({peaks.data(), {DType::u8, bytes}});
     }
-    std::sort(peaks.begin(), peaks.end(), [](const Peak& a, const Peak& b) {
+    std::sort(peaks.begin(), peaks.end(), [](const FoundPeak& a, const FoundPeak& b) {
         return std::tie(a.sample, a.pattern) < std::tie(b.sample, b.pattern);
     });
-    std::vector<Hit> hits;
-    for (const Peak& peak : peaks) {
-        Hit& hit = hits.emplace_back(sources_[peak.pattern]);
-        hit.end = origin + peak.sample;
+    std::vector<Peak> placed;
+    for (const FoundPeak& peak : peaks) {
+        Peak& next = placed.emplace_back(sources_[peak.pattern]);
+        next.end = origin + peak.sample;
         // Starts wrap round on the device, but the distance to the end is right.
-        hit.start = hit.end - (static_cast<std::uint32_t>(hit.end) - peak.start);
-        hit.score = peak.score;
+        next.start = next.end - (static_cast<std::uint32_t>(next.end) - peak.start);
+        next.score = peak.score;
     }
-    return hits;
+    return placed;
 }
 
 } // namespace powertrain::wlcss

@@ -9,6 +9,18 @@
 
 namespace powertrain::wlcss {
 
+/// A first maximum of a template's trace. Positions count the rows of levels: frames or samples.
+struct Peak {
+    std::uint64_t start = 0;
+    std::uint64_t end = 0;
+    std::size_t gesture = 0;
+    std::size_t template_index = 0;
+    std::int32_t score = 0;
+    /// The template's length, and the least score or gain that it may report.
+    std::size_t length = 0;
+    std::int32_t least = 0;
+};
+
 /// Follows the traces of all a model's templates along one stream, on the device, and reports
 /// each one's peaks.
 class PeakFinder {
@@ -23,8 +35,8 @@ public:
     [[nodiscard]] std::uint64_t judged() const noexcept { return judged_; }
 
     /// Both return peaks in order of end, then of template. finish makes ready for a new stream.
-    std::vector<Hit> advance(std::span<const std::int32_t> levels);
-    std::vector<Hit> finish();
+    std::vector<Peak> advance(std::span<const std::int32_t> levels);
+    std::vector<Peak> finish();
 
 private:
     struct Run {
@@ -34,15 +46,15 @@ private:
     };
 
     void widen_traces(std::size_t samples);
-    std::vector<Hit> judge_until(std::uint64_t end);
+    std::vector<Peak> judge_until(std::uint64_t end);
 
     Context context_;
     std::size_t channels_;
     DistanceTable table_;
     std::function<void(const HostView&)> on_traces_;
     std::vector<Run> runs_;
-    /// For each template, a hit that names it.
-    std::vector<Hit> sources_;
+    /// For each template, a peak that describes it.
+    std::vector<Peak> sources_;
     std::vector<std::size_t> windows_;
     Array limits_;
     std::size_t window_ = 0;

@@ -42,23 +42,6 @@ double best_threshold(std::vector<Judged> examples) {
     return (lowest + next) / 2;
 }
 
-/// The median of the first and last samples of the examples.
-std::vector<std::int32_t> resting_sample(const IntegerSeries& examples) {
-    const std::size_t channels = examples.channels();
-    std::vector<std::int32_t> sample;
-    for (std::size_t channel = 0; channel < channels; ++channel) {
-        std::vector<std::int32_t> ends;
-        for (std::size_t index = 0; index < examples.size(); ++index) {
-            ends.insert(ends.end(),
-                        {examples[index][channel], examples[index].last(channels)[channel]});
-        }
-        const auto middle = ends.begin() + static_cast<std::ptrdiff_t>(examples.size());
-        std::nth_element(ends.begin(), middle, ends.end());
-        sample.push_back(*middle);
-    }
-    return sample;
-}
-
 } // namespace
 
 void choose_thresholds(const HostView& similarities, std::span<const std::int32_t> labels,
@@ -109,7 +92,7 @@ void choose_spot_thresholds(const Context& context, const IntegerSeries& example
     if (like_rest != 0) {
         context.warn(concat("wlcss train: a sensor at rest matches ", like_rest,
                             " of the templates perfectly, so spotting cannot use them; for that, "
-                            "try a grid with smaller accepted distances"));
+                            "train on frames, or on a grid with smaller accepted distances"));
     }
 }
 

@@ -1,11 +1,13 @@
-#include <powertrain/wlcss/train.hpp>
+#include "wlcss/train.hpp"
 
 #include <algorithm>
 #include <cmath>
 
+#include "support/function_ref.hpp"
 #include "support/require.hpp"
 #include "wlcss/bounds.hpp"
 #include "wlcss/classify.hpp"
+#include "wlcss/rehearsal.hpp"
 #include "wlcss/thresholds.hpp"
 
 namespace powertrain::wlcss {
@@ -100,8 +102,97 @@ Model finish_model(const Context& context, const TrainingSet& training,
     const Examples examples = training.examples_for(1);
     const HostArray similarities = class_similarities(context, model, examples);
     choose_thresholds(similarities, examples.labels, model);
-    choose_spot_thresholds(context, training.series, model);
     model.validation = validate(model, similarities, examples.labels);
+    return model;
+}
+
+std::vector<Parameters> frame_grid_for(const TrainingSet& framed, const TrainOptions& options) {
+    return options.frame_grid.empty() ? default_frame_grid(framed) : options.frame_grid;
+}
+
+/// The first set under which most examples are most like their own class.
+Parameters most_accurate(const Context& context, const TrainingSet& training,
+                         std::span<const Parameters> sets) {
+    const Examples examples = training.examples_for(sets.size());
+    const std::size_t classes = training.model.classes.size();
+    const Comparison comparison(context, training.model, class_runs(training.model)[0], examples);
+    std::vector<std::size_t> right(sets.size());
+    for (std::size_t first = 0; first < sets.size(); first += comparison.batch()) {
+        const std::size_t count = std::min(comparison.batch(), sets.size() - first);
+        const Array batch = context.empty(DType::i64, {count, examples.labels.size(), classes});
+        comparison.similarities_into(sets.subspan(first, count), batch);
+        const HostArray similarities = batch.download();
+        for (std::size_t row = 0; row < count * examples.labels.size(); ++row) {
+            const auto own = similarities.values<std::int64_t>().subspan(row * classes, classes);
+            const auto winner = std::max_element(own.begin(), own.end()) - own.begin();
+            right[first + row / examples.labels.size()] +=
+                winner == examples.labels[row % examples.labels.size()] ? 1 : 0;
+        }
+    }
+    return sets[std::max_element(right.begin(), right.end()) - right.begin()];
+}
+
+bool takes_frames(const Dataset& data, const TrainOptions& options) {
+    return options.features == Features::frames && options.table.symbols == 0 &&
+           2 * data.series.channels() <= max_channels;
+}
+
+bool must_classify_samples(const TrainOptions& options) {
+    return !options.grid.empty() || options.per_class;
+}
+
+/// Reports a part of the work as the thousandths from `first` to `end` of it all.
+Progress part_of_progress(const Progress& whole, std::size_t first, std::size_t end) {
+    return !whole ? whole : [=](std::size_t done, std::size_t total) {
+        whole(first + (end - first) * done / total, 1000);
+    };
+}
+
+/// Prepares the examples as samples, and gives their parameters.
+using ChooseForSamples = FunctionRef<std::vector<Parameters>(TrainingSet&, const TrainOptions&)>;
+
+Model train_on_frames(const Context& context, const Dataset& data, const Recording* recording,
+                      const TrainOptions& options, ChooseForSamples choose) {
+    TrainingSet framed(data, options, Features::frames);
+    const std::vector<Parameters> sets = frame_grid_for(framed, options);
+    prepare(context, framed, sets);
+    Model model = framed.model;
+    if (!must_classify_samples(options)) {
+        model = finish_model(context, framed, std::vector{most_accurate(context, framed, sets)});
+    }
+    constexpr std::size_t searched = 700;
+    if (model.validation.accuracy < 1) {
+        TrainingSet samples(data, options);
+        TrainOptions search = options;
+        search.progress = part_of_progress(options.progress, 0, searched);
+        const Model raw = finish_model(context, samples, choose(samples, search));
+        if (must_classify_samples(options) || raw.validation.accuracy > model.validation.accuracy) {
+            model.validation = raw.validation;
+            for (std::size_t index = 0; index < raw.classes.size(); ++index) {
+                model.classes[index].parameters = raw.classes[index].parameters;
+                model.classes[index].threshold = raw.classes[index].threshold;
+                model.classes[index].raw_templates = raw.classes[index].templates;
+            }
+        }
+    }
+    model.frames = rehearse_spotting(context, framed, data, recording, sets,
+                                     part_of_progress(options.progress, searched, 1000));
+    return model;
+}
+
+Model train_model(const Context& context, const Dataset& data, const Recording* recording,
+                  const TrainOptions& options, ChooseForSamples choose) {
+    Model model;
+    if (takes_frames(data, options)) {
+        model = train_on_frames(context, data, recording, options, choose);
+    } else {
+        require(!options.step && options.frame_grid.empty(),
+                "wlcss train: a step and a frame grid are for frames, and this model is of raw "
+                "samples");
+        TrainingSet samples(data, options);
+        model = finish_model(context, samples, choose(samples, options));
+        choose_spot_thresholds(context, samples.series, model);
+    }
     if (model.validation.examples == 0) {
         context.warn("wlcss train: no class has a second example to test on, so the parameters "
                      "and thresholds are guesses");
@@ -109,14 +200,53 @@ Model finish_model(const Context& context, const TrainingSet& training,
     return model;
 }
 
+Model search_and_train(const Context& context, const Dataset& data, const Recording* recording,
+                       const TrainOptions& options) {
+    return train_model(context, data, recording, options,
+                       [&](TrainingSet& samples, const TrainOptions& search) {
+                           const std::vector<Parameters> grid = grid_for(samples, search);
+                           prepare(context, samples, grid);
+                           return fittest(grid, fitness_of(context, samples, grid, search));
+                       });
+}
+
 } // namespace
 
 Model train(const Context& context, const Dataset& data, const TrainOptions& options) {
-    TrainingSet training(data, options);
-    const std::vector<Parameters> grid = grid_for(training, options);
-    prepare(context, training, grid);
-    return finish_model(context, training,
-                        fittest(grid, fitness_of(context, training, grid, options)));
+    return search_and_train(context, data, nullptr, options);
+}
+
+Model train_recording(const Context& context, const Recording& recording,
+                      const TrainOptions& options) {
+    const std::size_t channels = recording.channels;
+    Dataset data{RealSeries(channels)};
+    check_values({.quantiser = {.low = std::vector<double>(channels)}}, recording.values, "");
+    require(!recording.events.empty(), "wlcss train: the recording has no events");
+    Recording sorted = recording;
+    std::stable_sort(sorted.events.begin(), sorted.events.end(),
+                     [](const Event& a, const Event& b) { return a.start < b.start; });
+    const std::size_t samples = recording.values.size() / channels;
+    std::uint64_t first_free = 0;
+    for (const auto& [start, end, label] : sorted.events) {
+        require(start <= end && end < samples, "wlcss train: the event from ", start, " to ", end,
+                " is no stretch of the samples 0 to ", static_cast<std::int64_t>(samples) - 1);
+        require(start >= first_free, "wlcss train: the event from ", start, " to ", end,
+                " overlaps the one that ends at ", first_free - 1, "; ends are included");
+        first_free = end + 1;
+        data.series.add(
+            std::span(sorted.values).subspan(start * channels, (first_free - start) * channels));
+        data.labels.push_back(label);
+    }
+    return search_and_train(context, data, &sorted, options);
+}
+
+std::size_t sets_tried(const Dataset& data, const TrainOptions& options, const Model& model) {
+    if (!model.frames || must_classify_samples(options)) {
+        return search_grid(data, options).size();
+    }
+    const bool searched = model.validation.accuracy < 1 || !model.classes[0].raw_templates.empty();
+    return frame_grid_for(TrainingSet(data, options, Features::frames), options).size() +
+           (searched ? search_grid(data, options).size() : 0);
 }
 
 std::vector<Parameters> search_grid(const Dataset& data, const TrainOptions& options) {
@@ -145,9 +275,11 @@ std::vector<Parameters> fittest(std::span<const Parameters> sets, const HostView
 
 Model train_with(const Context& context, const Dataset& data, std::span<const Parameters> chosen,
                  const TrainOptions& options) {
-    TrainingSet training(data, options);
-    prepare(context, training, chosen);
-    return finish_model(context, training, chosen);
+    return train_model(context, data, nullptr, options,
+                       [&](TrainingSet& samples, const TrainOptions& /*search*/) {
+                           prepare(context, samples, chosen);
+                           return std::vector(chosen.begin(), chosen.end());
+                       });
 }
 
 } // namespace powertrain::wlcss

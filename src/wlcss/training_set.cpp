@@ -1,27 +1,26 @@
 #include "wlcss/training_set.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
-#include <tuple>
 
 #include "support/arithmetic.hpp"
 #include "wlcss/bounds.hpp"
+#include "wlcss/frames.hpp"
 
 namespace powertrain::wlcss {
 namespace {
 
-/// Numbers by value, then words.
-auto label_order(const std::string& label) {
-    const std::optional<double> number = parse_double(label);
-    const bool is_word = !number || std::isnan(*number);
-    return std::tuple(is_word, is_word ? 0 : *number, label);
-}
-
-Model model_without_classes(const RealSeries& series, const TrainOptions& options) {
+Model model_without_classes(const RealSeries& series, const TrainOptions& options,
+                            Features features) {
     check_table(options.table);
     if (options.table.symbols == 0) {
-        return {.quantiser = fit_quantiser(series, options.levels)};
+        Model model{.quantiser = fit_quantiser(series, options.levels)};
+        if (features == Features::frames) {
+            const std::size_t step =
+                std::clamp<std::size_t>(median_length(series) / 32, 1, max_step);
+            model.frames = fit_frames(series, options.step.value_or(step), options.levels);
+        }
+        return model;
     }
     require(options.table.symbols >= 2, "wlcss train: a distance table needs at least 2 symbols");
     const auto last = static_cast<double>(options.table.symbols - 1);
@@ -65,14 +64,14 @@ std::size_t most_typical(const Context& context, const TrainingSet& training,
 
 } // namespace
 
-TrainingSet::TrainingSet(const Dataset& data, const TrainOptions& options)
-    : templates(options.templates), model(model_without_classes(data.series, options)),
+TrainingSet::TrainingSet(const Dataset& data, const TrainOptions& options, Features features)
+    : templates(options.templates), model(model_without_classes(data.series, options, features)),
       series(model_levels(model, data.series)), own_templates(series.size(), -1) {
     require(!series.empty() && series.size() <= max_examples, "wlcss train: expected 1 to ",
             max_examples, " examples, got ", series.size());
     require(data.labels.size() == series.size(), "wlcss train: there are ", series.size(),
             " series and ", data.labels.size(), " labels");
-    std::map<decltype(label_order("")), std::vector<std::size_t>> by_label;
+    std::map<LabelOrder, std::vector<std::size_t>> by_label;
     for (std::size_t index = 0; index < series.size(); ++index) {
         by_label[label_order(data.labels[index])].push_back(index);
     }
@@ -107,18 +106,31 @@ double TrainingSet::cells_per_set() const {
 Examples TrainingSet::examples_for(std::size_t sets) const {
     const auto count = static_cast<double>(series.size());
     const double work = std::max(cells_per_set() * static_cast<double>(sets), work_budget);
-    const std::size_t wanted =
-        std::max<std::size_t>(static_cast<std::size_t>(count * (work_budget / work)), 48);
+    const std::size_t wanted = std::max<std::size_t>(
+        static_cast<std::size_t>(count * (work_budget / work)), fewest_judged);
     Examples examples{IntegerSeries(series.channels())};
-    for (std::size_t gesture = 0; gesture < members.size(); ++gesture) {
-        const std::size_t share = ceil_div(members[gesture].size() * wanted, series.size());
-        for (const std::size_t index : thinned(members[gesture], std::max<std::size_t>(share, 3))) {
+    const std::vector<std::vector<std::size_t>> judged = even_share(wanted);
+    for (std::size_t gesture = 0; gesture < judged.size(); ++gesture) {
+        for (const std::size_t index : judged[gesture]) {
             examples.series.add(series[index]);
             examples.labels.push_back(static_cast<std::int32_t>(gesture));
             examples.own_templates.push_back(own_templates[index]);
         }
     }
     return examples;
+}
+
+std::vector<std::vector<std::size_t>> TrainingSet::even_share(std::size_t wanted) const {
+    std::vector<std::vector<std::size_t>> kept;
+    for (const std::vector<std::size_t>& indices : members) {
+        const std::size_t share = ceil_div(indices.size() * wanted, series.size());
+        kept.push_back(thinned(indices, std::max<std::size_t>(share, 3)));
+    }
+    return kept;
+}
+
+std::int32_t TrainingSet::unit_distance() const {
+    return static_cast<std::int32_t>(series.channels() * model.quantiser.levels / 3);
 }
 
 std::int32_t TrainingSet::largest_distance() const {
@@ -129,6 +141,9 @@ std::int32_t TrainingSet::largest_distance() const {
 }
 
 Parameters TrainingSet::ordinary_parameters() const {
+    if (model.frames) {
+        return default_frame_grid(*this).front();
+    }
     const std::int32_t distance = largest_distance();
     return {distance / 8 + 1, 1, distance / 31};
 }

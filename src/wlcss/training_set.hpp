@@ -14,9 +14,14 @@ namespace powertrain::wlcss {
 /// gives every device the same grid.
 inline constexpr double work_budget = 1e11;
 
+/// However large the data, so many examples are judged.
+inline constexpr std::size_t fewest_judged = 48;
+
 /// A dataset that is checked, quantised and sorted into classes.
 struct TrainingSet {
-    TrainingSet(const Dataset& data, const TrainOptions& options);
+    /// As samples, or as the frames that suit the data.
+    TrainingSet(const Dataset& data, const TrainOptions& options,
+                Features features = Features::raw);
 
     /// Fills in the model's templates.
     void choose_templates(const Context& context);
@@ -27,6 +32,12 @@ struct TrainingSet {
     /// Each class's examples, thinned evenly until so many sets fit the budget, but to no fewer
     /// than can judge them. With 0 sets, all.
     [[nodiscard]] Examples examples_for(std::size_t sets) const;
+
+    /// About `wanted` indices into `series`: an even share of each class, and three or more.
+    [[nodiscard]] std::vector<std::vector<std::size_t>> even_share(std::size_t wanted) const;
+
+    /// D, a third of the largest distance, by which the parameters for frames are scaled.
+    [[nodiscard]] std::int32_t unit_distance() const;
 
     /// Between two samples, over all channels; at least 1.
     [[nodiscard]] std::int32_t largest_distance() const;
@@ -46,5 +57,8 @@ struct TrainingSet {
 
 /// The finest grid that the budget allows, the most ordinary sets first.
 std::vector<Parameters> default_grid(const TrainingSet& training);
+
+/// For frames, the set that serves most data first.
+std::vector<Parameters> default_frame_grid(const TrainingSet& training);
 
 } // namespace powertrain::wlcss

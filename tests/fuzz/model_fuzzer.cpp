@@ -1,4 +1,5 @@
-// Sources: src/io/series/model_json.cpp src/wlcss/model.cpp src/wlcss/bounds.cpp
+// Sources: src/pipeline/wlcss/model_json.cpp src/wlcss/model.cpp src/wlcss/bounds.cpp
+// src/wlcss/frames.cpp
 
 #include <cstdlib>
 

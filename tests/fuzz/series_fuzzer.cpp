@@ -1,6 +1,8 @@
 // Sources: src/io/text_lines.cpp src/io/csv_cells.cpp src/io/csv_parser.cpp
-// src/io/series/integer_csv.cpp src/io/series/csv_dataset.cpp src/io/series/label_column.cpp
-// src/io/series/ts_dataset.cpp src/io/series/recording_parser.cpp
+// src/io/series/archives.cpp src/io/series/clock.cpp src/io/series/collector.cpp
+// src/io/series/columns.cpp src/io/series/csv_dataset.cpp src/io/series/events.cpp
+// src/io/series/held_recording.cpp src/io/series/integer_csv.cpp src/io/series/label_column.cpp
+// src/io/series/mender.cpp src/io/series/sample_table.cpp
 // src/support/os/byte_streams.cpp
 
 #include <algorithm>
@@ -8,7 +10,7 @@
 #include <cstdlib>
 
 #include "io/series/parsers.hpp"
-#include "io/series/recording.hpp"
+#include "io/series/sample_table.hpp"
 
 namespace {
 
@@ -47,18 +49,30 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const std::size_t channels = 1 + size % 2;
     allow_refusal([&] { io::parse_integer_series(name, lines, {.channels = channels}); });
     allow_refusal([&] { io::parse_parameters(name, lines); });
-    allow_refusal([&] { require_sound(io::parse_ts_dataset(name, lines)); });
-    allow_refusal([&] { require_sound(io::parse_csv_dataset(name, lines, {})); });
+    io::HeldText text{name};
+    text.ends_open = size % 3 == 0;
+    allow_refusal(
+        [&] { lines([&](std::string_view line, std::size_t) { text.lines.emplace_back(line); }); });
+    if (text.lines.empty()) {
+        return 0;
+    }
+    io::DatasetOptions options{.rate = size % 5 == 0 ? std::optional(3.0) : std::nullopt,
+                               .on_warning = [](const std::string&) {}};
+    allow_refusal([&] { require_sound(io::parse_archive(text, options).dataset); });
+    allow_refusal([&] { require_sound(io::parse_csv_dataset(text, options).dataset); });
+    options.rows = io::Rows::samples;
+    options.known_labels = {"1", "a"};
+    allow_refusal([&] { require_sound(io::parse_csv_dataset(text, options).dataset); });
+    options.series.channels = channels;
     allow_refusal([&] {
-        require_sound(io::parse_csv_dataset(
-            name, lines, {.rows = io::Rows::samples, .known_labels = {"1", "a"}}));
-    });
-    allow_refusal([&] {
-        io::RecordingParser parser(name, {channels});
-        std::vector<double> values;
-        lines(
-            [&](std::string_view line, std::size_t number) { parser.parse(line, number, values); });
-        require_samples(values, channels);
+        io::ColumnSurvey survey(name, options, io::TableUse::stream);
+        lines([&](std::string_view line, std::size_t number) { survey.add_line(line, number); });
+        io::SampleMender mender(name, options, [&](const io::Sample& sample) {
+            require_samples(sample.lost ? std::span<const double>() : sample.values, channels);
+        });
+        io::SampleTable table(name, options, survey.choose(), mender);
+        lines([&](std::string_view line, std::size_t number) { table.add_line(line, number); });
+        mender.finish();
     });
     return 0;
 }

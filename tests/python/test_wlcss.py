@@ -3,15 +3,17 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.utils.estimator_checks import check_estimator
 
 import powertrain
 from powertrain import io, wlcss
 from powertrain.sklearn import WLCSSClassifier
-from support import GOLDEN, assert_same, gestures
+from support import GOLDEN, assert_same, gestures, run_page
 
 GRID = wlcss.make_grid([4, 8], [1, 3], [0, 3, 6])
 
@@ -70,14 +72,16 @@ def test_a_model_classifies_new_series(model):
         one.similarity for one in predictions
     ]
     assert wlcss.fit_quantiser(gestures()[0]) == model.quantiser
-    assert_same(wlcss.quantise(model.quantiser, gestures()[0])[0], model.classes[0].templates[0])
+    first, example = model.classes[0], gestures()[0][:1]
+    assert_same(wlcss.quantise(model.quantiser, example)[0], first.raw_templates[0])
+    assert_same(wlcss.frame_levels(model.frames, example)[0], first.templates[0])
 
 
 def test_a_model_is_plain_data(model):
     assert io.model_from_json(io.model_to_json(model)) == model
     changed = pickle.loads(pickle.dumps(model))
     assert changed == model
-    changed.classes[0].spot_thresholds.pop()
+    changed.classes[0].raw_templates.pop()
     assert changed != model
     with pytest.raises(ValueError):
         wlcss.check_model(changed)
@@ -87,10 +91,10 @@ def test_spotting_whole_in_pieces_and_from_a_file(model, tmp_path):
     rest = np.full(40, 0.0)
     recording = np.concatenate([part for one in gestures(1)[0] for part in (rest, one)] + [rest])
     traces = []
-    hits = wlcss.spot(model, recording, threshold=0.9, on_traces=traces.append)
+    hits = wlcss.spot(model, recording, threshold=0.3, on_traces=traces.append)
     assert [model.labels[hit.gesture] for hit in hits] == ["bump", "dip", "ramp"]
     assert np.concatenate(traces, axis=1).shape == (18, len(recording))
-    spotter = wlcss.Spotter(model, threshold=0.9)
+    spotter = wlcss.Spotter(model, threshold=0.3)
     assert spotter.delay > 0
     assert spotter.push(recording[:50]) + spotter.push(recording[50:]) + spotter.finish() == hits
     with pytest.raises(ValueError, match="samples, 1"):
@@ -100,8 +104,43 @@ def test_spotting_whole_in_pieces_and_from_a_file(model, tmp_path):
     io.write_model(paths[0], model)
     np.save(paths[1], recording)
     heard = []
-    report = io.spot_gestures(*paths, threshold=0.9, on_hit=lambda hit, _: heard.append(hit))
+    report = io.spot_gestures(*paths, threshold=0.3, on_hit=lambda hit, _: heard.append(hit))
     assert (report.samples, report.hits, heard) == (len(recording), 3, hits)
+
+
+def test_a_recording_trains_from_events_or_from_a_label_for_each_sample():
+    rest = np.zeros(25)
+    series, labels = gestures()
+    samples = np.concatenate([part for one in series for part in (rest, one)])
+    ends = np.cumsum([len(rest) + len(one) for one in series]) - 1
+    events = [
+        (end + 1 - len(one), end, y) for end, one, y in zip(ends, series, labels, strict=True)
+    ]
+    per_sample = np.full(len(samples), None)
+    for start, end, label in events:
+        per_sample[start : end + 1] = label
+    model = wlcss.train_recording(samples, events)
+    assert model.frames.validation.background == 18 * 25
+    table = pd.DataFrame(events, columns=["start", "end", "label"])[["label", "end", "start"]]
+    for same in (per_sample, pd.Series(per_sample).fillna(np.nan), table):
+        assert wlcss.train_recording(samples[:, None], same) == model
+    idle = [label or 0 for label in per_sample]
+    result = wlcss.evaluate_hits(wlcss.spot(model, samples), idle, null_labels=[0])
+    assert (result.events, result.f1, result.classes[0].label) == (18, 1, "bump")
+    assert wlcss.evaluate_hits(events[:9], events).recall == 0.5
+    with pytest.raises(ValueError, match="convert times"):
+        wlcss.train_recording(samples, [(0.5, 1.25, "bump")])
+
+
+def test_the_page_on_gestures():
+    run_page("gestures.md", {})
+
+
+def test_reading_warns_of_what_it_mends(tmp_path):
+    (tmp_path / "data.csv").write_bytes("é,1,,3\n".encode("latin-1"))
+    with pytest.warns(powertrain.PowertrainWarning, match="interpolated 1 sample"):
+        series, labels = io.read_dataset(tmp_path / "data.csv", encoding="latin1")
+    assert (list(series[0]), labels) == ([1, 2, 3], ["é"])
 
 
 def test_training_and_classifying_files(model, tmp_path):
@@ -122,6 +161,9 @@ def test_the_estimator_returns_the_labels_that_it_was_given(labels, per_class):
     scores = estimator.decision_function(series)
     best = scores.argmax(axis=1) if scores.ndim == 2 else (scores > 0).astype(int)
     assert_same(estimator.classes_[best], wanted)
+    probabilities = estimator.predict_proba(series)
+    assert np.allclose(probabilities.sum(axis=1), 1)
+    assert_same(estimator.classes_[probabilities.argmax(axis=1)], wanted)
 
 
 def test_the_estimator_takes_padding_and_channels_on_either_axis(model):
@@ -129,6 +171,25 @@ def test_the_estimator_takes_padding_and_channels_on_either_axis(model):
     padded = np.array([np.pad(one, (0, 24 - len(one)), constant_values=np.nan) for one in series])
     for X in (padded, padded[:, None], padded[..., None], [one[None] for one in series]):
         assert WLCSSClassifier(grid=GRID).fit(X, labels).model_ == model
+
+
+def test_the_estimator_takes_a_nested_table(model):
+    series, labels = gestures()
+    table = pd.DataFrame({"x": [pd.Series(one) for one in series]})
+    assert WLCSSClassifier(grid=GRID).fit(table, labels).model_ == model
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_the_estimator_passes_scikit_learns_checks():
+    estimator = WLCSSClassifier(grid=((8, 1, 2), (8, 1, 8)), features="raw")
+    # Series may have any length, and NaN is padding.
+    exempt = {
+        "check_classifiers_train",
+        "check_n_features_in_after_fitting",
+        "check_estimators_nan_inf",
+    }
+    results = check_estimator(estimator, on_fail=None)
+    assert {one["check_name"] for one in results if one["status"] == "failed"} <= exempt
 
 
 def test_the_estimator_works_with_scikit_learns_tools():

@@ -29,12 +29,16 @@ wlcss::Dataset dataset_in(std::string_view text, const io::DatasetOptions& optio
     return io::read_dataset(TextFile(text, name).path, options);
 }
 
-std::vector<double> recording_in(const std::filesystem::path& path,
-                                 const io::RecordingFormat& format) {
+std::vector<double> recording_in(const std::filesystem::path& path, std::size_t channels = 1,
+                                 const Labels& columns = {}) {
+    const io::DatasetOptions options{.series = {channels}, .columns = columns};
     std::vector<double> all;
-    io::read_recording(path, format, [&](std::span<const double> values) {
-        all.insert(all.end(), values.begin(), values.end());
+    io::RecordingReader reader(path, options, [&](const io::Sample& sample) {
+        all.insert(all.end(), sample.values.begin(),
+                   sample.lost ? sample.values.begin() : sample.values.end());
     });
+    reader.read([] {}, {});
+    reader.finish();
     return all;
 }
 
@@ -127,6 +131,37 @@ TEST_SUITE("wlcss") {
         CHECK(flat.labels == Labels{"2", "1"});
     }
 
+    TEST_CASE("series files: archives are known by content, with time stamps, gaps and ARFF") {
+        wlcss::RealSeries want(2);
+        want.add(std::vector<double>{1, 4, 2, 5, 3, 6});
+        const std::string ts = "@problemName p\n@timeStamps true\n@classLabel true a\n@data\n";
+        const std::string arff = "% note\n@RELATION r\n";
+        for (const std::string& text :
+             {ts + "(0,1),(1,?),(2,3):(0,4),(1,5),(2,6):a",
+              ts + "(2026-01-31 23:59:59,1),(2026-02-01 "
+                   "00:00:00,2),(2026-02-01T00:00:01Z,3):4,5,6:a",
+              arff + "@attribute bag relational\n@attribute t0 numeric\n@end bag\n@attribute kind "
+                     "{a,b}\n@data\n'1,2,3\\n4,5,6',a\n",
+              arff + "@attribute 'acc x' real\n@attribute y real\n@attribute kind "
+                     "{a}\n@data\n1,4,'a'\n2,5,'a'\n3,6,a\n"}) {
+            CAPTURE(text);
+            const wlcss::Dataset got = dataset_in(text, {}, "data.npy");
+            CHECK(got.series == want);
+            CHECK(got.labels == Labels{"a"});
+        }
+        const TextFile gap("@data\n1,?,3\n");
+        CHECK(contains(error_of([&] { io::read_integer_series(gap.path); }), "a value is missing"));
+        io::write_npy(gap.folder / "x.npy", HostView(std::vector{1, 2, 3}, {3}));
+        std::filesystem::rename(gap.folder / "x.npy", gap.path);
+        CHECK(io::read_integer_series(gap.path) == wlcss::IntegerSeries{{1, 2, 3}});
+    }
+
+    TEST_CASE("series files: text in a code page needs its encoding") {
+        const std::string text = "\xe2\xed\xe8\xe7,1,2\n";
+        CHECK(contains(error_of([&] { dataset_in(text); }), "--encoding"));
+        CHECK(dataset_in(text, {.series = {.encoding = "cp1251"}}).labels == Labels{"вниз"});
+    }
+
     TEST_CASE("series files: a bad cell is named by line and column") {
         for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
                  {"1,2,3\n\n4,x,6\n", "data.csv: line 3, column 2: expected a number, got \"x\""},
@@ -151,7 +186,8 @@ TEST_SUITE("wlcss") {
             return error_of([&] { dataset_in("@classLabel true a\n@data\n" + rows, {}, "x.ts"); });
         };
         CHECK(contains(ts_error("1,2:3,x:a\n"), "line 3, column 4"));
-        CHECK(contains(ts_error("1,?,3:a\n"), "line 3, column 2: a value is missing"));
+        CHECK(contains(ts_error("1,?,?,?,?,?,?,?,?,?,?,?,3:a\n"),
+                       "line 3, column 2: over 10 samples"));
         CHECK(contains(ts_error("1,2:3:a\n"), "channel 2 has 1 samples"));
         CHECK(contains(ts_error("1:a\n1:2:a\n"), "line 4: expected 1 channels"));
         CHECK(contains(error_of([] { dataset_in("a;1.5;2,5\n"); }),
@@ -173,17 +209,17 @@ TEST_SUITE("wlcss") {
         const std::vector<double> want{1, 0.5, 2, 3};
         for (const char* text : {"1\n0.5\n2\n3\nNaN\n", "1,0.5,2,3\n", "x\n1\n0,5\n2\n3\n",
                                  "Time (s);x;label\n0;1;a\n1;0,5;a\n2;2;\n3;3;b\n"}) {
-            CHECK(recording_in(TextFile(text).path, {}) == want);
+            CHECK(recording_in(TextFile(text).path) == want);
         }
-        CHECK(recording_in(TextFile("a,b,c\n0.5,9,1\n3,9,2\n").path, {2, {"c", "1"}}) == want);
-        CHECK(contains(error_of([] { recording_in(TextFile("1,5\n2,5\n").path, {}); }),
+        CHECK(recording_in(TextFile("a,b,c\n0.5,9,1\n3,9,2\n").path, 2, {"c", "1"}) == want);
+        CHECK(contains(error_of([] { recording_in(TextFile("1,5\n2,5\n").path); }),
                        "decimal commas"));
-        CHECK(contains(error_of([] { recording_in(TextFile("1\nnan\n2\n").path, {}); }), "line 2"));
+        CHECK(recording_in(TextFile("1\nnan\n2\n").path) == std::vector{1.0, 1.5, 2.0});
         const TempFolder folder;
         io::write_npy(folder / "r.npy",
                       HostView(std::vector<float>{1, 2, NAN, 0.5, 3, NAN}, {2, 3}));
-        CHECK(recording_in(folder / "r.npy", {2}) == want);
-        CHECK(contains(error_of([&] { recording_in(folder / "r.npy", {3}); }), "sample 0"));
+        CHECK(recording_in(folder / "r.npy", 2) == want);
+        CHECK(contains(error_of([&] { recording_in(folder / "r.npy", 3); }), "no sample with all"));
     }
 
     TEST_CASE("series files: the archives' .ts and .tsv agree") {
@@ -207,8 +243,8 @@ TEST_SUITE("wlcss") {
                                 "m.json");
             return error_of([&] { io::read_model(file.path); });
         };
-        CHECK(contains(error_with("\"version\": 1", "\"version\": 2"),
-                       "m.json: the model has version 2"));
+        CHECK(contains(error_with("\"version\": 2", "\"version\": 3"),
+                       "m.json: the model has version 3"));
         CHECK(contains(error_with("powertrain-wlcss", "other"), "not a gesture model"));
         CHECK(contains(error_with("\"penalty\"", "\"p\""), "no classes[0].penalty"));
         CHECK(contains(error_with("[63]", "[6.5]"), "templates[1].samples should be"));

@@ -20,7 +20,8 @@ using Hits = std::vector<wlcss::Hit>;
 const wlcss::Model& made_up_model() {
     static const wlcss::Model model = [] {
         Random random(1);
-        return wlcss::train(context(), made_up_gestures(random, {.count = 20}));
+        return wlcss::train(context(), made_up_gestures(random, {.count = 20}),
+                            {.features = wlcss::Features::raw});
     }();
     return model;
 }
@@ -124,7 +125,8 @@ TEST_SUITE("wlcss") {
                 .epsilon(1e-5);
         };
         for (std::size_t set = 0; set < sets.size(); set += 3) {
-            const wlcss::Model model = train_with(context(), data, std::span(sets).subspan(set, 1));
+            const wlcss::Model model = train_with(context(), data, std::span(sets).subspan(set, 1),
+                                                  {.features = wlcss::Features::raw});
             const std::vector<std::vector<double>> rows = left_out(model, data);
             std::vector<wlcss::Prediction> predictions;
             predictions.reserve(rows.size());
@@ -174,8 +176,8 @@ TEST_SUITE("wlcss") {
         const wlcss::Model small = train(context(), data, {.templates = wlcss::Templates::one});
         CHECK(small.classes[0].templates.size() == 1);
         CHECK(small.validation.examples == 16);
-        for (const wlcss::Model& model :
-             {made_up_model(), small, train(context(), data, {.per_class = true})}) {
+        for (const wlcss::Model& model : {made_up_model(), small, train(context(), data),
+                                          train(context(), data, {.per_class = true})}) {
             CHECK(accuracy_on(model, unseen) >= 0.95);
             CHECK(mismatch(similarities(context(), model, unseen.series),
                            reference::gesture_similarities(model, unseen.series),
@@ -235,6 +237,77 @@ TEST_SUITE("wlcss") {
         check_spotting(model, step, {.threshold = 0.0});
     }
 
+    TEST_CASE("wlcss: hits in frames are the same whole, in pieces and from the reference") {
+        Random random(10);
+        const wlcss::Model model = train_recording(
+            context(), join_with_rests(random, made_up_gestures(random, {.length = 70}), 0.04));
+        REQUIRE(model.frames.value_or(wlcss::Frames{}).step == 2);
+        std::vector<double> values =
+            join_with_rests(random, made_up_gestures(random, {.length = 70, .noise = 0.3}), 0.2)
+                .values;
+        values.resize(values.size() / 2 * 2 - 1);
+        check_spotting(model, values);
+        check_spotting(model, values, {.threshold = 1});
+
+        const wlcss::Hit first = spot(context(), model, values).at(0);
+        wlcss::Spotter spotter(context(), model);
+        CHECK(spotter.push(std::span(values).first(first.end + spotter.delay())).empty());
+        CHECK(spotter.push(std::span(values).subspan(first.end + spotter.delay(), 1)) ==
+              Hits{first});
+        for (const double posture : {-1.0, -0.5, 0.0, 0.7}) {
+            CHECK(spot(context(), model, std::vector(400, posture), {.threshold = 1}).empty());
+        }
+    }
+
+    TEST_CASE("wlcss: frames hold means and changes, on levels of equal counts") {
+        const wlcss::Frames frames{2, {{1, 3, 5}, {0, 0.5, 1}}};
+        // The means are 1, 3.5 and 8, and the changes 1, 1 and 2.
+        const wlcss::IntegerSeries levels = frame_levels(frames, {{0, 2, 3, 4, 8}});
+        CHECK(std::vector(levels[0].begin(), levels[0].end()) == std::vector{0, 2, 2, 2, 3, 3});
+        const wlcss::Dataset data{{{0, 1, 2, 3}, {4, 5, 6, 9999}}, {"a", "a"}};
+        CHECK(train(context(), data, {.levels = 3}).frames.value_or(frames).cuts ==
+              std::vector<std::vector<double>>{{2, 6}, {1, 1}});
+    }
+
+    TEST_CASE("wlcss: classification keeps the samples where they do better than frames") {
+        // Frames of 4 cannot tell these apart.
+        wlcss::Dataset data;
+        for (const char* label : {"early", "late", "early", "late"}) {
+            data.series.add(label[0] == 'e' ? std::vector{0.0, 1.0, 0.0, 0.0}
+                                            : std::vector{0.0, 0.0, 1.0, 0.0});
+            data.labels.emplace_back(label);
+        }
+        const wlcss::Model model = train(context(), data, {.step = 4});
+        CHECK(model.classes[0].raw_templates == wlcss::IntegerSeries{{0, 63, 0, 0}, {0, 63, 0, 0}});
+        CHECK(accuracy_on(model, data) == 1);
+        CHECK(io::model_from_json(io::model_to_json(model)) == model);
+    }
+
+    TEST_CASE("wlcss: a hit claims one event of its label that it shares half with") {
+        const auto hit = [](std::uint64_t start, std::uint64_t end, const char* label) {
+            return wlcss::Hit{.start = start, .end = end, .label = label};
+        };
+        const std::vector<wlcss::Event> events{
+            {10, 19, "a"}, {30, 49, "a"}, {60, 79, "a"}, {90, 99, "b"}};
+        const wlcss::SpotEvaluation result =
+            wlcss::evaluate_hits(Hits{hit(10, 19, "a"), hit(11, 19, "a"), hit(40, 49, "a"),
+                                      hit(71, 79, "a"), hit(90, 99, "a")},
+                                 events);
+        CHECK(result.correct == 2);
+        CHECK(result.precision == 0.4);
+        CHECK(result.recall == 0.5);
+        CHECK(result.f1 == 4.0 / 9);
+        CHECK(result.classes.at(0).recall == 2.0 / 3);
+        CHECK(result.classes.at(1).f1 == 0);
+        const auto error_with = [](const std::vector<wlcss::Event>& known) {
+            return error_of([&] {
+                wlcss::train_recording(context(), {1, std::vector(20, 0.0), known});
+            });
+        };
+        CHECK(contains(error_with({{0, 9, "a"}, {9, 12, "b"}}), "overlaps"));
+        CHECK(contains(error_with({{10, 20, "a"}}), "0 to 19"));
+    }
+
     TEST_CASE("wlcss: a hit comes after the stated delay, and bad samples change nothing") {
         Random random(7);
         std::vector<double> values =
@@ -276,7 +349,7 @@ TEST_SUITE("wlcss") {
         CHECK(contains(classified.out, R"("=<b>&\"é")"));
         CHECK(contains(read_file(folder / "l.csv", 9999), "\n\"'=<b>&\"\"é\",1.000000\n"));
 
-        const reference::Recording recording = join_with_rests(random, data, 0.04);
+        const wlcss::Recording recording = join_with_rests(random, data, 0.04);
         io::write_npy(folder / "r.npy", HostView(recording.values, {recording.values.size()}));
         std::string lines = "time;x\n";
         for (const double value : recording.values) {
@@ -286,32 +359,29 @@ TEST_SUITE("wlcss") {
         CHECK(run({"spot", "m.json", "-", "-"}, lines).out == read_file(folder / "h.csv", 9999));
         CHECK(contains(read_file(folder / "h.svg", 1 << 20), "=&lt;b&gt;&amp;"));
 
-        CHECK(contains(run({"spot", "m.json", "r.npy", "r.npy"}).err, "is an input too"));
+        CHECK(contains(run({"spot", "m.json", "r.npy", "r.npy"}).err, "input"));
         const std::vector<std::string> before = folder.names();
         CHECK(
             contains(run({"spot", "m.json", "-", "new.csv"}, "1\n2\nx\n").err, "line 3, column 1"));
         CHECK(folder.names() == before);
     }
 
-    TEST_CASE("wlcss: spotting is measured against the truth") {
-        const TempFolder folder;
-        Random random(9);
-        const wlcss::Dataset unseen = made_up_gestures(random, {.count = 20});
-        const reference::Recording recording = join_with_rests(random, unseen, 0.04);
-        io::write_model(folder / "m.json", made_up_model());
-        io::write_npy(folder / "r.npy", HostView(recording.values, {recording.values.size(), 1}));
-        write_file(folder / "truth.csv", truth_csv(recording, unseen) + "900000,900040,lift\n");
-        const io::SpotEvaluation result =
-            io::spot_gestures(context(), folder / "m.json", folder / "r.npy", folder / "h.csv",
-                              {.truth = folder / "truth.csv"})
-                .evaluation.value_or(io::SpotEvaluation{});
-        CHECK(result.precision == 1);
-        CHECK(result.recall == 20.0 / 21);
+    TEST_CASE("wlcss: accuracy on real recordings of hand gestures, in spotting") {
+        const auto training = shared_file("data/gestures/Hand1_TRAIN.csv");
+        const auto testing = shared_file("data/gestures/Hand1_TEST.csv");
+        if (training && testing) {
+            const TempFolder folder;
+            io::train_gestures(context(), *training, folder / "m.json");
+            const io::SpotGesturesReport report =
+                io::spot_gestures(context(), folder / "m.json", *testing, folder / "h.csv");
+            CHECK(report.evaluation.value_or(wlcss::SpotEvaluation{}).f1 >= 0.93);
+        }
     }
 
     TEST_CASE("wlcss: accuracy on real recordings, with the defaults") {
-        for (const auto& [name, least] :
-             {std::pair{"GunPoint", 0.97}, {"PickupGestureWiimoteZ", 0.66}}) {
+        for (const auto& [name, least] : {std::pair{"GunPoint", 0.98},
+                                          {"PickupGestureWiimoteZ", 0.7},
+                                          {"BasicMotions", 0.92}}) {
             const auto training = shared_file(concat("data/gestures/", name, "_TRAIN.ts"));
             const auto testing = shared_file(concat("data/gestures/", name, "_TEST.ts"));
             if (training && testing) {

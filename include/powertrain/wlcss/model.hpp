@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,16 +29,53 @@ POWERTRAIN_API Quantiser fit_quantiser(const RealSeries& series, std::size_t lev
 /// Refuses NaN and infinity.
 POWERTRAIN_API IntegerSeries quantise(const Quantiser& quantiser, const RealSeries& series);
 
+/// How spotting did on the training events, each with its own template left out.
+struct SpotValidation {
+    std::size_t events = 0;
+    /// The samples between them; 0 if they were cut examples, joined by made-up rest.
+    std::size_t background = 0;
+    double precision = 0;
+    double recall = 0;
+    double f1 = 0;
+
+    bool operator==(const SpotValidation&) const = default;
+};
+
+/// How a model makes frames of samples, and finds gestures among them. A frame has two features for
+/// each channel: first the means, then the mean absolute changes from sample to sample.
+struct Frames {
+    /// The samples in a frame.
+    std::size_t step = 1;
+    /// For each feature, ascending. A value's level is the number of cuts below it.
+    std::vector<std::vector<double>> cuts{};
+    /// For spotting, in all classes.
+    Parameters parameters{};
+    /// A frame within this distance of each of the 4 before it is quiet, and earns a hit nothing.
+    std::int32_t quiet = 0;
+    /// The least gain of a hit.
+    std::int32_t threshold = 1;
+    SpotValidation validation{};
+
+    bool operator==(const Frames&) const = default;
+};
+
+/// Each series as frames of levels. A short last frame repeats its last sample.
+POWERTRAIN_API IntegerSeries frame_levels(const Frames& frames, const RealSeries& series);
+
 /// One class of a model. The *similarity* of a series of S samples to a template of T is
 /// `score / (reward * max(T, S))`, which is at most 1.
 struct Gesture {
     std::string label{};
+    /// For classifying, and in a model without frames for spotting too.
     Parameters parameters{};
     /// The similarity below which classify can reject a series.
     double threshold = 0;
+    /// Levels of frames if the model has frames, else of samples.
     IntegerSeries templates{};
-    /// For each template, the least trace value that spot reports.
+    /// Without frames: for each template, the least trace value that spot reports.
     std::vector<std::int32_t> spot_thresholds{};
+    /// With frames: as many templates of samples, if classify is to compare those instead.
+    IntegerSeries raw_templates{};
 
     bool operator==(const Gesture&) const = default;
 };
@@ -60,6 +98,10 @@ struct Model {
     DistanceTable table{};
     std::vector<Gesture> classes{};
     Validation validation{};
+    std::optional<Frames> frames{};
+    /// The channels' names and the samples in a second, if the training file gave them.
+    std::vector<std::string> columns{};
+    std::optional<double> rate{};
 
     [[nodiscard]] std::size_t channels() const noexcept { return quantiser.low.size(); }
 

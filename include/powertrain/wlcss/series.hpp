@@ -82,4 +82,20 @@ struct Dataset {
     std::vector<std::string> labels{};
 };
 
+/// A gesture that is known to run from one sample to another, both included and counted from 0.
+struct Event {
+    std::uint64_t start = 0;
+    std::uint64_t end = 0;
+    std::string label{};
+
+    bool operator==(const Event&) const = default;
+};
+
+/// A continuous signal with the gestures in it. All else is background.
+struct Recording {
+    std::size_t channels = 1;
+    std::vector<double> values{};
+    std::vector<Event> events{};
+};
+
 } // namespace powertrain::wlcss

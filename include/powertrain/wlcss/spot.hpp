@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include <powertrain/wlcss/model.hpp>
@@ -22,8 +23,9 @@ struct Hit {
     /// Indices into Model::classes, and into that class's templates.
     std::size_t gesture = 0;
     std::size_t template_index = 0;
-    /// The template's trace at `end`.
+    /// Its gain; in a model without frames, the template's trace at `end`.
     std::int32_t score = 0;
+    std::string label{};
 
     bool operator==(const Hit&) const = default;
 };
@@ -32,15 +34,16 @@ struct SpotOptions {
     /// A hit is the first maximum of its trace within so many samples either way. Left out: the
     /// template's length.
     std::optional<std::size_t> window{};
-    /// Replaces the model's thresholds by this share of each template's highest possible score.
+    /// Replaces the model's thresholds: below 1 by this share of each template's highest possible
+    /// score, and from 1 on by this gain, which only a model with frames has.
     std::optional<double> threshold{};
-    /// Sees the traces block by block, to draw them: i32 (all classes' templates, samples).
+    /// Sees the traces block by block, to draw them: i32 (all classes' templates, frames or
+    /// samples).
     std::function<void(const HostView& traces)> on_traces{};
 };
 
 /// Finds gestures in samples that arrive in pieces, in memory that does not grow with their
-/// number. The hits are the same for any pieces, come in order and never overlap: of peaks that
-/// do, and end within the longest template's length of each other, the most similar wins.
+/// number. The hits are the same for any pieces, come in order and never overlap.
 /// Use one Spotter from one thread at a time.
 class POWERTRAIN_API Spotter {
 public:
@@ -68,5 +71,32 @@ private:
 POWERTRAIN_API std::vector<Hit> spot(const Context& context, const Model& model,
                                      std::span<const double> values,
                                      const SpotOptions& options = {});
+
+/// A share is 0 where there is nothing to divide by.
+struct HitCounts {
+    std::string label{};
+    std::size_t hits = 0;
+    std::size_t events = 0;
+    std::size_t correct = 0;
+    double precision = 0;
+    double recall = 0;
+    double f1 = 0;
+};
+
+struct SpotEvaluation {
+    std::size_t hits = 0;
+    std::size_t events = 0;
+    std::size_t correct = 0;
+    double precision = 0;
+    double recall = 0;
+    double f1 = 0;
+    /// For each label that occurs, sorted as a model's are.
+    std::vector<HitCounts> classes{};
+};
+
+/// In order of start, a hit claims the first free event of its label with which it shares half or
+/// more of their union. It is then correct.
+POWERTRAIN_API SpotEvaluation evaluate_hits(std::span<const Hit> hits,
+                                            std::span<const Event> events);
 
 } // namespace powertrain::wlcss

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -20,24 +21,42 @@ enum class Templates {
     one,
 };
 
+enum class Features {
+    /// Spots in frames, and classifies by frames unless samples do better on the examples.
+    frames,
+    /// Only samples, on linear levels. A table implies it, and so do more than 128 channels.
+    raw,
+};
+
 struct TrainOptions {
     /// Not used with a table.
     std::size_t levels = 64;
     Templates templates = Templates::all;
-    /// The parameter sets to try; of equally fit ones the first wins. Empty takes a grid that
-    /// fits a fixed amount of work, and of very many examples judges only an even share.
+    /// The parameter sets to try on samples; of equally fit ones the first wins. With a grid, or
+    /// with `per_class`, the model classifies by samples. Empty takes a grid that fits a fixed
+    /// amount of work, and of very many examples judges only an even share.
     std::vector<Parameters> grid{};
     /// Chooses for each class the set that best tells it from all the others.
     bool per_class = false;
     /// For series of symbols.
     DistanceTable table{};
     Progress progress{};
+    Features features = Features::frames;
+    /// The samples in a frame. Left out: a 32nd of the median example.
+    std::optional<std::size_t> step{};
+    /// The parameter sets to try on frames. Empty takes eight that suit the channels and levels.
+    std::vector<Parameters> frame_grid{};
 };
 
 /// Searches the grid and picks thresholds, judging by `data` alone. The same data and options give
 /// the same model on every device. Classes are sorted by label, numbers by their value.
 POWERTRAIN_API Model train(const Context& context, const Dataset& data,
                            const TrainOptions& options = {});
+
+/// The same with a recording's events as the examples, which may not overlap. Spotting is judged
+/// against the real background, where `train` has to make up rest between the examples.
+POWERTRAIN_API Model train_recording(const Context& context, const Recording& recording,
+                                     const TrainOptions& options = {});
 
 /// Every combination, less those whose reward and penalty have the ratio of an earlier one: they
 /// rank all series alike.
@@ -68,7 +87,7 @@ POWERTRAIN_API HostArray fitness(const Context& context, const Dataset& data,
 POWERTRAIN_API std::vector<Parameters> fittest(std::span<const Parameters> sets,
                                                const HostView& fitness);
 
-/// The model with these parameters: one set, or one for each class.
+/// The model with these parameters for samples: one set, or one for each class.
 POWERTRAIN_API Model train_with(const Context& context, const Dataset& data,
                                 std::span<const Parameters> chosen,
                                 const TrainOptions& options = {});

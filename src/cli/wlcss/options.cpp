@@ -5,6 +5,7 @@
 
 #include <powertrain/wlcss/train.hpp>
 
+#include "cli/text_options.hpp"
 #include "support/require.hpp"
 
 namespace powertrain::cli {
@@ -43,11 +44,25 @@ void add_separator_option(Command command, std::optional<char>& separator) {
     command.parsed("--separator", "CHAR", parse, "Between CSV cells, if the file does not show it");
 }
 
-void add_table_option(Command command, wlcss::DistanceTable& table) {
+void add_table_option(Command command, wlcss::DistanceTable& table,
+                      const io::SeriesOptions& series) {
     command.parsed(
         "--table", "FILE",
-        [&table](const std::string& path) { table = io::read_distance_table(path); },
+        [&table, &series](const std::string& path) {
+            table = io::read_distance_table(path, {.encoding = series.encoding});
+        },
         "Samples are symbols from 0, with this square table of distances");
+}
+
+void add_truth_options(Command command, std::filesystem::path& truth,
+                       std::optional<io::TruthUnit>& unit, const std::string& help) {
+    command.path("--truth", truth, help);
+    command.choice<std::optional<io::TruthUnit>>(
+        "--truth-unit", unit,
+        {{"auto", std::nullopt},
+         {"samples", io::TruthUnit::samples},
+         {"time", io::TruthUnit::time}},
+        "What its starts and ends are; auto takes fractions for times");
 }
 
 void add_dataset_options(Command command, io::DatasetOptions& options) {
@@ -63,7 +78,9 @@ void add_dataset_options(Command command, io::DatasetOptions& options) {
         "--rows", options.rows,
         {{"auto", std::nullopt}, {"series", io::Rows::series}, {"samples", io::Rows::samples}},
         "What a line of a CSV file is");
+    add_recording_options(command, options);
     add_separator_option(command, options.series.separator);
+    add_encoding_option(command, options.series.encoding);
 }
 
 std::vector<wlcss::Parameters> parse_grid(const std::string& text) {

@@ -61,25 +61,49 @@ std::string confusion_table(const io::ClassifyGesturesReport& report,
     return aligned(rows);
 }
 
+template <class Shares> std::string shares_of(const Shares& shares) {
+    return concat("precision ", fixed(shares.precision, 3), ", recall ", fixed(shares.recall, 3),
+                  ", F1 ", fixed(shares.f1, 3));
+}
+
+std::string describe_spotting(const wlcss::Frames& frames) {
+    const auto& [reward, penalty, accepted] = frames.parameters;
+    const wlcss::SpotValidation& result = frames.validation;
+    return concat("\nspotting in frames of ", counted(frames.step, "sample"), ": R ", reward,
+                  ", P ", penalty, ", E ", accepted, ", quiet ", frames.quiet, ", threshold ",
+                  frames.threshold, "\nleave-one-out on ", counted(result.events, "event"),
+                  result.background == 0
+                      ? " joined by rest"
+                      : " with " + counted(result.background, "sample") + " of background",
+                  ": ", shares_of(result), '\n');
+}
+
 } // namespace
 
 std::string describe(const io::TrainGesturesReport& report) {
     const wlcss::Model& model = report.model;
+    const bool has_raw = !model.classes[0].raw_templates.empty();
     TextRows rows{{"class", "templates", "length", "R", "P", "E", "threshold"}};
-    for (const auto& [label, set, threshold, templates, spot_thresholds] : model.classes) {
-        rows.push_back({label, concat(templates.size()),
+    for (const wlcss::Gesture& gesture : model.classes) {
+        const wlcss::IntegerSeries& templates = has_raw ? gesture.raw_templates : gesture.templates;
+        const wlcss::Parameters& set = gesture.parameters;
+        rows.push_back({gesture.label, concat(templates.size()),
                         concat(templates.offset(templates.size()) / templates.size()),
                         concat(set.reward), concat(set.penalty), concat(set.accepted),
-                        fixed(threshold, 3)});
+                        fixed(gesture.threshold, 3)});
     }
     const auto& [judged, accuracy, f1] = model.validation;
     return concat(
         "tried ", counted(report.sets, "parameter set"), " on ",
         counted(report.examples, "example"), " of ", counted(model.classes.size(), "class", "es"),
-        " with ", counted(model.channels(), "channel"), "\n\n", aligned(rows),
+        " with ", counted(model.channels(), "channel"),
+        model.columns.empty() ? "" : ": " + join(model.columns, ", "),
+        model.rate ? concat(" at ", *model.rate, " Hz") : "", "\n\nclassifying by ",
+        model.frames && !has_raw ? "frames\n" : "samples\n", aligned(rows),
         judged == 0 ? ""
-                    : concat("\nleave-one-out on ", counted(judged, "example"), ": accuracy ",
-                             fixed(accuracy, 3), ", F1 ", fixed(f1, 3), '\n'));
+                    : concat("leave-one-out on ", counted(judged, "example"), ": accuracy ",
+                             fixed(accuracy, 3), ", F1 ", fixed(f1, 3), '\n'),
+        model.frames ? describe_spotting(*model.frames) : "");
 }
 
 std::string describe(const io::ClassifyGesturesReport& report) {
@@ -100,12 +124,22 @@ std::string describe(const io::ClassifyGesturesReport& report) {
 std::string describe(const io::SpotGesturesReport& report) {
     std::string text =
         concat(counted(report.hits, "hit"), " in ", counted(report.samples, "sample"), '\n');
-    if (report.evaluation) {
-        const auto& [gestures, correct, precision, recall] = *report.evaluation;
-        text += concat("precision ", fixed(precision, 3), ", recall ", fixed(recall, 3), " (found ",
-                       correct, " of ", counted(gestures, "gesture"), ")\n");
+    if (!report.evaluation) {
+        return text;
     }
-    return text;
+    const wlcss::SpotEvaluation& all = *report.evaluation;
+    TextRows rows{{"class", "events", "hits", "correct", "precision", "recall", "F1"}};
+    for (const wlcss::HitCounts& own : all.classes) {
+        rows.push_back({own.label, concat(own.events), concat(own.hits), concat(own.correct),
+                        fixed(own.precision, 3), fixed(own.recall, 3), fixed(own.f1, 3)});
+    }
+    return concat(text, '\n', aligned(rows), '\n', shares_of(all), " (found ", all.correct, " of ",
+                  counted(all.events, "gesture"), ")\n");
+}
+
+std::string describe(const io::ExportModelReport& report) {
+    return concat(report.prefix, "_state takes ", report.state_bytes,
+                  " bytes of RAM, and the model ", report.constant_bytes, " bytes of constants\n");
 }
 
 } // namespace powertrain::cli

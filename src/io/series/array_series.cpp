@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/csv_cells.hpp"
 #include "io/series/parsers.hpp"
 #include "support/text.hpp"
 
@@ -33,31 +32,25 @@ HostView three_axes(const std::string& name, const HostView& array,
 
 } // namespace
 
-wlcss::RealSeries series_of_array(const std::string& name, const HostView& array,
-                                  const SeriesOptions& options) {
-    const HostView all = three_axes(name, array, options.channels);
+void collect_array(const HostView& array, SeriesCollector& collector) {
+    const std::string& name = collector.name();
+    const HostView all = three_axes(name, array, collector.options().series.channels);
     const std::size_t channels = checked_channels(name, all.extent(2));
-    wlcss::RealSeries series(channels);
     const HostArray copy(DType::f64, {all.extent(1), channels});
     const std::span<const double> values = copy.values<double>();
     for (std::size_t index = 0; index < all.extent(0); ++index) {
         copy_into(all.select(0, index), copy);
-        const auto gap = std::find_if_not(values.begin(), values.end(),
-                                          [](double value) { return std::isfinite(value); });
-        const auto count = static_cast<std::size_t>(gap - values.begin());
-        const bool padded =
-            std::all_of(gap, values.end(), [](double value) { return std::isnan(value); });
-        if (!padded || count % channels != 0) {
-            throw FileError(
-                name, concat("series ", index, ", sample ", count / channels, ": ",
-                             std::isinf(*gap) ? "the value is infinite" : missing_inside_series));
+        const auto place = [&](std::size_t value) {
+            return concat("series ", index, ", sample ", value / channels);
+        };
+        const auto infinite = std::find_if(values.begin(), values.end(),
+                                           [](double value) { return std::isinf(value); });
+        if (infinite != values.end()) {
+            throw FileError(name, place(static_cast<std::size_t>(infinite - values.begin())) +
+                                      ": the value is infinite");
         }
-        if (count == 0) {
-            throw FileError(name, concat("series ", index, " is empty"));
-        }
-        series.add(values.first(count));
+        collector.add(values, channels, {}, 0, place);
     }
-    return series;
 }
 
 } // namespace powertrain::io

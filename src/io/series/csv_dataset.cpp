@@ -2,9 +2,9 @@
 #include <cmath>
 #include <utility>
 
-#include "io/csv_parser.hpp"
+#include "io/series/columns.hpp"
+#include "io/series/held_recording.hpp"
 #include "io/series/label_column.hpp"
-#include "io/series/parsers.hpp"
 
 namespace powertrain::io {
 namespace {
@@ -23,42 +23,6 @@ bool names_channels(const std::vector<std::string>& names) {
            !std::all_of(names.begin(), names.end(), counts_samples);
 }
 
-/// What the columns of a file are for.
-struct Columns {
-    /// Where the label is, if it is not simply last.
-    std::optional<std::size_t> label;
-    bool label_last = false;
-    /// Columns that tell series apart, and those with all others that hold no values.
-    std::vector<std::size_t> keys;
-    std::set<std::size_t> skipped;
-    Rows rows = Rows::series;
-};
-
-Columns columns_from_header(const CsvParser& parser) {
-    Columns columns;
-    const std::vector<std::string>& header = parser.header();
-    if (header.size() < parser.cells().size()) {
-        return columns;
-    }
-    std::vector<std::string> value_names;
-    for (std::size_t index = 0; index < header.size(); ++index) {
-        if (names_label(header[index]) && !columns.label) {
-            columns.label = index;
-        } else if (names_series(header[index])) {
-            columns.keys.push_back(index);
-            columns.skipped.insert(index);
-        } else if (names_time(header[index]) || names_remarks(header[index])) {
-            columns.skipped.insert(index);
-        } else {
-            value_names.push_back(header[index]);
-        }
-    }
-    if ((columns.label || !columns.keys.empty()) && names_channels(value_names)) {
-        columns.rows = Rows::samples;
-    }
-    return columns;
-}
-
 /// A first row of 0, 1, 2 and so on is a header that pandas made up.
 bool only_counts(const Cells& cells) {
     long long next = 0;
@@ -67,159 +31,152 @@ bool only_counts(const Cells& cells) {
            });
 }
 
-/// The rows of a file, which is read twice since its last row may decide where the labels are.
-class CsvRows {
-public:
-    CsvRows(const std::string& name, LineSource lines, char separator)
-        : name_(name), separator_(separator) {
-        lines([&](std::string_view line, std::size_t /*number*/) { lines_.emplace_back(line); });
-    }
-
-    void for_each(FunctionRef<void(CsvParser&)> visit) const {
-        CsvParser parser(name_, separator_);
-        bool first = true;
-        for (std::size_t index = 0; index < lines_.size(); ++index) {
-            if (parser.parse(lines_[index], index + 1) &&
-                !(std::exchange(first, false) && parser.header().empty() &&
-                  only_counts(parser.cells()))) {
-                visit(parser);
-            }
+void for_each_row(const HeldText& text, const DatasetOptions& options,
+                  FunctionRef<void(CsvParser&)> visit) {
+    CsvParser parser(text.name, options.series.separator.value_or(0));
+    bool first = true;
+    for (std::size_t index = 0; index < text.lines.size(); ++index) {
+        if (parser.parse(text.lines[index], index + 1) &&
+            !(std::exchange(first, false) && parser.header().empty() &&
+              only_counts(parser.cells()))) {
+            visit(parser);
         }
     }
-
-private:
-    const std::string& name_;
-    char separator_;
-    std::vector<std::string> lines_;
-};
-
-Columns find_columns(const std::string& name, const CsvRows& rows, const DatasetOptions& options) {
-    std::optional<Columns> columns;
-    std::size_t first = 0;
-    LabelGuess guess(options.known_labels);
-    rows.for_each([&](CsvParser& parser) {
-        if (!columns) {
-            columns = columns_from_header(parser);
-            while (columns->skipped.contains(first)) {
-                ++first;
-            }
-        }
-        const Cells& cells = parser.cells();
-        guess.add_row(first < cells.size() ? cells[first] : "", cells.back());
-    });
-    if (!columns) {
-        throw FileError(name, "is empty: it has no line of numbers");
-    }
-    columns->rows = options.rows.value_or(columns->rows);
-    if (!columns->label) {
-        const LabelColumn where = options.label ? *options.label : guess.column(name);
-        columns->label = where == LabelColumn::first ? std::optional(first) : std::nullopt;
-        columns->label_last = where == LabelColumn::last;
-    }
-    return *columns;
 }
 
-/// Collects the rows into series.
-class DatasetBuilder {
-public:
-    DatasetBuilder(const Columns& columns, const SeriesOptions& options)
-        : columns_(columns), channels_(options.channels.value_or(0)) {}
+/// What a first reading of a table shows, since its last row may decide where the labels are.
+struct TableOutline {
+    explicit TableOutline(const DatasetOptions& options) : guess(options.known_labels) {}
 
-    void add_row(CsvParser& parser) {
-        const Cells& cells = parser.cells();
-        const std::optional<std::size_t> label =
-            columns_.label_last ? std::optional(cells.size() - 1) : columns_.label;
-        std::vector<std::string> key;
-        if (label) {
-            key.push_back(*label < cells.size() ? cell_text(cells[*label]) : "");
-        }
-        for (const std::size_t index : columns_.keys) {
-            key.emplace_back(index < cells.size() ? cells[index] : "");
-        }
-        if (columns_.rows == Rows::series || key != key_) {
-            close_series();
-            key_ = std::move(key);
-        }
-        // Samples without a label are the rest between gestures.
-        if (label && key_.front().empty()) {
-            if (columns_.rows == Rows::series) {
-                parser.fail(*label, "the label is missing");
-            }
-            return;
-        }
-        read_values(parser, label);
-    }
-
-    wlcss::Dataset finish() {
-        close_series();
-        return std::move(dataset_);
-    }
-
-private:
-    void read_values(CsvParser& parser, std::optional<std::size_t> label) {
-        const std::size_t before = values_.size();
-        std::optional<std::size_t> gap;
-        for (std::size_t index = 0; index < parser.cells().size(); ++index) {
-            if (index == label || columns_.skipped.contains(index)) {
-                continue;
-            }
-            const double value = parser.number(index);
-            if (std::isnan(value)) {
-                gap = gap.value_or(index);
-            } else if (gap) {
-                parser.fail(*gap, missing_inside_series);
+    void read_header(const std::vector<std::string>& names) {
+        header = names;
+        for (std::size_t index = 0; index < header.size(); ++index) {
+            const std::string& name = header[index];
+            if (names_label(name) && !label) {
+                label = index;
+            } else if (names_series(name) || names_time(name) || names_remarks(name)) {
+                skipped.insert(index);
+                keyed = keyed || names_series(name);
+                timed = timed ||
+                        (names_time(name) && !is_named(name, {"", "unnamed:_0", "index", "date"}));
             } else {
-                values_.push_back(value);
+                value_names.push_back(name);
             }
         }
-        const std::size_t count = values_.size() - before;
-        if (count == 0) {
-            parser.fail(columns_.rows == Rows::series ? "the series is empty"
-                                                      : missing_inside_series);
-        }
-        if (channels_ == 0) {
-            channels_ = columns_.rows == Rows::series ? 1 : checked_channels(parser.name(), count);
-        }
-        if (columns_.rows == Rows::series ? count % channels_ != 0 : count != channels_) {
-            parser.fail(
-                concat("expected samples of ", channels_, " channels, got ", count, " values"));
+        while (skipped.contains(first_value)) {
+            ++first_value;
         }
     }
 
-    void close_series() {
-        if (values_.empty()) {
-            return;
+    void add_row(const CsvParser& parser) {
+        const Cells& cells = parser.cells();
+        if (rows++ == 0 && parser.header().size() >= cells.size()) {
+            read_header(parser.header());
         }
-        if (dataset_.series.empty()) {
-            dataset_.series = wlcss::RealSeries(channels_);
-        }
-        dataset_.series.add(values_);
-        values_.clear();
-        if (columns_.label || columns_.label_last) {
-            dataset_.labels.push_back(key_.front());
-        }
+        widest = std::max(widest, cells.size());
+        has_background =
+            has_background || (label && (*label >= cells.size() || cells[*label].empty()));
+        guess.add_row(first_value < cells.size() ? cells[first_value] : "", cells.back());
     }
 
-    const Columns& columns_;
-    std::size_t channels_;
-    std::vector<std::string> key_;
-    std::vector<double> values_;
-    wlcss::Dataset dataset_;
+    /// As a recording is, and a table of series seldom.
+    [[nodiscard]] bool is_long_and_narrow() const {
+        return rows > 100 && widest <= 16 + 1 + skipped.size();
+    }
+
+    [[nodiscard]] bool shows_samples(const DatasetOptions& options) const {
+        const auto known = find_columns(header, options.known_columns);
+        if (!options.columns.empty() ||
+            (!known.empty() && std::count(known.begin(), known.end(), std::nullopt) == 0)) {
+            return true;
+        }
+        return names_channels(value_names)
+                   ? label || keyed || timed || is_long_and_narrow()
+                   : (has_background && rows > 100) || (timed && is_long_and_narrow());
+    }
+
+    std::vector<std::string> header;
+    std::vector<std::string> value_names;
+    std::optional<std::size_t> label;
+    /// The other columns that hold no values.
+    std::set<std::size_t> skipped;
+    std::size_t first_value = 0;
+    bool keyed = false;
+    bool timed = false;
+    bool has_background = false;
+    std::size_t rows = 0;
+    std::size_t widest = 0;
+    LabelGuess guess;
 };
+
+void collect_row(CsvParser& parser, const TableOutline& outline, std::optional<std::size_t> label,
+                 SeriesCollector& collector) {
+    const Cells& cells = parser.cells();
+    if (label) {
+        if (*label >= cells.size() || cells[*label].empty()) {
+            parser.fail(*label,
+                        "the label is missing; if each line is a sample, give --rows samples");
+        }
+        collector.add_label(label_text(cells[*label]));
+    }
+    std::vector<double> values;
+    std::vector<std::size_t> columns;
+    for (std::size_t index = 0; index < cells.size(); ++index) {
+        if (index != label && !outline.skipped.contains(index)) {
+            values.push_back(parser.number(index));
+            columns.push_back(index);
+        }
+    }
+    while (!values.empty() && std::isnan(values.back())) {
+        values.pop_back();
+    }
+    const std::size_t channels =
+        checked_channels(parser.name(), collector.options().series.channels.value_or(1));
+    if (values.empty() || values.size() % channels != 0) {
+        parser.fail(values.empty() ? "the series is empty"
+                                   : concat("expected samples of ", channels, " channels, got ",
+                                            values.size(), " values"));
+    }
+    collector.add(values, channels, {}, parser.line(), [&](std::size_t value) {
+        return concat("line ", parser.line(), ", column ", columns[value] + 1);
+    });
+}
 
 } // namespace
 
-wlcss::Dataset parse_csv_dataset(const std::string& name, LineSource lines,
-                                 const DatasetOptions& options) {
-    const CsvRows rows(name, lines, options.series.separator.value_or(0));
-    const Columns columns = find_columns(name, rows, options);
-    DatasetBuilder builder(columns, options.series);
-    rows.for_each([&](CsvParser& parser) { builder.add_row(parser); });
-    wlcss::Dataset dataset = builder.finish();
-    if (dataset.series.empty()) {
-        throw FileError(name, "has no labelled samples");
+SeriesFile parse_csv_dataset(const HeldText& text, const DatasetOptions& options,
+                             SeriesCollector::Gaps gaps) {
+    if (options.rows == Rows::samples) {
+        return parse_sample_table(text, options);
     }
-    return dataset;
+    TableOutline outline(options);
+    for_each_row(text, options, [&](CsvParser& parser) { outline.add_row(parser); });
+    if (outline.rows == 0) {
+        throw FileError(text.name, "is empty: it has no line of numbers");
+    }
+    if (!options.rows && outline.shows_samples(options)) {
+        return parse_sample_table(text, options);
+    }
+    if (!options.rows && outline.is_long_and_narrow()) {
+        warn_about(
+            text.name, options,
+            concat("each of its ", outline.rows,
+                   " short lines is read as a whole series; if they are the "
+                   "samples of a recording, give --rows samples, and otherwise --rows series"));
+    }
+    const LabelColumn where = outline.label   ? LabelColumn::none
+                              : options.label ? *options.label
+                                              : outline.guess.column(text.name);
+    SeriesCollector collector(text.name, options, gaps);
+    for_each_row(text, options, [&](CsvParser& parser) {
+        collect_row(parser, outline,
+                    where == LabelColumn::none
+                        ? outline.label
+                        : std::optional(where == LabelColumn::first ? outline.first_value
+                                                                    : parser.cells().size() - 1),
+                    collector);
+    });
+    return collector.finish();
 }
 
 } // namespace powertrain::io

@@ -71,9 +71,6 @@ wlcss::IntegerSeries parse_integer_series(const std::string& name, LineSource li
         }
         series.add(values);
     });
-    if (series.empty()) {
-        throw FileError(name, "is empty: it has no line of numbers");
-    }
     return series;
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "io/csv_cells.hpp"
+#include "support/text.hpp"
 
 namespace powertrain::io {
 
@@ -16,6 +17,22 @@ std::string as_known(const std::string& label, const std::vector<std::string>& k
         return cell_number(other) == number;
     });
     return equal == known.end() ? label : *equal;
+}
+
+std::string label_text(std::string_view cell) {
+    const bool escaped = cell.starts_with('\'') && cell.find_first_of("=+-@") == 1;
+    return cell_text(cell.substr(escaped ? 1 : 0));
+}
+
+std::string gesture_label(std::string_view cell, const DatasetOptions& options) {
+    std::string label = as_known(label_text(cell), options.known_labels);
+    const auto among = [](const std::vector<std::string>& labels, const std::string& one) {
+        return std::find(labels.begin(), labels.end(), one) != labels.end();
+    };
+    const bool says_none = std::isnan(cell_number(cell).value_or(0)) || lower_case(cell) == "none";
+    const bool background = among(options.null_labels, as_known(label, options.null_labels)) ||
+                            (says_none && !among(options.known_labels, label));
+    return background ? "" : label;
 }
 
 void LabelGuess::add_row(std::string_view first, std::string_view last) {

@@ -13,6 +13,12 @@ namespace powertrain::io {
 /// The known label that `label` is, or equals as a number ("1.0" and "1"); else `label` itself.
 std::string as_known(const std::string& label, const std::vector<std::string>& known);
 
+/// A cell as a label, without the apostrophe that keeps a spreadsheet from running it.
+std::string label_text(std::string_view cell);
+
+/// The label of a sample or an event as the model knows it, or "" for background.
+std::string gesture_label(std::string_view cell, const DatasetOptions& options);
+
 /// Works out where a table without column names keeps its labels, from both ends of its rows.
 class LabelGuess {
 public:

@@ -1,58 +1,56 @@
 #pragma once
 
-#include <cstddef>
 #include <filesystem>
 #include <optional>
-#include <span>
-#include <string>
-#include <vector>
 
 #include <powertrain/progress.hpp>
 
-#include "io/csv_parser.hpp"
-#include "support/function_ref.hpp"
+#include "io/series/held_recording.hpp"
+#include "io/series/sample_table.hpp"
 
 namespace powertrain::io {
 
-struct RecordingFormat {
-    std::size_t channels = 1;
-    /// As in SpotGesturesOptions.
-    std::vector<std::string> columns{};
-    char separator = 0;
-};
-
-/// One continuous recording as CSV: a sample a line, or many samples end to end.
-class RecordingParser {
+/// Hands over the samples of a recording as it is read, in memory that does not grow with it: a
+/// table, `.npy`, or `.ts` or ARFF, whose series are joined.
+class RecordingReader {
 public:
-    RecordingParser(const std::string& name, RecordingFormat format)
-        : parser_(name, format.separator), format_(std::move(format)) {}
+    /// `options` must outlive it.
+    RecordingReader(std::filesystem::path path, const DatasetOptions& options,
+                    const SampleSink& sink);
 
-    /// Appends the line's samples.
-    void parse(std::string_view line, std::size_t number, std::vector<double>& values);
-    /// Refuses a recording without samples.
-    void finish() const;
+    /// Whether it comes from a pipe or a device, and so may have no end.
+    [[nodiscard]] bool is_live() const;
+
+    /// `pause` is called between blocks of samples, and whenever a pipe has nothing ready. Of a
+    /// pipe, `progress` hears the bytes so far and a total of 0, several times a second.
+    void read(FunctionRef<void()> pause, const Progress& progress);
+    /// Also after an exception from `progress`. It gives the samples in a second, if it knows them.
+    std::optional<double> finish();
+
+    // These are known from the first sample on.
+
+    [[nodiscard]] const Clock& clock() const noexcept { return mender_.clock(); }
+    [[nodiscard]] bool has_labels() const { return table_ && table_->columns().label; }
 
 private:
-    void choose_columns();
-    [[nodiscard]] std::size_t find_column(const std::string& wanted) const;
-    void parse_sample(std::vector<double>& values);
-    void parse_run(std::vector<double>& values);
-    [[noreturn]] void fail_on_count(std::size_t count) const;
+    void read_text(FunctionRef<void()> pause, const Progress& progress);
+    void read_array(FunctionRef<void()> pause, const Progress& progress);
+    void add_line(std::string_view line, std::size_t number);
+    void open_table();
 
-    CsvParser parser_;
-    RecordingFormat format_;
-    /// Empty if lines are runs of samples.
-    std::vector<std::size_t> columns_;
-    /// The cells in the first line, or in the header.
-    std::size_t width_ = 0;
-    std::size_t rows_ = 0;
-    /// The first line of padding, or 0.
-    std::size_t padding_line_ = 0;
+    std::filesystem::path path_;
+    const DatasetOptions& options_;
+    SampleMender mender_;
+    /// The lines before it is known how to read them.
+    HeldText waiting_;
+    std::optional<bool> is_archive_;
+    ColumnSurvey survey_;
+    std::optional<SampleTable> table_;
+    bool has_samples_ = false;
 };
 
-/// Hands over a CSV, `.npy` or `.ts` recording (whose series are joined) in blocks of whole
-/// samples; from a pipe, whenever it pauses.
-void read_recording(const std::filesystem::path& path, const RecordingFormat& format,
-                    FunctionRef<void(std::span<const double>)> sink, const Progress& progress = {});
+/// A recording with a table of its events, for training.
+SeriesFile read_annotated_recording(const std::filesystem::path& path,
+                                    const DatasetOptions& options, EventTable& truth);
 
 } // namespace powertrain::io

@@ -1,14 +1,16 @@
 #include <powertrain/io/wlcss.hpp>
 
 #include <algorithm>
-#include <set>
+#include <map>
 
 #include "io/csv_cells.hpp"
-#include "io/series/model_json.hpp"
-#include "io/text_lines.hpp"
+#include "io/series/recording.hpp"
+#include "pipeline/wlcss/model_input.hpp"
+#include "pipeline/wlcss/model_json.hpp"
 #include "pipeline/wlcss/outputs.hpp"
 #include "support/escape.hpp"
-#include "support/text.hpp"
+#include "support/require.hpp"
+#include "wlcss/train.hpp"
 
 namespace powertrain::io {
 namespace {
@@ -33,29 +35,68 @@ std::string evaluation_json(const wlcss::Evaluation& evaluation) {
                   join(rows, ",\n    "), "\n  ],\n");
 }
 
+/// Warns of labels that are probably slips, or no labels at all.
+void check_labels(const std::string& name, const DatasetOptions& options, const SeriesFile& file) {
+    const wlcss::Dataset& dataset = file.dataset;
+    std::map<std::string, std::size_t> longest;
+    for (std::size_t index = 0; index < dataset.labels.size(); ++index) {
+        std::size_t& length = longest[dataset.labels[index]];
+        length = std::max(length, dataset.series.length(index));
+    }
+    if (dataset.labels.size() > 20 && longest.size() == dataset.labels.size()) {
+        warn_about(name, options,
+                   "every series has a label of its own; if those are row numbers, name the "
+                   "column of labels \"label\"");
+    }
+    std::map<std::string, std::string> spellings;
+    for (const auto& [label, length] : longest) {
+        if (length == 1 && file.recording) {
+            throw FileError(name,
+                            concat("the label ", quote_cell(label),
+                                   " is only ever on single samples; a "
+                                   "gesture needs it on each of its lines, or give --rows series"));
+        }
+        const auto [other, is_new] =
+            spellings.emplace(lower_case(label.substr(0, label.find_last_not_of('.') + 1)), label);
+        if (!is_new && label.size() > 1) {
+            warn_about(name, options,
+                       concat("the labels ", quote_cell(other->second), " and ", quote_cell(label),
+                              " are different classes"));
+        }
+    }
+}
+
 } // namespace
 
 TrainGesturesReport train_gestures(const Context& context, const std::filesystem::path& data,
                                    const std::filesystem::path& model,
                                    const TrainGesturesOptions& options) {
-    require_not_an_input(model, {data, options.dataset.label_file});
-    const wlcss::Dataset dataset = read_dataset(data, options.dataset);
-    if (dataset.labels.empty()) {
+    const JobFiles files(options.write.overwrite);
+    const DatasetOptions format = with_warnings_to(context, options.dataset);
+    SeriesFile file;
+    if (options.truth.empty()) {
+        file = read_series_file(data, format);
+    } else {
+        require(format.label_file.empty() && format.rows != Rows::series,
+                "wlcss train: a table of events is for a recording, not for series with labels");
+        EventTable truth(options.truth, format, is_time(options.truth_unit));
+        file = read_annotated_recording(data, format, truth);
+    }
+    if (file.dataset.labels.empty()) {
         throw FileError(input_name(data),
                         "has no labels to train on; put them in the first column, name their "
-                        "column \"label\", or give --label or --labels");
+                        "column \"label\", or give --truth, --label or --labels");
     }
-    const std::size_t examples = dataset.labels.size();
-    if (examples > 20 &&
-        std::set(dataset.labels.begin(), dataset.labels.end()).size() == examples) {
-        context.warn(input_name(data) + ": every series has a label of its own; if those are row "
-                                        "numbers, name the column of labels \"label\"");
-    }
-    // A path that cannot be written is better found before the search than after it.
-    static_cast<void>(OutputFile(model));
-    TrainGesturesReport report{wlcss::train(context, dataset, options.train), examples,
-                               wlcss::search_grid(dataset, options.train).size()};
-    write_model(model, report.model);
+    check_labels(input_name(data), format, file);
+    check_output(model, other_than_model);
+    TrainGesturesReport report{file.recording
+                                   ? wlcss::train_recording(context, *file.recording, options.train)
+                                   : wlcss::train(context, file.dataset, options.train),
+                               file.dataset.labels.size()};
+    report.model.columns = file.columns;
+    report.model.rate = file.rate;
+    report.sets = wlcss::sets_tried(file.dataset, options.train, report.model);
+    write_model(model, report.model, options.write);
     return report;
 }
 
@@ -64,15 +105,15 @@ ClassifyGesturesReport classify_gestures(const Context& context,
                                          const std::filesystem::path& data,
                                          const std::filesystem::path& output,
                                          const ClassifyGesturesOptions& options) {
-    require_not_an_input(output, {model_path, data, options.dataset.label_file});
+    const JobFiles files(options.write.overwrite);
     const wlcss::Model model = read_model(model_path);
-    DatasetOptions format = options.dataset;
-    format.series.channels = model.channels();
-    format.known_labels = labels_of(model);
-    const wlcss::Dataset dataset = read_dataset(data, format);
+    const DatasetOptions format = options_for(context, model, options.dataset);
+    const SeriesFile file = read_series_file(data, format);
+    const wlcss::Dataset& dataset = file.dataset;
+    compare_rates(input_name(data), format, file.rate, model);
     std::optional<TextOutput> out;
     if (!output.empty()) {
-        out.emplace(output);
+        out.emplace(output, "a table of labels and similarities", "label,similarity");
     }
 
     ClassifyGesturesReport report{

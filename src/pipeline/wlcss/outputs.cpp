@@ -1,25 +1,18 @@
 #include "pipeline/wlcss/outputs.hpp"
 
 #include <cstdio>
-#include <system_error>
 
+#include "io/formats.hpp"
 #include "support/file_errors.hpp"
 
 namespace powertrain::io {
 
-void require_not_an_input(const std::filesystem::path& output,
-                          std::initializer_list<std::filesystem::path> inputs) {
-    for (const std::filesystem::path& input : inputs) {
-        std::error_code absent;
-        if (std::filesystem::equivalent(input, output, absent)) {
-            throw FileError(output.string(), "is an input too; give the output another name");
-        }
-    }
-}
-
-TextOutput::TextOutput(const std::filesystem::path& path) {
+TextOutput::TextOutput(const std::filesystem::path& path, std::string kind,
+                       std::string_view opening) {
     if (path != "-") {
-        file_.emplace(path);
+        file_.emplace(path, other_than_text(std::move(kind), [opening](std::string_view line) {
+                          return line.starts_with(opening);
+                      }));
     }
 }
 

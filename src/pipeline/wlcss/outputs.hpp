@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,14 +9,14 @@
 
 namespace powertrain::io {
 
-/// Refuses an output that would replace one of the inputs, which no result here can stand in for.
-void require_not_an_input(const std::filesystem::path& output,
-                          std::initializer_list<std::filesystem::path> inputs);
+/// The ForeignContent of a model file.
+std::string other_than_model(const std::filesystem::path& existing);
 
 /// A file that appears on commit, or standard output (`-`), which gets each write at once.
 class TextOutput {
 public:
-    explicit TextOutput(const std::filesystem::path& path);
+    /// `kind` names what it holds, and `opening` is how that begins: only such a file is replaced.
+    TextOutput(const std::filesystem::path& path, std::string kind, std::string_view opening);
 
     void write(std::string_view text);
     void commit();

@@ -161,6 +161,7 @@ std::string legend(const wlcss::Model& model, double& y) {
 
 void Envelope::add(double value) {
     ++count_;
+    last_ = value;
     if (room_in_bin_ > 0) {
         --room_in_bin_;
         bins_.back() = {std::min(bins_.back().low, value), std::max(bins_.back().high, value)};
@@ -178,6 +179,23 @@ void Envelope::add(double value) {
     room_in_bin_ = bin_width_ - 1;
 }
 
+void Envelope::hold_until(std::uint64_t count) {
+    while (count_ < count) {
+        add(last_);
+        const std::uint64_t more = std::min(room_in_bin_, count - count_);
+        room_in_bin_ -= more;
+        count_ += more;
+    }
+}
+
+void SpotPlot::skip_to(std::uint64_t sample) {
+    for (std::vector<Envelope>* curves : {&signals_, &traces_}) {
+        for (Envelope& curve : *curves) {
+            curve.hold_until(sample);
+        }
+    }
+}
+
 void SpotPlot::add_samples(std::span<const double> values) {
     for (std::size_t index = 0; index < values.size(); ++index) {
         signals_[index % signals_.size()].add(values[index]);
@@ -190,8 +208,9 @@ void SpotPlot::add_traces(const HostView& traces) {
         const wlcss::Gesture& gesture = model_.classes[index];
         std::vector<double> best(traces.extent(1), std::numeric_limits<double>::lowest());
         for (std::size_t pattern = 0; pattern < gesture.templates.size(); ++pattern, ++row) {
-            const double scale = 1 / (static_cast<double>(gesture.templates.length(pattern)) *
-                                      gesture.parameters.reward);
+            const double scale =
+                1 / (static_cast<double>(gesture.templates.length(pattern)) *
+                     (model_.frames ? model_.frames->parameters : gesture.parameters).reward);
             const std::span<const std::int32_t> trace =
                 traces.select(0, row).values<std::int32_t>();
             for (std::size_t sample = 0; sample < best.size(); ++sample) {
@@ -200,6 +219,8 @@ void SpotPlot::add_traces(const HostView& traces) {
         }
         for (const double value : best) {
             traces_[index].add(value);
+            traces_[index].hold_until(traces_[index].count() +
+                                      (model_.frames ? model_.frames->step - 1 : 0));
         }
     }
 }

@@ -67,13 +67,30 @@ wlcss::Model random_raw_model(Random& random) {
     return model;
 }
 
+wlcss::Model random_framed_model(Random& random, std::size_t step) {
+    const std::vector<double> cuts{0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8};
+    wlcss::Model model{.quantiser = {8, {0}, {1}},
+                       .frames = wlcss::Frames{step, {cuts, cuts}, {6, 1, 3}, 5, 4}};
+    for (const char* label : {"a", "b"}) {
+        model.classes.push_back({label, {5, 1, 1}, 0.3, random_series(random, {2, 2, 17, 2, 7})});
+    }
+    return model;
+}
+
 } // namespace
 
 std::vector<Case> gesture_cases() {
     Random random(6);
     return {{.operation = "wlcss fitness", .to_test = {{"of 80 sets", fitness_trial}}},
             {.operation = "wlcss spot",
-             .to_test = {{"in samples", spotting_of(random_raw_model(random), 420)}}}};
+             .to_test = {{"in samples", spotting_of(random_raw_model(random), 420)},
+                         {"in frames", spotting_of(random_framed_model(random, 2), 401)}},
+             .at_random = [](Random& draw) {
+                 const std::size_t step = draw.between(1, 3);
+                 const std::size_t samples = draw.between(1000, 3000);
+                 return Variant{concat(samples, " samples in frames of ", step),
+                                spotting_of(random_framed_model(draw, step), samples)};
+             }}};
 }
 
 } // namespace powertrain::reference

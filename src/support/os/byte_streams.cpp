@@ -31,15 +31,17 @@ void read_blocks(const std::filesystem::path& path, const std::string& name,
     pollfd input{file ? fileno(file.get()) : STDIN_FILENO, POLLIN, 0};
     std::string block(std::size_t{1} << 18U, '\0');
     while (true) {
+        if (::poll(&input, 1, 100) <= 0) {
+            sink({}, false);
+            continue;
+        }
         const ssize_t count = ::read(input.fd, block.data(), block.size());
         if (count == 0) {
             return;
         }
         if (count > 0) {
             sink({block.data(), static_cast<std::size_t>(count)}, ::poll(&input, 1, 0) > 0);
-        } else if (errno == EAGAIN) {
-            ::poll(&input, 1, -1);
-        } else if (errno != EINTR) {
+        } else if (errno != EAGAIN && errno != EINTR) {
             throw_system_error(name, "read");
         }
     }

@@ -10,7 +10,8 @@
 namespace powertrain::os {
 
 /// Hands over the bytes of a file, a pipe or standard input (`-`) as they arrive, with whether
-/// more are ready at once. It is noted as an input of the job. `name` is for errors.
+/// more are ready at once; while a pipe is silent, no bytes ten times a second. It is noted as an
+/// input of the job. `name` is for errors.
 void read_blocks(const std::filesystem::path& path, const std::string& name,
                  FunctionRef<void(std::string_view bytes, bool more)> sink);
 

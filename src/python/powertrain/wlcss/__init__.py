@@ -4,19 +4,23 @@ A series is an array of (samples) or (samples, channels), and functions take lis
 scikit-learn estimator is `powertrain.sklearn.WLCSSClassifier`.
 """
 
+from ._events import Event
 from ._model import (
     ClassifyOptions,
     ClassResult,
     Evaluation,
+    Frames,
     Gesture,
     Model,
     Prediction,
     Quantiser,
+    SpotValidation,
     Validation,
     check_model,
     classify,
     evaluate,
     fit_quantiser,
+    frame_levels,
     quantise,
     similarities,
 )
@@ -30,7 +34,7 @@ from ._score import (
     trace,
     trace_shape,
 )
-from ._spot import Hit, SpotOptions, Spotter, spot
+from ._spot import Hit, HitCounts, SpotEvaluation, SpotOptions, Spotter, evaluate_hits, spot
 from ._train import (
     Dataset,
     TrainOptions,
@@ -39,6 +43,7 @@ from ._train import (
     make_grid,
     search_grid,
     train,
+    train_recording,
     train_with,
 )
 
@@ -48,24 +53,31 @@ __all__ = [
     "Dataset",
     "DeviceSeries",
     "Evaluation",
+    "Event",
+    "Frames",
     "Gesture",
     "Hit",
+    "HitCounts",
     "Model",
     "Parameters",
     "Prediction",
     "Quantiser",
     "ScoreOptions",
     "Series",
+    "SpotEvaluation",
     "SpotOptions",
+    "SpotValidation",
     "Spotter",
     "TrainOptions",
     "Validation",
     "check_model",
     "classify",
     "evaluate",
+    "evaluate_hits",
     "fit_quantiser",
     "fitness",
     "fittest",
+    "frame_levels",
     "make_grid",
     "quantise",
     "score",
@@ -76,5 +88,6 @@ __all__ = [
     "trace",
     "trace_shape",
     "train",
+    "train_recording",
     "train_with",
 ]

@@ -1,6 +1,6 @@
 """Models, and the classes that they give to series."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import field
 from typing import TypedDict, Unpack
 
@@ -22,6 +22,33 @@ class Quantiser:
 
 
 @record
+class SpotValidation:
+    """How spotting did on the training events, each with its own template left out."""
+
+    events: int = 0
+    background: int = 0
+    """The samples between them; 0 if they were cut examples, joined by made-up rest."""
+    precision: float = 0
+    recall: float = 0
+    f1: float = 0
+
+
+@record
+class Frames:
+    """How a model makes frames of `step` samples, and finds gestures among them."""
+
+    step: int
+    cuts: list[list[float]] = field(repr=False)
+    """For each channel's mean, then for its mean change. A level counts the cuts below a value."""
+    parameters: Parameters
+    quiet: int
+    """A frame within this distance of each of the 4 before it earns a hit nothing."""
+    threshold: int
+    """The least gain of a hit."""
+    validation: SpotValidation = field(default_factory=SpotValidation)
+
+
+@record
 class Gesture:
     """One class of a model."""
 
@@ -30,8 +57,11 @@ class Gesture:
     threshold: float
     """The similarity below which `classify` can reject a series."""
     templates: list[NDArray] = field(repr=False)
-    spot_thresholds: list[int] = field(repr=False)
-    """For each template, the least trace value that `spot` reports."""
+    """Levels of frames if the model has frames, else of samples."""
+    spot_thresholds: list[int] = field(repr=False, default_factory=list)
+    """Without frames: for each template, the least trace value that `spot` reports."""
+    raw_templates: list[NDArray] = field(repr=False, default_factory=list)
+    """With frames: templates of samples, if `classify` is to compare those instead."""
 
 
 @record
@@ -51,6 +81,11 @@ class Model:
     classes: list[Gesture]
     table: NDArray | None = None
     validation: Validation = field(default_factory=Validation)
+    frames: Frames | None = None
+    columns: Sequence[str] = ()
+    """The channels' names, if the training file gave them."""
+    rate: float | None = None
+    """The samples in a second, likewise."""
 
     @property
     def channels(self) -> int:
@@ -106,6 +141,11 @@ def fit_quantiser(series: Series, levels: int = 64) -> Quantiser:
 def quantise(quantiser: Quantiser, series: Series) -> list[NDArray]:
     """Real samples as levels, which `score` takes."""
     return _native.quantise(quantiser, series)
+
+
+def frame_levels(frames: Frames, series: Series) -> list[NDArray]:
+    """Real samples as frames of levels, as the templates of a model with these frames are."""
+    return _native.frame_levels(frames, series)
 
 
 def check_model(model: Model) -> None:

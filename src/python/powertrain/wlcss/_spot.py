@@ -1,7 +1,7 @@
 """Gestures in a continuous recording."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TypedDict, Unpack
 
 from numpy.typing import ArrayLike
@@ -12,6 +12,7 @@ from .._host import host_array
 from .._operation import choose_context
 from .._records import record
 from .._types import NDArray
+from ._events import Events, as_events
 from ._model import Model
 
 
@@ -25,6 +26,34 @@ class Hit:
     """An index into the model's classes."""
     template_index: int
     score: int
+    """Its gain; in a model without frames, the template's trace at `end`."""
+    label: str = ""
+
+
+@record
+class HitCounts:
+    """A `SpotEvaluation` of one label."""
+
+    label: str
+    hits: int
+    events: int
+    correct: int
+    precision: float
+    recall: float
+    f1: float
+
+
+@record
+class SpotEvaluation:
+    """How hits compare with the true gestures. A share is 0 if there is nothing to divide by."""
+
+    hits: int
+    events: int
+    correct: int
+    precision: float
+    recall: float
+    f1: float
+    classes: list[HitCounts]
 
 
 class SpotOptions(TypedDict, total=False):
@@ -75,8 +104,25 @@ def spot(
 
     Args:
         window: A hit is the maximum within so many samples; by default the template's length.
-        threshold: Replaces the model's thresholds by this share of the highest possible score.
-        on_traces: Sees the traces block by block, as int32 (templates, samples).
+        threshold: The least gain of a hit, or below 1 a share of the highest possible score.
+        on_traces: Sees the traces block by block, as int32 (templates, frames or samples).
     """
     spotter = Spotter(model, context=context, **options)
     return spotter.push(recording) + spotter.finish()
+
+
+def evaluate_hits(
+    hits: Iterable[Hit | tuple[int, int, object]],
+    events: Events,
+    *,
+    null_labels: Iterable[object] = (),
+) -> SpotEvaluation:
+    """Precision, recall and F1 of hits, or of rows of (start, end, label), against true events.
+
+    In order of start, a hit claims the first free event of its label with which it shares half or
+    more of their union. `events` and `null_labels` are as for `train_recording`.
+    """
+    found = [
+        hit if isinstance(hit, Hit) else Hit(hit[0], hit[1], 0, 0, 0, str(hit[2])) for hit in hits
+    ]
+    return _native.evaluate_hits(found, as_events(events, null_labels))

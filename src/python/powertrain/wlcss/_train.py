@@ -11,6 +11,7 @@ from .._host import host_array
 from .._operation import choose_context
 from .._records import register
 from .._types import NDArray, Progress
+from ._events import Events, as_events
 from ._model import Model
 from ._score import ScoreOptions, Series
 
@@ -29,6 +30,9 @@ class TrainOptions(ScoreOptions, total=False):
     grid: ArrayLike | None
     per_class: bool
     progress: Progress | None
+    features: Literal["frames", "raw"]
+    step: int | None
+    frame_grid: ArrayLike | None
 
 
 def as_dataset(series: Series, labels: Iterable[object]) -> Dataset:
@@ -49,12 +53,39 @@ def train(
         labels: One for each series; they become strings.
         levels: How many the samples are quantised to (default 64).
         templates: "all" (default) keeps every example, "one" the best of each class.
-        grid: Rows of (reward, penalty, accepted); by default as many as fit a fixed budget.
-        per_class: Gives each class parameters of its own.
+        features: "frames" (default) spots in frames, and classifies by them unless the samples do
+            better. "raw" uses only the samples.
+        step: The samples in a frame; by default a 32nd of the median example.
+        grid: Classifies by samples, under the best of these rows of (reward, penalty, accepted).
+        frame_grid: The rows to try on frames, in place of the usual eight.
+        per_class: Classifies by samples, each class with parameters of its own.
         table: Distances, as for `score`, for series of symbols.
         progress: Hears (done, total).
     """
     return _native.train(choose_context(context), as_dataset(series, labels), **options)
+
+
+def train_recording(
+    samples: ArrayLike,
+    events: Events,
+    *,
+    null_labels: Iterable[object] = (),
+    context: Context | None = None,
+    **options: Unpack[TrainOptions],
+) -> Model:
+    """`train` on the events of a continuous recording, with spotting judged against its background.
+
+    Args:
+        samples: (samples) or (samples, channels).
+        events: Rows of (start, end, label) with the end included, or one label for each sample.
+        null_labels: Labels that mean background, as None, NaN, "", "null" and "none" do.
+    """
+    values = host_array(samples)
+    if values.ndim not in (1, 2):
+        raise ValueError(f"samples: expected (samples) or (samples, channels), got {values.shape}")
+    rows = values if values.ndim == 2 else values[:, None]
+    known = as_events(events, null_labels, len(rows))
+    return _native.train_recording(choose_context(context), rows, known, **options)
 
 
 def make_grid(
@@ -101,7 +132,7 @@ def train_with(
     context: Context | None = None,
     **options: Unpack[TrainOptions],
 ) -> Model:
-    """The model with these parameters: one set, or one for each class."""
+    """The model with these parameters for samples: one set, or one for each class."""
     return _native.train_with(
         choose_context(context), as_dataset(series, labels), chosen, **options
     )

@@ -1,4 +1,4 @@
-#include "io/series/model_json.hpp"
+#include "pipeline/wlcss/model_json.hpp"
 
 #include <limits>
 
@@ -7,8 +7,6 @@
 #include <powertrain/io/wlcss.hpp>
 
 #include "support/escape.hpp"
-#include "support/input_file.hpp"
-#include "support/output_file.hpp"
 #include "support/require.hpp"
 
 namespace powertrain::io {
@@ -16,9 +14,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr std::string_view model_format = "powertrain-wlcss";
-constexpr int model_version = 1;
-constexpr std::size_t max_model_bytes = std::size_t{256} << 20U;
+constexpr int model_version = 2;
 constexpr int max_model_depth = 16;
 
 template <class Numbers> std::string json_list(const Numbers& numbers) {
@@ -33,8 +29,16 @@ template <class Numbers> std::string json_list(const Numbers& numbers) {
 std::string gesture_json(const wlcss::Gesture& gesture) {
     std::vector<std::string> templates;
     for (std::size_t index = 0; index < gesture.templates.size(); ++index) {
-        templates.push_back(concat(R"(        {"spot_threshold": )", gesture.spot_thresholds[index],
-                                   R"(, "samples": )", json_list(gesture.templates[index]), '}'));
+        templates.push_back(
+            concat("        {",
+                   gesture.spot_thresholds.empty()
+                       ? ""
+                       : concat("\"spot_threshold\": ", gesture.spot_thresholds[index], ", "),
+                   "\"samples\": ", json_list(gesture.templates[index]),
+                   gesture.raw_templates.empty()
+                       ? ""
+                       : ",\n         \"raw\": " + json_list(gesture.raw_templates[index]),
+                   '}'));
     }
     const auto& [reward, penalty, accepted] = gesture.parameters;
     return concat("    {\n      \"label\": ", json_string(gesture.label),
@@ -53,6 +57,24 @@ std::string table_json(const wlcss::DistanceTable& table) {
     return rows.empty() ? "null" : "[\n    " + join(rows, ",\n    ") + "\n  ]";
 }
 
+std::string frames_json(const std::optional<wlcss::Frames>& frames) {
+    if (!frames) {
+        return "\"step\": null,\n  \"cuts\": null,\n  \"spot\": null";
+    }
+    std::vector<std::string> cuts(frames->cuts.size());
+    std::transform(frames->cuts.begin(), frames->cuts.end(), cuts.begin(),
+                   json_list<std::vector<double>>);
+    const auto& [reward, penalty, accepted] = frames->parameters;
+    const auto& [events, background, precision, recall, f1] = frames->validation;
+    return concat("\"step\": ", frames->step, ",\n  \"cuts\": [\n    ", join(cuts, ",\n    "),
+                  "\n  ],\n  \"spot\": {\"reward\": ", reward, ", \"penalty\": ", penalty,
+                  ", \"accepted\": ", accepted, ", \"quiet\": ", frames->quiet,
+                  ", \"threshold\": ", frames->threshold,
+                  "},\n  \"spot_validation\": {\"events\": ", events,
+                  ", \"background\": ", background, ", \"precision\": ", precision,
+                  ", \"recall\": ", recall, ", \"f1\": ", f1, '}');
+}
+
 /// A value in the document, which knows its place for messages.
 struct Node {
     const Json& value;
@@ -67,6 +89,15 @@ struct Node {
         const std::string inner = concat(place, place.empty() ? "" : ".", key);
         require(value.contains(key), "the model has no ", inner);
         return {value.at(key), inner};
+    }
+
+    [[nodiscard]] bool has(const char* key) const {
+        return value.is_object() && value.contains(key) && !value.at(key).is_null();
+    }
+
+    [[nodiscard]] std::string text() const {
+        expect(value.is_string(), "text");
+        return value.get<std::string>();
     }
 
     [[nodiscard]] std::vector<Node> items() const {
@@ -101,22 +132,55 @@ struct Node {
     }
 };
 
-wlcss::Gesture gesture_from(const Node& node, std::size_t channels) {
-    node["label"].expect(node["label"].value.is_string(), "text");
-    wlcss::Gesture gesture{node["label"].value.get<std::string>(),
-                           {node["reward"].number<std::int32_t>(),
-                            node["penalty"].number<std::int32_t>(),
-                            node["accepted"].number<std::int32_t>()},
-                           node["threshold"].number<double>(),
-                           wlcss::IntegerSeries(channels)};
+wlcss::Parameters parameters_from(const Node& node) {
+    return {node["reward"].number<std::int32_t>(), node["penalty"].number<std::int32_t>(),
+            node["accepted"].number<std::int32_t>()};
+}
+
+void add_template(const Node& node, std::size_t channels, wlcss::IntegerSeries& templates) {
+    const std::vector<std::int32_t> samples = node.numbers<std::int32_t>();
+    if (templates.empty()) {
+        templates = wlcss::IntegerSeries(channels);
+    }
+    node.expect(!samples.empty() && samples.size() % channels == 0, "one or more whole samples");
+    templates.add(samples);
+}
+
+wlcss::Gesture gesture_from(const Node& node, const wlcss::Model& model) {
+    wlcss::Gesture gesture{node["label"].text(), parameters_from(node),
+                           node["threshold"].number<double>()};
     for (const Node& pattern : node["templates"].items()) {
-        const std::vector<std::int32_t> samples = pattern["samples"].numbers<std::int32_t>();
-        pattern["samples"].expect(!samples.empty() && samples.size() % channels == 0,
-                                  "one or more whole samples");
-        gesture.templates.add(samples);
-        gesture.spot_thresholds.push_back(pattern["spot_threshold"].number<std::int32_t>());
+        add_template(pattern["samples"], model.channels() * (model.frames ? 2 : 1),
+                     gesture.templates);
+        if (!model.frames) {
+            gesture.spot_thresholds.push_back(pattern["spot_threshold"].number<std::int32_t>());
+        } else if (pattern.has("raw")) {
+            add_template(pattern["raw"], model.channels(), gesture.raw_templates);
+        }
     }
     return gesture;
+}
+
+wlcss::Frames frames_from(const Node& root) {
+    const Node spot = root["spot"];
+    wlcss::Frames frames{root["step"].number<std::size_t>(),
+                         {},
+                         parameters_from(spot),
+                         spot["quiet"].number<std::int32_t>(),
+                         spot["threshold"].number<std::int32_t>()};
+    for (const Node& cuts : root["cuts"].items()) {
+        frames.cuts.push_back(cuts.numbers<double>());
+    }
+    if (root.has("spot_validation")) {
+        const Node node = root["spot_validation"];
+        // Unlike the other counts, a recording's samples may pass 2^31.
+        node["background"].expect(node["background"].value.is_number_unsigned(), "a whole number");
+        frames.validation = {node["events"].number<std::size_t>(),
+                             node["background"].value.get<std::size_t>(),
+                             node["precision"].number<double>(), node["recall"].number<double>(),
+                             node["f1"].number<double>()};
+    }
+    return frames;
 }
 
 wlcss::DistanceTable table_from(const Node& node) {
@@ -163,14 +227,19 @@ std::string model_to_json(const wlcss::Model& model) {
     for (const wlcss::Gesture& gesture : model.classes) {
         classes.push_back(gesture_json(gesture));
     }
+    std::vector<std::string> columns(model.columns.size());
+    std::transform(model.columns.begin(), model.columns.end(), columns.begin(), json_string);
     const auto& [examples, accuracy, f1] = model.validation;
     return concat("{\n  \"format\": \"", model_format, "\",\n  \"version\": ", model_version,
+                  ",\n  \"columns\": ", columns.empty() ? "null" : '[' + join(columns, ", ") + ']',
+                  ",\n  \"rate\": ", model.rate ? concat(*model.rate) : "null",
                   ",\n  \"levels\": ", model.quantiser.levels,
                   ",\n  \"low\": ", json_list(model.quantiser.low),
                   ",\n  \"high\": ", json_list(model.quantiser.high),
-                  ",\n  \"distance_table\": ", table_json(model.table),
-                  ",\n  \"validation\": {\"examples\": ", examples, ", \"accuracy\": ", accuracy,
-                  ", \"f1\": ", f1, "},\n  \"classes\": [\n", join(classes, ",\n"), "\n  ]\n}\n");
+                  ",\n  \"distance_table\": ", table_json(model.table), ",\n  ",
+                  frames_json(model.frames), ",\n  \"validation\": {\"examples\": ", examples,
+                  ", \"accuracy\": ", accuracy, ", \"f1\": ", f1, "},\n  \"classes\": [\n",
+                  join(classes, ",\n"), "\n  ]\n}\n");
 }
 
 wlcss::Model model_from_json(std::string_view text) {
@@ -180,8 +249,8 @@ wlcss::Model model_from_json(std::string_view text) {
                 document.at("format") == std::string(model_format),
             "this is not a gesture model: its format is not \"", model_format, '"');
     const int version = root["version"].number<int>();
-    require(version == model_version, "the model has version ", version,
-            ", and this powertrain reads version ", model_version);
+    require(version >= 1 && version <= model_version, "the model has version ", version,
+            ", and this powertrain reads versions 1 to ", model_version);
 
     wlcss::Model model;
     model.quantiser = {root["levels"].number<std::size_t>(), root["low"].numbers<double>(),
@@ -190,29 +259,19 @@ wlcss::Model model_from_json(std::string_view text) {
     const Node validation = root["validation"];
     model.validation = {validation["examples"].number<std::size_t>(),
                         validation["accuracy"].number<double>(), validation["f1"].number<double>()};
+    if (version >= 2) {
+        for (const Node& name :
+             root.has("columns") ? root["columns"].items() : std::vector<Node>()) {
+            model.columns.push_back(name.text());
+        }
+        model.rate = root.has("rate") ? std::optional(root["rate"].number<double>()) : std::nullopt;
+        model.frames = root.has("cuts") ? std::optional(frames_from(root)) : std::nullopt;
+    }
     for (const Node& gesture : root["classes"].items()) {
-        model.classes.push_back(gesture_from(gesture, model.channels()));
+        model.classes.push_back(gesture_from(gesture, model));
     }
     wlcss::check_model(model);
     return model;
-}
-
-void write_model(const std::filesystem::path& path, const wlcss::Model& model) {
-    const std::string text = model_to_json(model);
-    if (text.size() > max_model_bytes) {
-        throw FileError(path.string(), concat("the model takes ", format_bytes(text.size()),
-                                              "; the limit is ", format_bytes(max_model_bytes)));
-    }
-    write_file(path, text);
-}
-
-wlcss::Model read_model(const std::filesystem::path& path) {
-    const std::string text = read_file(path, max_model_bytes);
-    try {
-        return model_from_json(text);
-    } catch (const InvalidArgument& error) {
-        throw FileError(path.string(), error.what());
-    }
 }
 
 } // namespace powertrain::io
