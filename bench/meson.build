@@ -22,6 +22,9 @@ bench_sources = files(
   'workloads/wlcss.cpp',
   'workloads/workload.cpp',
 )
+if features['hdf5']
+  bench_sources += files('jobs/hdf5/scan_writer.cpp')
+endif
 if features['opencv']
   bench_sources += files('peers/opencv/raster.cpp', 'peers/opencv/resize.cpp')
 endif

@@ -53,6 +53,17 @@ if hdf5.found()
   hdf5_folder = hdf5.get_variable(pkgconfig: 'libdir', default_value: '')
 endif
 
+tiff = dependency('libtiff-4', version: '>=4.5', required: get_option('tiff'), method: 'pkg-config', include_type: 'system')
+features += {'tiff': tiff.found(), 'codecs': true}
+core_dependencies += tiff
+
+codecs = []
+foreach package : ['blosc', 'libdeflate', 'liblz4', 'libzstd']
+  codecs += dependency(package, required: get_option('codecs'), method: 'pkg-config', include_type: 'system')
+  features += {'codecs': features['codecs'] and codecs[-1].found()}
+endforeach
+core_dependencies += features['codecs'] ? codecs : []
+
 # Peers of the benchmark and the tests, never linked into the library.
 opencv = dependency('opencv5', 'opencv4', required: get_option('opencv').require(with_programs), method: 'pkg-config', include_type: 'system')
 boost = dependency('boost', required: get_option('boost').require(with_programs))

@@ -29,6 +29,7 @@ test_sources = files(
   'sinogram/fbp_test.cpp',
   'sinogram/large_test.cpp',
   'sinogram/methods_test.cpp',
+  'sinogram/scan_steps_test.cpp',
   'sinogram/scan_test.cpp',
   'sinogram/steps_test.cpp',
   'support/allocations.cpp',
@@ -45,7 +46,8 @@ test_sources = files(
 
 foreach feature, sources : {
   'opencv': files('interop/opencv/mat_test.cpp'),
-  'gdal': files('imaging/gdal/geotiff_test.cpp', 'imaging/gdal/whole_raster_test.cpp', 'sinogram/gdal/tiff_stack_test.cpp'),
+  'gdal': files('imaging/gdal/geotiff_test.cpp', 'imaging/gdal/whole_raster_test.cpp'),
+  'tiff': files('sinogram/tiff/tiff_stack_test.cpp'),
   'hdf5': files('sinogram/hdf5/scan_file_test.cpp'),
   'zip': [],
   'boost': files('interop/boost/compute_test.cpp'),

@@ -43,6 +43,7 @@ need_build_tools() {
         opencl-clhpp-headers pocl-opencl-icd libcli11-dev nlohmann-json3-dev doctest-dev
     need_packages libpng-dev libjpeg-dev libwebp-dev libgif-dev libexif-dev
     need_packages libopencv-dev libgdal-dev libhdf5-dev libzip-dev libisal-dev libboost-dev
+    need_packages libtiff-dev libblosc-dev libdeflate-dev liblz4-dev libzstd-dev
     if [[ $(meson --version) == 0.* ]]; then
         need_python_packages meson
         PATH=$tools_folder/python/bin:$PATH

@@ -94,6 +94,7 @@ std::vector<Workload> sinogram_workloads() {
          {"sino-chebyshev", on_gpu, on_cpu, nabu_baselines(SinoStep::chebyshev)},
          {"sino-divide", on_gpu, on_cpu, nabu_baselines(SinoStep::divide)},
          {"sino-weight", on_gpu, on_cpu, nabu_baselines(SinoStep::weight)},
+         {"sino-correct", on_gpu},
          {"sino-stripes", {milliseconds, 2.4}, {}, scalar_sino_baseline},
          {"sino-fbp", {milliseconds, 85}, {}, scalar_sino_baseline},
          {"sino-fourier", {milliseconds, 30}, {times_baseline, 5, "fbp"}, back_projection_baseline},

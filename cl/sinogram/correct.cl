@@ -1,78 +1,140 @@
-// Flat and dark correction.
+// Flat and dark correction, and the repair of pixels and projections. ALIGNED says that every row
+// is a whole number of aligned vectors, and DRIFT that there are several runs of flats.
 
-#include "sinogram/rows.cl"
+#include "common/prefetch.cl"
+#include "sinogram/beam.cl"
 
-#pragma OPENCL FP_CONTRACT OFF
+#if ALIGNED
+#define LOAD_COUNTS(row, x, width) TO_FLOATS(LOAD_ALIGNED(LANED(SOURCE), (row) + (x)))
+#define LOAD_BEAM(row, x, width) LOAD_ALIGNED(Floats, (row) + (x))
+#else
+DEFINE_VECTOR_LOAD(load_counts, SOURCE)
+#define LOAD_COUNTS load_counts
+#define LOAD_BEAM load_floats
+#endif
 
-#define SMALLEST 1e-6f
-
-// Unlike fmax, this keeps a NaN.
-INLINE Floats floored(Floats value) {
-    return value < SMALLEST ? (Floats)SMALLEST : value;
-}
-
-// -ln of a normal, positive value, to about 1 ulp, for half the price of log. Others give NaN.
-INLINE Floats negative_log(Floats value) {
-#pragma OPENCL FP_CONTRACT ON
-    // value = 2^exponent * (1 + f) with |f| <= 1/3; the polynomial fits (ln(1 + f) - f) / f².
-    const Ints exponent = (AS_INTS(value) - as_int(2.0f / 3.0f)) >> 23;
-    const Floats f = AS_FLOATS(AS_INTS(value) - (exponent << 23)) - 1.0f;
-    const float coefficients[] = {-0.153532863f, 0.140052006f, -0.164232612f, 0.200104684f,
-                                  -0.250073701f, 0.333332151f, -0.499999434f};
-    Floats rest = 0.139867067f;
-    UNROLLED(power, 7) {
-        rest = rest * f + coefficients[power];
+// A group takes one detector row at ANGLES angles, which share the loads of the dark and the beam.
+// moments[angle] is a run of flats and the way to the next. facts[row][angle] gets the sum of I - D
+// and the number of bad pixels.
+KERNEL void correct(STACK(const SOURCE, in), STACK(const float, beams), STACK(float, out),
+                    __global const float2* moments, __global float2* facts, int repair,
+                    int minus_log, int width, int angles) {
+    __local float partial[ANGLES * GROUP_X];
+    __local uint bad_pixels[ANGLES + 1]; // The last is for all of them.
+    const int first = group_index(1) * ANGLES;
+    const uint row = group_index(2);
+    const int count = min(ANGLES, angles - first);
+    for (int i = get_local_id(0); i <= ANGLES; i += GROUP_X) {
+        bad_pixels[i] = 0;
     }
-    return TO_FLOATS(exponent) * -M_LN2_F - (rest * f * f + f) + (value - value);
-}
+    SYNCHRONISE();
 
-// The mean over the outer axis. The sum is compensated, since there may be thousands of frames.
-KERNEL void mean_frame(STACK(const SOURCE, frames), STACK(float, out), uint count, int width,
-                       uint rows) {
-    const uint row = get_global_id(1);
-    if (row >= rows) {
-        return;
-    }
-    __global float* target = ROW(out, 0, row);
-    FOR_CHUNKS(x, target, width) {
-        Chunk sums = {{0.0f}};
-        Chunk lost = {{0.0f}};
-        for (uint frame = 0; frame < count; ++frame) {
-            const Chunk values = load_source_chunk(ROW(frames, frame, row), x, (int2)(0, width));
-            UNROLLED(i, ITEMS) {
-                const Floats term = values.item[i] - lost.item[i];
-                const Floats total = sums.item[i] + term;
-                lost.item[i] = (total - sums.item[i]) - term;
-                sums.item[i] = total;
+    float sums[ANGLES] = {0.0f};
+    FOR_VECTORS(x, width) {
+        Floats counts[ANGLES];
+        UNROLLED(i, ANGLES) {
+            __global const SOURCE* source = ROW(in, row, first + min(i, count - 1));
+            CPU_PREFETCH(source + x + ANGLES * in_steps.y);
+            counts[i] = LOAD_COUNTS(source, x, width);
+        }
+        const Floats dark = LOAD_BEAM(ROW(beams, row, 0), x, width);
+        Floats beam = LOAD_BEAM(ROW(beams, row, 1), x, width);
+        const Floats inverse = 1.0f / beam;
+        UNROLLED(i, ANGLES) {
+            if (i >= count) {
+                continue;
             }
+            if (DRIFT) {
+                const float2 moment = moments[first + i];
+                const int run = 1 + (int)moment.x;
+                beam = mix(LOAD_BEAM(ROW(beams, row, run), x, width),
+                           LOAD_BEAM(ROW(beams, row, run + (moment.y > 0.0f)), x, width), moment.y);
+            }
+            Floats signal = counts[i] - dark;
+            Floats value = DRIFT || ANGLES == 1 ? signal / beam : signal * inverse;
+            const Ints good = value > 0.0f && value < INFINITY;
+            if (repair && !all_lanes(good)) {
+                const uint bad =
+                    (uint)sum_of_lanes(within_row(good ? (Floats)0.0f : (Floats)1.0f, x, width));
+                atomic_add(&bad_pixels[i], bad);
+                atomic_add(&bad_pixels[ANGLES], bad);
+                value = good ? value : (Floats)NAN;
+                signal = finite_or_zero(signal);
+            }
+            sums[i] += sum_of_lanes(within_row(signal, x, width));
+            store_floats(ROW(out, row, first + i), x, width,
+                         minus_log ? negative_log(floored(value)) : value);
         }
-        UNROLLED(i, ITEMS) {
-            sums.item[i] /= (float)count;
-        }
-        store_chunk(target, x, width, sums);
+    }
+    if (!repair) {
+        return;
+    }
+
+    sum_over_group(partial, sums, ANGLES);
+    for (int i = get_local_id(0); i < count; i += GROUP_X) {
+        facts[(ulong)row * angles + first + i] = (float2)(partial[i * GROUP_X], bad_pixels[i]);
+    }
+    const int with_gaps = bad_pixels[ANGLES] > 0 ? count : 0;
+    for (int i = 0; i < with_gaps; ++i) {
+        fill_gaps(ROW(out, row, first + i), bad_pixels[i] > 0 ? width : 0, minus_log,
+                  minus_log ? 0.0f : 1.0f);
     }
 }
 
-// The outer axis is the detector's rows, so that one row of `means` (flat, dark) stays cached.
-KERNEL void correct(STACK(const SOURCE, in), STACK(const float, means), STACK(float, out),
-                    int minus_log, int width, uint angles) {
-    const uint angle = get_global_id(1);
-    const uint row = get_global_id(2);
-    if (angle >= angles) {
-        return;
+// A group takes one detector row, and replaces each projection that is under a twentieth of the
+// median, linearly between the nearest others in `order`.
+KERNEL void replace_blanks(STACK(float, out), __global const float2* all_facts,
+                           __global const int* order, __global uint* counts, ulong counts_offset,
+                           int minus_log, int width, int angles) {
+    __local int lowest;
+    __local int highest;
+    __local uint bad_pixels;
+    const uint row = group_index(1);
+    __global const float2* facts = all_facts + (ulong)row * angles;
+    if (get_local_id(0) == 0) {
+        lowest = INT_MAX;
+        highest = INT_MIN;
+        bad_pixels = 0;
     }
-    __global const SOURCE* source = ROW(in, row, angle);
-    __global float* target = ROW(out, row, angle);
-    FOR_CHUNKS(x, target, width) {
-        PREFETCH_NEXT_ROW(in, source + x);
-        Chunk values = load_source_chunk(source, x, (int2)(0, width));
-        const Chunk flat = load_chunk(ROW(means, 0, row), x, (int2)(0, width));
-        const Chunk dark = load_chunk(ROW(means, 1, row), x, (int2)(0, width));
-        UNROLLED(i, ITEMS) {
-            const Floats transmission =
-                (values.item[i] - dark.item[i]) / floored(flat.item[i] - dark.item[i]);
-            values.item[i] = minus_log ? negative_log(floored(transmission)) : transmission;
+    SYNCHRONISE();
+    float2 range = (float2)(INFINITY, -INFINITY);
+    uint bad = 0;
+    for (int angle = get_local_id(0); angle < angles; angle += GROUP_X) {
+        const float2 fact = facts[angle];
+        range = (float2)(fmin(range.x, fact.x), fmax(range.y, fact.x));
+        bad += (uint)fact.y;
+    }
+    atomic_min(&lowest, sort_key(as_int(range.x)));
+    atomic_max(&highest, sort_key(as_int(range.y)));
+    atomic_add(&bad_pixels, bad);
+    SYNCHRONISE();
+
+    bad = bad_pixels;
+    uint blanks = 0;
+    const bool doubtful = as_float(sort_key(lowest)) < as_float(sort_key(highest)) / 20.0f;
+    const float least = doubtful ? median_of((__global const float*)facts, angles, 2) / 20.0f : 0;
+    for (int rank = 0, before = -1, after = 0; least > 0.0f && rank < angles; ++rank) {
+        if (facts[order[rank]].x >= least) {
+            before = rank;
+            continue;
         }
-        store_chunk(target, x, width, values);
+        while (after < angles && (after <= rank || facts[order[after]].x < least)) {
+            ++after;
+        }
+        const bool both = before >= 0 && after < angles;
+        __global const float* first = ROW(out, row, order[before >= 0 ? before : after]);
+        __global const float* second = ROW(out, row, order[after < angles ? after : before]);
+        const float weight = (float)(rank - before) / (float)(after - before);
+        __global float* blank = ROW(out, row, order[rank]);
+        for (int x = get_local_id(0); x < width; x += GROUP_X) {
+            blank[x] = both ? between(first[x], second[x], weight, minus_log) : first[x];
+        }
+        bad -= (uint)facts[order[rank]].y;
+        ++blanks;
+    }
+    if (get_local_id(0) == 0) {
+        __global uint* own = counts + counts_offset + (ulong)row * KINDS_OF_REPAIR;
+        own[BAD_PIXELS] = bad;
+        own[BLANK_PROJECTIONS] = blanks;
     }
 }

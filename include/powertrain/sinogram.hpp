@@ -15,5 +15,7 @@
 #include <powertrain/sinogram/iterative.hpp>
 #include <powertrain/sinogram/normalize.hpp>
 #include <powertrain/sinogram/paganin.hpp>
+#include <powertrain/sinogram/radios.hpp>
+#include <powertrain/sinogram/slices.hpp>
 #include <powertrain/sinogram/stripes.hpp>
 #include <powertrain/sinogram/weight.hpp>

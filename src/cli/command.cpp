@@ -62,6 +62,10 @@ Option Option::takes_several() {
     return Option(option_->expected(1, -1)->allow_extra_args());
 }
 
+Option Option::alone_means(const std::string& text) {
+    return Option(option_->expected(0, 1)->default_str(text));
+}
+
 bool Option::given() const {
     return option_->count() != 0;
 }

@@ -53,6 +53,8 @@ public:
     Option repeated();
     /// Is followed by one or more values; the parser sees each.
     Option takes_several();
+    /// May stand without a value; the parser then sees this one.
+    Option alone_means(const std::string& text);
     /// Whether it was on the command line; ask once the command runs.
     [[nodiscard]] bool given() const;
 

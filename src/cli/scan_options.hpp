@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <optional>
 
@@ -15,6 +16,38 @@ void add_frame_options(Command command, io::ScanOptions& scan);
 void add_angle_options(Command command, io::ScanOptions& scan);
 void add_slices_option(Command command, io::IndexRange& slices);
 Option add_stitch_option(Command command, sino::Stitch& stitch);
+
+void add_projection_options(Command command, io::ProjectionOptions& steps);
+
+/// Any of these turns stripe removal on.
+struct StripeArguments {
+    bool wanted = false;
+    sino::StripeOptions options{};
+    std::vector<Option> given{};
+
+    void declare(Command command);
+    [[nodiscard]] std::optional<sino::StripeOptions> load() const;
+};
+
+/// Whether and how counts are corrected.
+struct CorrectionArguments {
+    bool correct = false;
+    bool no_correct = false;
+    bool no_repair = false;
+
+    void declare(Command command, const std::string& meaning_of_correct);
+    void apply(io::ScanOptions& scan) const;
+};
+
+/// "A:B"
+std::array<double, 2> parse_number_pair(const std::string& text);
+/// "X0:X1,Y0:Y1"
+sino::Region parse_region(const std::string& text);
+
+/// A line for the terminal, or "" without phase retrieval.
+std::string optics_line(const std::optional<io::Optics>& optics);
+
+inline constexpr const char* stack_outputs = ".npy, .h5, .tif, .zarr, or a folder for TIFFs";
 
 /// A normalisation whose array is still a file.
 struct NormalizeArguments {

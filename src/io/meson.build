@@ -20,6 +20,7 @@ core_sources += files(
   'raster_formats.cpp',
   'raster_metadata.cpp',
   'scan_file.cpp',
+  'scan_folder.cpp',
   'series/archives.cpp',
   'series/array_series.cpp',
   'series/clock.cpp',
@@ -35,9 +36,8 @@ core_sources += files(
   'series/sample_table.cpp',
   'series/series_files.cpp',
   'stack_formats.cpp',
+  'stack_zarr.cpp',
   'text_lines.cpp',
-  'tiff_pages.cpp',
-  'volume_writer.cpp',
 )
 
 if features['gdal']
@@ -62,18 +62,35 @@ if features['gdal']
     'gdal/tiff_codec.cpp',
     'gdal/tiff_description.cpp',
     'gdal/tiff_directory.cpp',
-    'gdal/tiff_frame.cpp',
-    'gdal/tiff_stack_reader.cpp',
-    'gdal/tiff_stack_writer.cpp',
   )
 endif
 
 if features['hdf5']
   core_sources += files(
+    'hdf5/chunks.cpp',
     'hdf5/dataset.cpp',
+    'hdf5/file.cpp',
+    'hdf5/filters.cpp',
     'hdf5/library.cpp',
+    'hdf5/nexus.cpp',
     'hdf5/scan_file.cpp',
-    'hdf5/volume_frame.cpp',
+    'hdf5/selection.cpp',
+    'hdf5/virtual.cpp',
+    'hdf5/volume.cpp',
+  )
+endif
+
+if features['tiff']
+  core_sources += files(
+    'tiff/file.cpp',
+    'tiff/stack_reader.cpp',
+    'tiff/stack_writer.cpp',
+  )
+endif
+
+if features['codecs']
+  core_sources += files(
+    'codecs/codecs.cpp',
   )
 endif
 

@@ -115,6 +115,15 @@ Array column_means(const Context& context, const Array& sinogram) {
     return means;
 }
 
+/// `second` is padded.
+Array products_by_row(const Context& context, const Array& first, const Array& second) {
+    Array by_row = padded_stack(context, 1, first.extent(1), 2 * first.extent(2) - 1);
+    launch_axis_kernel(context, "mirror_products", {by_row.extent(2), by_row.extent(1)},
+                       WithOffset{first}, steps_of(first), WithOffset{second}, steps_of(second),
+                       WithOffset{by_row}, steps_of(by_row), as_int(first.extent(2)));
+    return by_row;
+}
+
 struct ColumnMoments {
     HostArray means;
     HostArray variances;
@@ -218,6 +227,14 @@ std::vector<double> seam_scores(const Context& context, const Array& sinogram, i
     return scores;
 }
 
+HostArray mirror_products(const Context& context, const HostView& first, const HostView& second) {
+    const Array padded = padded_stack(context, 1, second.extent(0), second.extent(1));
+    padded.select(0, 0).upload(second);
+    return products_by_row(context, context.upload(first).reshape(padded.shape()), padded)
+        .select(0, 0)
+        .download();
+}
+
 std::vector<double> overlap_scores(const Context& context, const Array& first_half,
                                    const Array& second_half) {
     const std::size_t rows = first_half.extent(1);
@@ -226,11 +243,8 @@ std::vector<double> overlap_scores(const Context& context, const Array& first_ha
     const ColumnMoments first = centre_columns(context, first_half, first_half);
     const ColumnMoments second = centre_columns(context, second_half, opposite);
 
-    const Array by_row = padded_stack(context, 1, rows, 2 * columns - 1);
-    launch_axis_kernel(context, "mirror_products", {by_row.extent(2), rows}, WithOffset{first_half},
-                       steps_of(first_half), WithOffset{opposite}, steps_of(opposite),
-                       WithOffset{by_row}, steps_of(by_row), as_int(columns));
-    const HostArray products = column_means(context, by_row).download();
+    const HostArray products =
+        column_means(context, products_by_row(context, first_half, opposite)).download();
 
     std::vector<double> scores;
     for (const float product : products.values<float>()) {

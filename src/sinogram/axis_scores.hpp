@@ -19,6 +19,9 @@ Array blurred(const Context& context, const Array& sinogram, double sigma_angles
 std::vector<double> seam_scores(const Context& context, const Array& sinogram, int first, int last,
                                 int steps);
 
+/// For rows (R, N) of f32, the sums of first[x] * second[s - x]: (R, 2N - 1).
+HostArray mirror_products(const Context& context, const HostView& first, const HostView& second);
+
 /// For 360°: 1 minus the correlation of the first half with the mirror image of the second, for s
 /// from 0 to 2N - 2; 2 where either is constant. It overwrites `first_half`.
 std::vector<double> overlap_scores(const Context& context, const Array& first_half,

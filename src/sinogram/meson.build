@@ -1,6 +1,7 @@
 core_sources += files(
   'angles.cpp',
   'axis.cpp',
+  'axis_mirror.cpp',
   'axis_scores.cpp',
   'back_project.cpp',
   'build.cpp',
@@ -15,7 +16,10 @@ core_sources += files(
   'normalize.cpp',
   'paganin.cpp',
   'project.cpp',
+  'radios.cpp',
+  'repairs.cpp',
   'row_pass.cpp',
+  'slices.cpp',
   'sorted_columns.cpp',
   'stack.cpp',
   'stitch.cpp',

@@ -66,7 +66,7 @@ void copy_rows(const Context& context, const Array& in, const Array& out) {
 }
 
 void mean_rows(const Context& context, const Array& in, const Array& out) {
-    const RowPass pass(context, "sinogram/correct.cl", "mean_frame", {{"SOURCE", in.dtype()}}, out);
+    const RowPass pass(context, "sinogram/build.cl", "mean_frame", {{"SOURCE", in.dtype()}}, out);
     pass(WithOffset{in}, steps_of(in), WithOffset{out}, steps_of(out), as_int(in.extent(0)),
          as_int(out.extent(2)), as_int(out.extent(1)));
 }

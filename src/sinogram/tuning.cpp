@@ -11,6 +11,10 @@ std::span<const powertrain::runtime::TuningRow> powertrain::runtime::sinogram_tu
         // The most work-items that share a row, and the size of their group.
         {"sino.line", "sino-halftomo", {64, 32, 128}, {1}},
         {"sino.group", "sino-halftomo", {256, 128}, {16, 4, 64}},
+        // Correction: a work-group takes whole rows at this many angles, in vectors of `lanes`.
+        {"sino.correct.lanes", "sino-correct", {4}, {8, 4}},
+        {"sino.correct.angles", "sino-correct", {8, 4, 16}, {1, 2}},
+        {"sino.correct.group", "sino-correct", {256, 128, 512}, {1}},
         {"sino.chebyshev.line", "sino-chebyshev", {256, 128, 64}, {1}},
         {"sino.chebyshev.group", "sino-chebyshev", {128, 256}, {16, 4, 64}},
         {"sino.chebyshev.items", "sino-chebyshev", {16, 8}, {4, 8}},

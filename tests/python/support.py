@@ -36,6 +36,10 @@ def halved(image):
     return (np.floor(blocks + 0.5) if image.dtype.kind in "ui" else blocks).astype(image.dtype)
 
 
+def assert_close(got, wanted):
+    np.testing.assert_allclose(got, wanted, rtol=1e-4, atol=1e-4, strict=True)
+
+
 def disc_radios(slices, angles=60, columns=48):
     """Projections of a centred disc, whose attenuation in slice z is z + 1."""
     row = 2 * np.sqrt(np.maximum(0, 15**2 - (np.arange(columns) - (columns - 1) / 2) ** 2))

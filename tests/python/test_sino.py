@@ -5,15 +5,11 @@ import pytest
 
 import powertrain
 from powertrain import io, sino
-from support import GOLDEN, assert_same, disc_radios, noise
+from support import GOLDEN, assert_close, assert_same, disc_radios, noise
 
 
 def golden(name):
     return (np.load(GOLDEN / "sinogram" / f"{name}_{end}.npy") for end in ("in", "expect"))
-
-
-def assert_close(got, wanted):
-    np.testing.assert_allclose(got, wanted, rtol=1e-4, atol=1e-4, strict=True)
 
 
 def test_correct_uses_flats_and_darks():

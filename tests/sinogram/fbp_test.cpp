@@ -189,22 +189,6 @@ TEST_SUITE("sinogram") {
         }
     }
 
-    TEST_CASE("a doubtful axis comes with a warning, and NaN with an error") {
-        Listener listener;
-        const HostArray far =
-            noisy_phantom(60, reference::even_angles(100, 180), 200, 120).download();
-        const Array sinogram = listener.context.upload(far);
-        CHECK(std::abs(sino::find_axis(listener.context, sinogram) - 120) <= 0.25);
-        CHECK(listener.heard == "");
-        sino::find_axis(listener.context, sinogram, {.search = 10});
-        CHECK(contains(listener.heard, "at an end of the range searched, 89.5 to 109.5"));
-        fill(listener.context, sinogram, 2);
-        CHECK(sino::find_axis(listener.context, sinogram, {.full_turn = true}) == 99.5);
-        CHECK(contains(listener.heard, "nothing to find the axis by"));
-        fill(listener.context, sinogram.select(0, 3), NAN);
-        CHECK(contains(error_of([&] { sino::find_axis(listener.context, sinogram); }), "NaN"));
-    }
-
 } // TEST_SUITE
 
 } // namespace powertrain::test::tomography

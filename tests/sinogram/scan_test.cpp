@@ -9,25 +9,6 @@
 namespace powertrain::test::tomography {
 namespace {
 
-/// A RawScan as three .npy files.
-struct NpyScan {
-    explicit NpyScan(RawScan raw = {}) : scan(std::move(raw)) {
-        io::write_npy(path, scan.radios);
-        io::write_npy(options.scan.flats, scan.flats);
-        io::write_npy(options.scan.darks, scan.darks);
-    }
-
-    [[nodiscard]] HostArray slices() const {
-        return io::reconstruct_slices(context(), path, options);
-    }
-
-    RawScan scan;
-    TempFolder folder;
-    std::filesystem::path path = folder / "scan é.NPY";
-    io::ReconstructOptions options{
-        .scan = {.flats = folder / "flats.npy", .darks = folder / "darks.npy"}, .axis = scan.axis};
-};
-
 /// A 360° scan whose detector sees a little over half of the sample.
 RawScan half_scan(std::vector<double> angles) {
     return {.slices = 3, .columns = 34, .axis = 21.3, .angles = std::move(angles)};
@@ -117,10 +98,10 @@ TEST_SUITE("sinogram") {
             files.options.filter = sino::Filter::hann;
             axes.push_back(io::find_scan_axis(listener.context, files.path, files.options));
             CHECK(std::abs(axes.back() - axes.front()) < 1e-3);
-            CHECK(contains(listener.heard, "weighted instead") == (&angles == &lists[4]));
             const std::vector<float> got = within(
                 io::reconstruct_slices(listener.context, files.path, files.options).select(0, 0),
                 16);
+            CHECK(contains(listener.heard, "weighted instead") == (&angles == &lists[4]));
             first = first.empty() ? got : first;
             CHECK(mismatch(floats(got, {got.size()}), floats(first, {got.size()}),
                            {.absolute = 2e-3}) == "");
@@ -210,9 +191,22 @@ TEST_SUITE("sinogram") {
             {{scan, "o.npy", "--normalize", "division"}, "need --array"},
             {{scan, "o.npy", "--preview", "absent/p.png"}, "absent/p.png"},
             {{scan, "o.jpg"}, "cannot write this format"},
-            {{scan, scan}, "is the scan itself"},
+            {{scan, scan}, "is an input of this job"},
             {{"cut.npy", "o.npy"}, "cut.npy"},
-            {{"notes.txt", "o.npy"}, "is not an HDF5, TIFF or .npy file"}};
+            {{"notes.txt", "o.npy"}, "is not a .npy file, an HDF5 file, a TIFF"},
+            {{scan, "o.npy", "--zingers", "0"}, "--zingers must be over 0"},
+            {{scan, "o.npy", "--bin", "6"}, "--bin must be from 1 to 5"},
+            {{scan, "o.npy", "--paganin", "50", "--energy", "20"}, "needs --distance"},
+            {{scan, "o.npy", "--unsharp", "1:0"}, "--unsharp needs"},
+            {{scan, "o.npy", "--skip", "0:"}, "--skip leaves no projection"},
+            {{scan, "o.npy", "--flat-scale=-1"}, "--flat-scale must be over 0"},
+            {{scan, "o.npy", "--per-cm"}, "--per-cm needs --pixel-size"},
+            {{scan, "o.npy", "--range", "0:1"}, "--range is used only with --dtype"},
+            {{scan, "o.npy", "--dtype", "u8", "--range", "1:1"}, "--range must ascend"},
+            {{scan, "o.npy", "--region", "0:49,0:8", "--axis", "20"}, "--region 0:49,0:8 is not"},
+            {{scan, "o.npy", "--iterations", "3"}, "--iterations is used only with"},
+            {{scan, "o.npy", "--flats", "darks.npy", "--darks", "flats.npy"}, "no brighter"},
+            {{scan, "o.npy", "--data", "/frames"}, "is not an HDF5 file"}};
         for (auto [arguments, expected] : cases) {
             arguments.insert(arguments.begin(), {"sino", "reconstruct"});
             const Outcome outcome = run_cli(arguments, {.folder = files.folder.path()});
@@ -222,30 +216,33 @@ TEST_SUITE("sinogram") {
         CHECK(files.folder.names() == before);
     }
 
-    TEST_CASE("a full disk or a cancelled job harms nothing, even when the output is the input") {
+    TEST_CASE("a full disk or a cancelled job harms no earlier result, and no job its input") {
         const TempFolder folder;
         const HostArray stack = random_array(DType::f32, {6, 40, 50}, 1);
-        const std::string path = folder / "stack.npy";
-        io::write_npy(path, stack);
-        const std::vector<std::string> in_place{"sino",   "weight", path,       path,
-                                                "--axis", "40",     "--memory", "64K"};
-        CHECK(run_cli(in_place).status == 0);
-        const HostArray weighted = io::read_npy(path);
+        const std::string in = folder / "in.npy";
+        const std::string out = folder / "out.npy";
+        io::write_npy(in, stack);
+        const std::vector<std::string> weight{"sino",   "weight", in,         out,
+                                              "--axis", "40",     "--memory", "64K"};
+        CHECK(run_cli(weight).status == 0);
+        const HostArray weighted = io::read_npy(out);
         CHECK(mismatch(weighted, reference::sino_weight(stack, 40, sino::Fade::smooth), rounding) ==
               "");
 
-        CHECK(run_cli(in_place, {.file_size_limit = 30000}).status > 0);
+        CHECK(run_cli(weight, {.file_size_limit = 30000}).status > 0);
         const auto cancel = [](std::size_t done, std::size_t) {
             if (done >= 3) {
                 throw Error("cancelled");
             }
         };
-        CHECK(error_of([&] {
-                  io::weight_sinograms(context(), path, path,
-                                       {.weight = {40}, .memory = 64U << 10U, .progress = cancel});
-              }) == "cancelled");
-        CHECK(mismatch(io::read_npy(path), weighted) == "");
-        CHECK(folder.names() == std::vector<std::string>{"stack.npy"});
+        io::WeightSinogramsOptions options{
+            .weight = {40}, .memory = 64U << 10U, .progress = cancel};
+        CHECK(error_of([&] { io::weight_sinograms(context(), in, out, options); }) == "cancelled");
+        options.write.overwrite = true;
+        CHECK(contains(error_of([&] { io::weight_sinograms(context(), in, in, options); }),
+                       "is an input of this job"));
+        CHECK(mismatch(io::read_npy(out), weighted) == "");
+        CHECK(folder.names() == std::vector<std::string>{"in.npy", "out.npy"});
     }
 
     TEST_CASE("peak memory stays flat when the scan grows tenfold") {

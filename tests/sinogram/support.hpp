@@ -92,4 +92,23 @@ struct RawScan {
     }
 };
 
+/// A RawScan as three .npy files.
+struct NpyScan {
+    explicit NpyScan(RawScan raw = {}) : scan(std::move(raw)) {
+        io::write_npy(path, scan.radios);
+        io::write_npy(options.scan.flats, scan.flats);
+        io::write_npy(options.scan.darks, scan.darks);
+    }
+
+    [[nodiscard]] HostArray slices() const {
+        return io::reconstruct_slices(context(), path, options);
+    }
+
+    RawScan scan;
+    TempFolder folder;
+    std::filesystem::path path = folder / "scan é.NPY";
+    io::ReconstructOptions options{
+        .scan = {.flats = folder / "flats.npy", .darks = folder / "darks.npy"}, .axis = scan.axis};
+};
+
 } // namespace powertrain::test::tomography

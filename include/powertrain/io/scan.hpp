@@ -8,8 +8,9 @@
 
 #include <powertrain/host_array.hpp>
 
-// Tomography scans in files: DXchange or NXtomo HDF5, a folder of TIFFs, a TIFF with one or many
-// pages, or a .npy file. An array of three axes holds radios (A, Z, N); one of two is a sinogram.
+// Tomography scans in files: DXchange, NXtomo or other HDF5, a folder of TIFFs, a TIFF with one or
+// many pages, or a .npy file. An array of three axes holds radios (A, Z, N); one of two is a
+// sinogram.
 namespace powertrain::io {
 
 /// The indices [begin, end).
@@ -34,7 +35,8 @@ struct ScanOptions {
     /// The last projection is at the end of that arc, not one step before it.
     bool endpoint = false;
 
-    /// Flat and dark frames in a .npy file, a TIFF or a folder of TIFFs.
+    /// Flat and dark frames: those of another scan, a .npy file, a TIFF, a folder of TIFFs, or a
+    /// data set as "FILE::PATH".
     std::filesystem::path flats{};
     std::filesystem::path darks{};
     /// Columns that the sample never shades. Their mean, slice by slice, stands in for the flats.
@@ -43,10 +45,23 @@ struct ScanOptions {
     /// are if `flats`, `darks` or `air` is given. To find an axis or to reconstruct, they also are
     /// in an HDF5 file, in a folder with flats, and if they are integers.
     std::optional<bool> correct{};
+
+    /// For any other layout of HDF5, the data sets of the frames, of their NXtomo keys (0 for a
+    /// projection, 1 a flat, 2 a dark, 3 neither) and of the angles.
+    std::string data{};
+    std::string keys{};
+    std::string theta{};
+    /// Projections to leave out, counted from 0.
+    std::vector<IndexRange> skip{};
+    /// Both as in sino::CorrectOptions. In attenuation, values that are not finite are repaired.
+    double flat_scale = 1;
+    bool repair = true;
+    /// Another folder of HDF5's filter plug-ins.
+    std::filesystem::path plugins{};
 };
 
 struct ScanInfo {
-    /// "DXchange", "NXtomo", "TIFF" or "npy".
+    /// "DXchange", "NXtomo", "HDF5", "TIFF" or "npy".
     std::string format{};
     /// The type in the file.
     DType dtype = DType::f32;

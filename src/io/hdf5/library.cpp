@@ -1,14 +1,15 @@
 #include "io/hdf5/library.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include <powertrain/error.hpp>
 
-#include "support/function_ref.hpp"
+#include "support/job_files.hpp"
 #include "support/text.hpp"
 
 namespace powertrain::io::hdf5 {
 namespace {
-
-constexpr std::size_t max_text_bytes = 4096;
 
 std::recursive_mutex& library_mutex() {
     static std::recursive_mutex mutex;
@@ -25,24 +26,11 @@ herr_t keep_cause(unsigned /*depth*/, const H5E_error2_t* error, void* cause) {
     return 0;
 }
 
-std::optional<std::string> read_text(const Handle& type, const Handle& space,
-                                     FunctionRef<herr_t(void*)> read) {
-    if (H5Tget_class(type) != H5T_STRING || H5Sget_simple_extent_npoints(space) != 1 ||
-        H5Tget_size(type) > max_text_bytes) {
-        return std::nullopt;
-    }
-    std::string text(H5Tget_size(type), '\0');
-    if (H5Tis_variable_str(type) > 0) {
-        char* owned = nullptr;
-        if (read(static_cast<void*>(&owned)) < 0 || owned == nullptr) {
-            return std::nullopt;
-        }
-        text = owned;
-        H5free_memory(owned);
-    } else if (read(text.data()) < 0) {
-        return std::nullopt;
-    }
-    return std::string(trim(std::string_view(text).substr(0, text.find('\0'))));
+herr_t note_linking_file(const char* parent_file, const char* /*parent_group*/,
+                         const char* /*child_file*/, const char* /*child_object*/,
+                         unsigned* /*flags*/, hid_t /*access*/, void* /*data*/) {
+    note_input(parent_file);
+    return 0;
 }
 
 } // namespace
@@ -90,40 +78,39 @@ bool has_link(hid_t parent, const std::string& path) {
     }
 }
 
-std::vector<std::string> member_names(const Session& session, hid_t group) {
-    constexpr const char* unlisted = "cannot list its groups";
-    H5G_info_t info{};
-    session.check(H5Gget_info(group, &info), unlisted);
-    std::vector<std::string> names;
-    for (hsize_t index = 0; index < info.nlinks; ++index) {
-        std::string name(max_text_bytes, '\0');
-        session.check(H5Lget_name_by_idx(group, ".", H5_INDEX_NAME, H5_ITER_INC, index, name.data(),
-                                         name.size(), H5P_DEFAULT),
-                      unlisted);
-        names.push_back(name.substr(0, name.find('\0')));
-    }
-    return names;
+Handle open_dataset(const Session& session, hid_t file, const std::string& path) {
+    const Handle access(session.check(H5Pcreate(H5P_DATASET_ACCESS), unreadable));
+    session.check(H5Pset_elink_cb(access, note_linking_file, nullptr), unreadable);
+    Handle dataset(
+        session.check(H5Dopen2(file, path.c_str(), access), "cannot open the data set " + path));
+    note_input(file_of(session, dataset));
+    return dataset;
 }
 
-std::optional<std::string> text_attribute(hid_t object, const char* name) {
-    if (H5Aexists(object, name) <= 0) {
-        return std::nullopt;
-    }
-    const Handle attribute(H5Aopen(object, name, H5P_DEFAULT));
-    const Handle type(H5Aget_type(attribute));
-    return read_text(type, Handle(H5Aget_space(attribute)),
-                     [&](void* text) { return H5Aread(attribute, type, text); });
+std::filesystem::path file_of(const Session& session, hid_t object) {
+    return std::filesystem::absolute(queried_name(
+        session, [&](char* name, std::size_t room) { return H5Fget_name(object, name, room); }));
 }
 
-std::optional<std::string> text_dataset(hid_t parent, const char* name) {
-    if (!has_link(parent, name)) {
-        return std::nullopt;
+Shape shape_of(const Session& session, hid_t dataset) {
+    const Handle space(session.check(H5Dget_space(dataset), unreadable));
+    std::array<hsize_t, H5S_MAX_RANK> extents{};
+    const int rank =
+        session.check(H5Sget_simple_extent_dims(space, extents.data(), nullptr), unreadable);
+    if (static_cast<std::size_t>(rank) > max_rank) {
+        throw FileError(session.name(), concat("has ", rank, " axes"));
     }
-    const Handle dataset(H5Dopen2(parent, name, H5P_DEFAULT));
-    const Handle type(H5Dget_type(dataset));
-    return read_text(type, Handle(H5Dget_space(dataset)), [&](void* text) {
-        return H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, text);
-    });
+    Shape shape;
+    std::for_each_n(extents.begin(), rank, [&](hsize_t extent) { shape.push_back(extent); });
+    return H5Sget_simple_extent_npoints(space) == 0 && rank == 0 ? Shape{0} : shape;
+}
+
+hid_t native_type(DType dtype) {
+    constexpr std::array names{"UINT8",  "INT8",  "UINT16", "INT16", "UINT32", "INT32",
+                               "UINT64", "INT64", "",       "FLOAT", "DOUBLE"};
+    H5open();
+    const std::string name = concat("H5T_NATIVE_", names[static_cast<std::size_t>(dtype)], "_g");
+    return LateIdentifier{name.c_str()};
 }
 
 } // namespace powertrain::io::hdf5

@@ -1,16 +1,20 @@
 #pragma once
 
+#include <filesystem>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
+
+#include <powertrain/dtype.hpp>
+#include <powertrain/shape.hpp>
 
 #include "io/hdf5/api.hpp"
 
 // What every use of HDF5 starts from.
 namespace powertrain::io::hdf5 {
+
+inline constexpr const char* unreadable = "cannot read";
 
 /// Every call into HDF5 happens under one of these. It keeps our other threads out, since not every
 /// build of HDF5 is safe for them, and it stops HDF5 from printing its errors.
@@ -59,11 +63,22 @@ Handle open_file(const Session& session, const std::string& path);
 /// Whether every link along the path is there. The last one may still lead nowhere.
 bool has_link(hid_t parent, const std::string& path);
 
-/// The names in a group, in alphabetical order.
-std::vector<std::string> member_names(const Session& session, hid_t group);
+/// Notes each file on the way there as an input of the job.
+Handle open_dataset(const Session& session, hid_t file, const std::string& path);
 
-/// The attribute or data set if it holds one string, of fixed or variable length.
-std::optional<std::string> text_attribute(hid_t object, const char* name);
-std::optional<std::string> text_dataset(hid_t parent, const char* name);
+/// For the functions that tell a name's length when they are given no room for it.
+template <class Query> std::string queried_name(const Session& session, const Query& query) {
+    std::string name(static_cast<std::size_t>(session.check(query(nullptr, 0), unreadable)), '\0');
+    session.check(query(name.data(), name.size() + 1), unreadable);
+    return name;
+}
+
+/// The file that holds the object, which a link may have led to.
+std::filesystem::path file_of(const Session& session, hid_t object);
+
+Shape shape_of(const Session& session, hid_t dataset);
+
+/// The library's type for ours. It has none for f16.
+hid_t native_type(DType dtype);
 
 } // namespace powertrain::io::hdf5

@@ -2,162 +2,194 @@
 
 #include <algorithm>
 #include <array>
-#include <numbers>
 
 #include <powertrain/error.hpp>
 
-#include "io/hdf5/dataset.hpp"
-#include "support/input_file.hpp"
+#include "io/hdf5/nexus.hpp"
 #include "support/text.hpp"
 
 namespace powertrain::io::hdf5 {
 namespace {
 
-std::vector<double> read_degrees(const Dataset& dataset, std::vector<std::string>& warnings) {
-    std::vector<double> angles = dataset.numbers();
-    const std::string units =
-        lower_case(dataset.attribute("units").value_or(dataset.attribute("unit").value_or("")));
-    const double radian = 180 / std::numbers::pi;
-    if (units.starts_with("rad")) {
-        std::for_each(angles.begin(), angles.end(), [&](double& angle) { angle *= radian; });
-    } else if (!units.empty() && !units.starts_with("deg") && units != "°") {
-        throw FileError(dataset.name(),
-                        concat("its units are '", units, "', not degrees or radians"));
-    }
-    const auto [lowest, highest] = std::minmax_element(angles.begin(), angles.end());
-    if (units.empty() && angles.size() > 1 && *highest - *lowest < 7) {
-        warnings.push_back(concat(dataset.name(), ": has no units and is read as degrees, though "
-                                                  "the values look like radians"));
-    }
-    return angles;
+/// The data sets of a scan. Frames are told apart by `keys`, if that is not empty.
+struct Places {
+    std::string format{};
+    std::string data{};
+    std::string keys{};
+    std::string theta{};
+    /// The NXtomo entry, if there is one.
+    std::string entry{};
+};
+
+std::string beside(const std::string& path, const char* name) {
+    return path.substr(0, path.rfind('/') + 1) + name;
 }
 
-FrameStack stack_of_frames(const Dataset& dataset) {
-    FrameStack stack = dataset.frames();
-    if (stack.single_image) {
-        throw FileError(stack.name, "expected the 3 axes (frame, row, column), but it has 2");
+/// The data sets of three axes, for a user who has to name one.
+void list_stacks(const File& file, const std::string& group, int depth,
+                 std::vector<std::string>& found) {
+    constexpr std::size_t most_listed = 4;
+    for (const std::string& member : file.members(group + '/')) {
+        const std::string path = concat(group, '/', member);
+        const std::optional<Shape> shape = file.shape(path);
+        if (shape && shape->rank() == 3 && shape->size() > (*shape)[0] &&
+            found.size() < most_listed) {
+            found.push_back(concat(path, ' ', *shape));
+        } else if (!shape && depth > 1 && found.size() < most_listed) {
+            list_stacks(file, path, depth - 1, found);
+        }
     }
-    return stack;
 }
 
-ScanFile open_dxchange(const Session& session, hid_t file) {
-    const Dataset data(session, file, "/exchange/data");
-    ScanFile scan{.format = "DXchange",
-                  .data = stack_of_frames(data),
-                  .sinograms = data.attribute("axes") == "y:theta:x",
-                  .flats_place = "the data set /exchange/data_white",
-                  .angles_place = "/exchange/theta"};
-    if (has_link(file, "/exchange/data_white")) {
-        scan.flats = Dataset(session, file, "/exchange/data_white").frames();
-    }
-    if (has_link(file, "/exchange/data_dark")) {
-        scan.darks = Dataset(session, file, "/exchange/data_dark").frames();
-    }
-    if (has_link(file, scan.angles_place)) {
-        scan.angles = read_degrees(Dataset(session, file, scan.angles_place), scan.warnings);
-    }
-    return scan;
+Places nxtomo_places(const File& file, const std::string& name) {
+    const std::string entry = '/' + name;
+    // The NXdata group links to the same data sets, and some files have only those links.
+    const auto either = [&](const char* usual, const char* linked) {
+        return !file.has(entry + usual) && file.has(entry + linked) ? entry + linked
+                                                                    : entry + usual;
+    };
+    return {"NXtomo", either("/instrument/detector/data", "/data/data"),
+            either("/instrument/detector/image_key", "/data/image_key"),
+            either("/sample/rotation_angle", "/data/rotation_angle"), entry};
 }
 
-std::vector<double> for_each_frame(std::vector<double> values, const Dataset& source,
-                                   const FrameStack& frames) {
-    if (values.size() != frames.shape[0]) {
-        throw FileError(source.name(), concat("has ", values.size(), " values, but there are ",
-                                              frames.shape[0], " frames"));
+Places usual_places(const File& file, const ScanOptions& options,
+                    std::vector<std::string>& warnings) {
+    const std::vector<std::string> entries = nxtomo_entries(file);
+    if (!options.entry.empty()) {
+        const std::string wanted = options.entry.substr(options.entry.starts_with('/') ? 1 : 0);
+        const auto entry = std::find_if(entries.begin(), entries.end(), [&](const auto& name) {
+            return (name + '/').starts_with(wanted + '/');
+        });
+        if (entry == entries.end()) {
+            throw FileError(file.name(),
+                            concat("has no NXtomo entry '", options.entry, "'; it has ",
+                                   entries.empty() ? "none" : join(entries, ", ")));
+        }
+        return nxtomo_places(file, *entry);
+    }
+    if (const std::string& data = options.data; !data.empty()) {
+        const std::string whole = data.starts_with('/') ? data : '/' + data;
+        for (const std::string& entry : entries) {
+            if (whole.starts_with(concat('/', entry, '/'))) {
+                return nxtomo_places(file, entry);
+            }
+        }
+        const std::string keys = beside(data, "image_key");
+        return {"HDF5", data, file.has(keys) ? keys : "", beside(data, "theta")};
+    }
+    if (entries.size() > 1) {
+        warnings.push_back(concat(file.name(), ": reading the first of the entries ",
+                                  join(entries, ", "), "; choose another with --entry"));
+    }
+    if (!entries.empty()) {
+        return nxtomo_places(file, entries.front());
+    }
+    if (!file.has("/exchange")) {
+        std::vector<std::string> stacks;
+        list_stacks(file, "", 4, stacks);
+        throw FileError(file.name(),
+                        concat("has neither the data set /exchange/data of DXchange nor an entry "
+                               "whose definition is NXtomo; name its data sets with --data, --keys "
+                               "and --theta",
+                               stacks.empty() ? "" : ". It holds " + join(stacks, ", ")));
+    }
+    return {"DXchange", "/exchange/data", "", "/exchange/theta"};
+}
+
+FrameStack frames_at(const File& file, const std::string& path) {
+    return as_frame_stack(file.name_of(path), file.array(path));
+}
+
+std::vector<double> for_each_frame(const File& file, const std::string& path, std::size_t frames) {
+    std::vector<double> values = file.numbers(path);
+    if (values.size() != frames) {
+        throw FileError(file.name_of(path), concat("has ", values.size(), " values, but there are ",
+                                                   frames, " frames"));
     }
     return values;
 }
 
 enum ImageKey { projection_key, flat_key, dark_key, skipped_key };
 
-/// The indices of the frames of each kind.
-std::array<std::vector<std::size_t>, skipped_key + 1> sort_frames(const Session& session,
-                                                                  hid_t file,
-                                                                  const std::string& detector,
-                                                                  const FrameStack& all) {
-    const Dataset image_key(session, file, detector + "image_key");
-    const std::vector<double> keys = for_each_frame(image_key.numbers(), image_key, all);
-    std::vector<double> controls(keys.size());
-    if (has_link(file, detector + "image_key_control")) {
-        const Dataset control(session, file, detector + "image_key_control");
-        controls = for_each_frame(control.numbers(), control, all);
-    }
+void sort_frames(const File& file, const std::string& path, const FrameStack& all, ScanFile& scan) {
+    const std::size_t count = all.frames.extent(0);
+    const std::vector<double> keys = for_each_frame(file, path, count);
+    const std::string control = beside(path, "image_key_control");
+    const std::vector<double> controls =
+        file.has(control) ? for_each_frame(file, control, count) : std::vector<double>(count);
     std::array<std::vector<std::size_t>, skipped_key + 1> kinds;
-    for (std::size_t frame = 0; frame < keys.size(); ++frame) {
+    for (std::size_t frame = 0; frame < count; ++frame) {
         const double key = controls[frame] < 0 ? double{skipped_key} : keys[frame];
         if (key != 0 && key != 1 && key != 2 && key != 3) {
-            throw FileError(image_key.name(),
+            throw FileError(file.name_of(path),
                             concat("frame ", frame, " has the key ", key, ", not 0, 1, 2 or 3"));
         }
         kinds[static_cast<std::size_t>(key)].push_back(frame);
     }
-    if (kinds[projection_key].empty()) {
-        throw FileError(image_key.name(), "marks no frame as a projection");
-    }
-    return kinds;
+    const auto of_kind = [&](ImageKey key) {
+        return kinds[key].empty() ? std::nullopt : std::optional(select_frames(all, kinds[key]));
+    };
+    scan.data = of_kind(projection_key);
+    scan.flats = of_kind(flat_key);
+    scan.darks = of_kind(dark_key);
+    scan.sinograms = false;
+    scan.flats_place = "the key 1 in " + path;
 }
 
-ScanFile open_nxtomo(const Session& session, hid_t file, const std::string& entry) {
-    const std::string detector = concat('/', entry, "/instrument/detector/");
-    const FrameStack all = stack_of_frames(Dataset(session, file, detector + "data"));
-    const auto kinds = sort_frames(session, file, detector, all);
-    ScanFile scan{.format = "NXtomo",
-                  .data = select_frames(all, kinds[projection_key]),
-                  .sinograms = false,
-                  .flats_place = concat("the key 1 in ", detector, "image_key"),
-                  .angles_place = concat('/', entry, "/sample/rotation_angle")};
-    if (!kinds[flat_key].empty()) {
-        scan.flats = select_frames(all, kinds[flat_key]);
+/// The file may have an angle for every frame, or for the projections alone.
+void read_angles_into(const File& file, const std::string& path, std::size_t frames,
+                      ScanFile& scan) {
+    std::vector<double> angles = file.numbers(path);
+    const std::optional<double> degrees = degrees_per_unit(file, path);
+    std::for_each(angles.begin(), angles.end(),
+                  [&](double& angle) { angle *= degrees.value_or(1); });
+    scan.angles_have_units = degrees.has_value();
+    scan.angles = angles;
+    if (scan.data && !scan.data->numbers.empty() && angles.size() == frames) {
+        scan.angles->clear();
+        for (const std::size_t frame : scan.data->numbers) {
+            scan.angles->push_back(angles[frame]);
+        }
     }
-    if (!kinds[dark_key].empty()) {
-        scan.darks = select_frames(all, kinds[dark_key]);
-    }
-    const Dataset rotation(session, file, scan.angles_place);
-    const std::vector<double> angles =
-        for_each_frame(read_degrees(rotation, scan.warnings), rotation, all);
-    scan.angles.emplace();
-    for (const std::size_t frame : kinds[projection_key]) {
-        scan.angles->push_back(angles[frame]);
-    }
-    return scan;
-}
-
-std::vector<std::string> nxtomo_entries(const Session& session, hid_t file) {
-    std::vector<std::string> entries = member_names(session, file);
-    std::erase_if(entries, [&](const std::string& name) {
-        const Handle group(H5Gopen2(file, name.c_str(), H5P_DEFAULT));
-        return group < 0 || text_attribute(group, "NX_class") != "NXentry" ||
-               text_dataset(group, "definition") != "NXtomo";
-    });
-    return entries;
 }
 
 } // namespace
 
-ScanFile open_scan_file(const std::filesystem::path& path, const std::string& entry) {
-    const InputFile readable(path); // Its errors are plainer than HDF5's.
-    const Session session(path.string());
-    const Handle file = open_file(session, path);
-    const std::vector<std::string> entries = nxtomo_entries(session, file);
-    if (!entry.empty()) {
-        const std::string name = entry.substr(entry.starts_with('/') ? 1 : 0);
-        if (std::find(entries.begin(), entries.end(), name) == entries.end()) {
-            throw FileError(path.string(), concat("has no NXtomo entry '", entry, "'; it has ",
-                                                  entries.empty() ? "none" : join(entries, ", ")));
+ScanFile open_scan_file(const std::filesystem::path& path, const ScanOptions& options) {
+    const File file(path);
+    ScanFile scan;
+    Places places = usual_places(file, options, scan.warnings);
+    places.data = options.data.empty() ? places.data : options.data;
+    places.keys = options.keys.empty() ? places.keys : options.keys;
+    places.theta = options.theta.empty() ? places.theta : options.theta;
+    scan.format = places.format;
+    scan.angles_place = places.theta;
+
+    const std::string flats = beside(places.data, "data_white");
+    const std::string darks = beside(places.data, "data_dark");
+    std::size_t frames = 0;
+    if (file.has(places.data) || !places.keys.empty() || !(file.has(flats) || file.has(darks))) {
+        scan.data = frames_at(file, places.data);
+        frames = scan.data->frames.extent(0);
+    }
+    if (!places.keys.empty()) {
+        sort_frames(file, places.keys, FrameStack(*scan.data), scan);
+    } else {
+        if (const auto axes = file.text(places.data, "axes"); axes || scan.format == "DXchange") {
+            scan.sinograms = axes == "y:theta:x";
         }
-        return open_nxtomo(session, file, name);
+        scan.flats = file.has(flats) ? std::optional(frames_at(file, flats)) : std::nullopt;
+        scan.darks = file.has(darks) ? std::optional(frames_at(file, darks)) : std::nullopt;
+        scan.flats_place = scan.format == "DXchange" ? "the data set " + flats : "";
     }
-    if (entries.empty() && !has_link(file, "/exchange")) {
-        throw FileError(path.string(), "has neither the data set /exchange/data of DXchange nor an "
-                                       "NXentry whose definition is NXtomo");
+    const bool angles_given = !options.angles.empty() || options.arc || options.endpoint;
+    if (scan.data && !angles_given &&
+        (file.has(places.theta) || !options.theta.empty() || !places.entry.empty())) {
+        read_angles_into(file, places.theta, frames, scan);
     }
-    if (entries.empty()) {
-        return open_dxchange(session, file);
-    }
-    ScanFile scan = open_nxtomo(session, file, entries.front());
-    if (entries.size() > 1) {
-        scan.warnings.push_back(concat(path.string(), ": reading the first of the entries ",
-                                       join(entries, ", "), "; choose another with --entry"));
+    if (!places.entry.empty()) {
+        read_instrument(file, places.entry, scan);
     }
     return scan;
 }

@@ -29,36 +29,74 @@ bool turns_evenly(std::span<const double> angles, std::size_t steps) {
     return true;
 }
 
+double within_a_turn(double angle) {
+    return angle - 360 * std::floor(angle / 360);
+}
+
+/// The angle after the widest gap, within a turn.
+double start_of_arc(std::span<const double> angles) {
+    std::vector<double> sorted(angles.size());
+    std::transform(angles.begin(), angles.end(), sorted.begin(), within_a_turn);
+    std::sort(sorted.begin(), sorted.end());
+    double start = sorted.front();
+    double widest = 1.01 * (start + 360 - sorted.back());
+    for (std::size_t index = 1; index < sorted.size(); ++index) {
+        if (const double gap = sorted[index] - sorted[index - 1]; gap > widest) {
+            start = sorted[index];
+            widest = 1.01 * gap;
+        }
+    }
+    return start;
+}
+
 } // namespace
 
 Coverage::Coverage(std::span<const double> angles) {
+    const std::size_t count = angles.size();
     const std::vector<double> smooth = unwrapped(angles);
-    for (const double angle : smooth) {
-        sorted_.push_back({angle, sorted_.size()});
+    if (count > 1) {
+        even_turn_ =
+            turns_evenly(smooth, count) ? count : (turns_evenly(smooth, count - 1) ? count - 1 : 0);
+    }
+    const double start = start_of_arc(angles);
+    for (const double angle : angles) {
+        turned_.push_back(within_a_turn(within_a_turn(angle) - start));
+        sorted_.push_back({turned_.back(), sorted_.size()});
     }
     std::stable_sort(sorted_.begin(), sorted_.end(), [](const Row& first, const Row& second) {
         return first.angle < second.angle;
     });
-    const std::size_t count = angles.size();
-    if (count > 1) {
-        const double span = sorted_.back().angle - sorted_.front().angle;
-        step_ = span / static_cast<double>(count - 1);
-        arc_ = span + step_;
-        even_turn_ =
-            turns_evenly(smooth, count) ? count : (turns_evenly(smooth, count - 1) ? count - 1 : 0);
+    // A row that closes a turn, or repeats another, adds nothing.
+    const double same = 0.1 * sorted_.back().angle / static_cast<double>(count);
+    const auto repeats = [&](const Row& one, const Row& next) {
+        return next.angle - one.angle <= same;
+    };
+    sorted_.erase(std::unique(sorted_.begin(), sorted_.end(), repeats), sorted_.end());
+    if (sorted_.size() > 1) {
+        step_ = sorted_.back().angle / static_cast<double>(sorted_.size() - 1);
+        arc_ = sorted_.back().angle + step_;
     }
+}
+
+std::optional<std::size_t> Coverage::row_at(double degrees) const {
+    const auto row = std::find_if(sorted_.begin(), sorted_.end(), [&](const Row& other) {
+        return std::abs(other.angle - degrees) <= step_ / 4;
+    });
+    return row == sorted_.end() ? std::nullopt : std::optional(row->index);
+}
+
+std::size_t Coverage::steps_short_of(double degrees) const {
+    return 1 + static_cast<std::size_t>(std::lround(std::max(degrees - arc_, 0.0) / step_));
 }
 
 std::vector<std::size_t> Coverage::even_rows(double degrees) const {
     const double arc = std::min(degrees, arc_);
-    const double lowest = sorted_.front().angle;
-    const auto count = std::count_if(sorted_.begin(), sorted_.end(), [&](const Row& row) {
-        return row.angle - lowest < arc - step_ / 4;
-    });
+    const auto count = std::count_if(sorted_.begin(), sorted_.end(),
+                                     [&](const Row& row) { return row.angle < arc - step_ / 4; });
     std::vector<std::size_t> rows;
     auto nearest = sorted_.begin();
     for (std::ptrdiff_t step = 0; step < count; ++step) {
-        const double wanted = lowest + arc * static_cast<double>(step) / static_cast<double>(count);
+        const double wanted = arc * static_cast<double>(step) / static_cast<double>(count);
         while (nearest + 1 != sorted_.end() && nearest[0].angle + nearest[1].angle < 2 * wanted) {
             ++nearest;
         }

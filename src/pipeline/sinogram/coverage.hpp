@@ -1,17 +1,20 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
 namespace powertrain::io {
 
-/// What a scan's angles, in degrees, cover.
+/// What a scan's angles, in degrees and modulo 360, cover.
 class Coverage {
 public:
     explicit Coverage(std::span<const double> angles);
 
-    /// From the lowest angle to one step past the highest.
+    /// Each angle, counted from where the arc starts.
+    [[nodiscard]] const std::vector<double>& turned() const { return turned_; }
+    /// From there to one step past its end.
     [[nodiscard]] double arc() const { return arc_; }
     [[nodiscard]] bool reaches(double degrees) const { return arc_ >= degrees - 1.5 * step_; }
 
@@ -21,6 +24,10 @@ public:
 
     /// The rows that lie nearest to even steps over the first `degrees`, in ascending order.
     [[nodiscard]] std::vector<std::size_t> even_rows(double degrees) const;
+    /// The row that lies so far along the arc, if there is one.
+    [[nodiscard]] std::optional<std::size_t> row_at(double degrees) const;
+    /// From the last of the even rows, for an arc of more than one row.
+    [[nodiscard]] std::size_t steps_short_of(double degrees) const;
 
 private:
     struct Row {
@@ -28,6 +35,7 @@ private:
         std::size_t index;
     };
 
+    std::vector<double> turned_;
     std::vector<Row> sorted_;
     double step_ = 0;
     double arc_ = 0;

@@ -1,10 +1,15 @@
 core_sources += files(
   'coverage.cpp',
+  'feed.cpp',
   'preview.cpp',
+  'projection_steps.cpp',
   'reconstruct.cpp',
   'reconstruction.cpp',
   'scan.cpp',
+  'scan_axis.cpp',
   'scan_source.cpp',
+  'scratch_stack.cpp',
   'sinogram_jobs.cpp',
   'slabs.cpp',
+  'volume_sink.cpp',
 )

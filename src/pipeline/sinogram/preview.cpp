@@ -5,12 +5,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include <powertrain/error.hpp>
-
-#include "pipeline/sinogram/slabs.hpp"
 #include "support/arithmetic.hpp"
-#include "support/input_file.hpp"
-#include "support/output_file.hpp"
 
 namespace powertrain::io {
 namespace {
@@ -41,14 +36,6 @@ void draw_label(const MutableHostView& band, const std::string& text, std::size_
 }
 
 } // namespace
-
-void check_picture_path(const std::filesystem::path& input, const std::filesystem::path& png) {
-    if (extension_of(png) != ".png") {
-        throw FileError(png.string(), "the picture is a PNG, so its name must end in .png");
-    }
-    refuse_to_replace_scan(input, png);
-    const OutputFile trial(png);
-}
 
 HostArray grey_picture(const HostView& values) {
     const auto all = values.values<float>();

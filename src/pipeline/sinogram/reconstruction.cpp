@@ -1,8 +1,11 @@
 #include "pipeline/sinogram/reconstruction.hpp"
 
 #include <cmath>
-#include <numeric>
 
+#include "pipeline/sinogram/coverage.hpp"
+#include "sinogram/angles.hpp"
+#include "sinogram/overlap.hpp"
+#include "sinogram/scratch.hpp"
 #include "sinogram/stack.hpp"
 #include "sinogram/stitch.hpp"
 #include "support/require.hpp"
@@ -10,134 +13,218 @@
 namespace powertrain::io {
 namespace {
 
-/// Whether the last row is much nearer to the first than the middle one is, as after a full turn.
-bool ends_as_it_began(const HostView& sinogram) {
-    const auto distance_to = [&, first = sinogram.select(0, 0).values<float>()](std::size_t row) {
-        const auto other = sinogram.select(0, row).values<float>();
-        return std::transform_reduce(first.begin(), first.end(), other.begin(), 0.0, std::plus(),
-                                     [](double a, double b) { return (a - b) * (a - b); });
-    };
-    return distance_to(sinogram.extent(0) - 1) < 0.1 * distance_to(sinogram.extent(0) / 2);
+bool is_iterative(const MethodOptions& solver) {
+    return solver.method == Method::sirt || solver.method == Method::cgls;
 }
 
 } // namespace
 
-Reconstruction::Reconstruction(const Context& context, const std::filesystem::path& input,
-                               const ReconstructOptions& options)
-    : context_(context), options_(options),
-      source_(input, options.scan, {.reconstructs = true, .halftomo = options.halftomo}),
-      coverage_(source_.info().angles) {
-    sino::require_within(source_.name(), "angles", source_.info().angles.size(), sino::max_extent);
-    sino::require_within(source_.name(), "columns", source_.info().columns, sino::max_extent);
-    const std::string arc = fixed(coverage_.arc(), 1);
-    require(!options.halftomo || coverage_.reaches(360), source_.name(),
-            ": half-tomography needs 360 degrees, but its angles cover ", arc);
-    source_.warn(context);
-    if (!coverage_.reaches(175)) {
-        context.warn(concat(source_.name(), ": its angles cover only ", arc,
-                            " of the 180 degrees that slices and the search for the axis need"));
+void Reconstruction::check(const ReconstructOptions& options) {
+    const MethodOptions& solver = options.solver;
+    require(is_iterative(solver) || !solver.iterations,
+            "sino: --iterations is used only with --method sirt or cgls");
+    require(solver.method == Method::sirt || !solver.nonnegative,
+            "sino: --nonnegative is used only with --method sirt");
+    require(!is_iterative(solver) || options.filter == sino::Filter::ramp,
+            "sino: --filter is used only with --method fbp or fourier");
+    require(solver.iterations.value_or(1) >= 1, "sino: --iterations must be at least 1");
+    require(options.axis || !options.last_axis, "sino: a last axis needs a first");
+    const VolumeOptions& volume = options.volume;
+    require(volume.dtype == DType::f32 || volume.dtype == DType::u8 || volume.dtype == DType::u16,
+            "sino: --dtype must be f32, u8 or u16, not ", volume.dtype);
+    require(volume.dtype != DType::f32 || !volume.range,
+            "sino: --range is used only with --dtype u8 or u16");
+    const auto [low, high] = volume.range.value_or(std::array{0.0, 1.0});
+    require(low < high && std::isfinite(high - low), "sino: --range must ascend, unlike ", low, ':',
+            high);
+}
+
+CostOfSlab Reconstruction::estimated_cost(const SinogramFeed& feed,
+                                          const ReconstructOptions& options) {
+    const Shape& radios = feed.steps().shape();
+    const std::size_t size =
+        std::min(options.size.value_or((options.halftomo ? 2 : 1) * radios[2]), sino::max_extent);
+    return [size, sinogram = radios[0] * radios[2]](std::size_t slices) {
+        return SlabCost{.outputs = slices * size * size * sizeof(float),
+                        .scratch = slices * sinogram * sizeof(float)};
+    };
+}
+
+Reconstruction::Reconstruction(const SinogramFeed& feed, const ReconstructOptions& options,
+                               double axis, std::optional<double> last_axis)
+    : feed_(feed), context_(feed.context()), options_(options),
+      axis_(sino::required_axis("sino", axis)), last_axis_(last_axis), size_(options.size) {
+    const ScanInfo& info = feed.source().info();
+    const Coverage coverage(info.angles);
+    const auto columns = static_cast<double>(info.columns);
+    const std::array ends{
+        feed.steps().binned_axis(axis),
+        feed.steps().binned_axis(sino::required_axis("sino", last_axis.value_or(axis)))};
+    if (options.halftomo) {
+        stitched_rows_ = options.overlap == Overlap::stitch ? coverage.even_turn() : 0;
+        weighted_ = stitched_rows_ == 0;
+    } else if (coverage.reaches(360) && std::abs(axis - (columns - 1) / 2) > 0.05 * columns) {
+        // Otherwise the rays that only one half of the turn sees would count for half.
+        weighted_ = std::all_of(ends.begin(), ends.end(), [&](double end) {
+            return sino::Overlap(feed.steps().shape()[2], end).margin >= 0.5;
+        });
+        size_ = options.size.value_or(feed.steps().shape()[2]);
     }
-    if (options.halftomo && options.overlap == Overlap::stitch) {
-        stitched_rows_ = coverage_.even_turn();
-        if (stitched_rows_ == 0) {
-            context.warn(concat(source_.name(), ": its angles are not one turn in even steps, so "
-                                                "the overlap is weighted instead of stitched"));
-        }
+    std::size_t size = 0;
+    for (const double end : ends) {
+        sino::FbpOptions whole = geometry(end);
+        whole.region.reset();
+        size = std::max(size, sino::fbp_shape(solved_shape(1, end), whole)[1]);
+    }
+    size_ = size;
+    if (const auto& region = options.volume.region) {
+        require(region->left < region->right && region->top < region->bottom &&
+                    std::max(region->right, region->bottom) <= size,
+                "sino: --region ", region->left, ':', region->right, ',', region->top, ':',
+                region->bottom, " is not a part of slices of ", size, 'x', size);
+    }
+    const Shape rows = solved_shape(1, ends[0]);
+    const Shape slices = is_iterative(options.solver)
+                             ? sino::iterative_shape(rows, iterative(geometry(ends[0])))
+                             : sino::fbp_shape(rows, geometry(ends[0]));
+    slice_shape_ = {slices[1], slices[2]};
+    constexpr double micrometres_in_cm = 1e4;
+    scale_ = options.volume.per_cm
+                 ? micrometres_in_cm / feed.steps().required_pixel_size("--per-cm")
+                 : 1 / static_cast<double>(feed.steps().bin());
+}
+
+void Reconstruction::warn() const {
+    const ScanInfo& info = feed_.source().info();
+    const auto tell = [&](const auto&... pieces) {
+        context_.warn(concat(feed_.source().name(), ": ", pieces...));
+    };
+    const Coverage coverage(info.angles);
+    if (!coverage.reaches(175)) {
+        tell("its angles cover only ", fixed(coverage.arc(), 1),
+             " of the 180 degrees that slices need");
+    } else if (const double wedge = sino::missing_wedge(info.angles, weighted_ ? 360 : 180);
+               wedge > 0) {
+        tell("its angles leave a gap of ", fixed(wedge, 1), " degrees, across which edges blur");
+    }
+    if (options_.halftomo && options_.overlap == Overlap::stitch && weighted_) {
+        tell("its angles are not one turn in even steps, so the overlap is weighted instead of "
+             "stitched");
+    }
+    const auto last = static_cast<double>(info.columns - 1);
+    if (stitched_rows_ > 0) {
+        sino::warn_about_stitch(context_, {stitched_rows_, feed_.steps().shape()[2]},
+                                {feed_.steps().binned_axis(axis_), options_.stitch});
+    } else if (axis_ < 0 || axis_ > last) {
+        tell("the axis ", axis_, " is off the detector, whose columns run from 0 to ", last);
+    } else if (!options_.halftomo && coverage.reaches(360) &&
+               std::abs(axis_ - last / 2) > 0.05 * (last + 1)) {
+        tell("the axis is far from the middle of a 360 degree scan; --halftomo gives the whole "
+             "field of view");
     }
 }
 
-Array Reconstruction::axis_sinogram() const {
-    const std::size_t slices = source_.info().slices;
-    const std::size_t slice = options_.axis_slice.value_or(slices / 2);
-    require(slice < slices, source_.name(), ": has no slice ", slice, ": its last is ", slices - 1);
-    const HostArray buffer(DType::u8, {source_.bytes_per_slice()});
-    Array sinogram = source_.upload(context_, source_.read({slice, 1}, buffer));
-    remove_stripes(sinogram);
-    return sinogram;
+Shape Reconstruction::solved_shape(std::size_t slices, double axis) const {
+    const Shape& radios = feed_.steps().shape();
+    return stitched_rows_ > 0
+               ? sino::stitch_shape({slices, stitched_rows_, radios[2]}, {axis, options_.stitch})
+               : Shape{slices, radios[0], radios[2]};
 }
 
-double Reconstruction::find_axis(const Array& sinogram) const {
-    const bool full_turn = coverage_.reaches(360);
-    const std::vector<std::size_t> rows = coverage_.even_rows(full_turn ? 360 : 180);
-    const HostArray as_taken = sinogram.select(0, 0).download();
-    if (source_.info().angles_assumed && !full_turn && ends_as_it_began(as_taken)) {
-        context_.warn(concat(source_.name(),
-                             ": is taken to cover 180 degrees, but its last projection looks "
-                             "like its first; if it covers a full turn, say --arc 360"));
-    }
-    const HostArray in_order(DType::f32, {rows.size(), as_taken.extent(1)});
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-        copy_into(as_taken.select(0, rows[row]), in_order.select(0, row));
-    }
-    return sino::find_axis(context_, context_.upload(in_order),
-                           {.full_turn = full_turn, .search = options_.search});
-}
-
-Reconstruction::Geometry Reconstruction::geometry(double axis) const {
-    const ScanInfo& info = source_.info();
+sino::FbpOptions Reconstruction::geometry(double axis) const {
     sino::FbpOptions fbp{.axis = axis,
-                         .angles = info.angles,
-                         .size = options_.size,
+                         .angles = feed_.source().info().angles,
+                         .size = size_,
                          .filter = options_.filter,
-                         .halftomo = options_.halftomo && stitched_rows_ == 0};
-    Shape rows{info.angles.size(), info.columns};
+                         .halftomo = weighted_,
+                         .region = options_.volume.region};
     if (stitched_rows_ > 0) {
-        rows = sino::stitch_shape({stitched_rows_, info.columns}, {axis, options_.stitch});
-        fbp.axis = sino::stitched_axis(info.columns, {axis, options_.stitch});
-        fbp.angles.resize(rows[0]);
+        fbp.axis = sino::stitched_axis(feed_.steps().shape()[2], {axis, options_.stitch});
+        fbp.angles.resize(solved_shape(1, axis)[1]);
     }
-    const std::size_t size = sino::fbp_shape(rows, fbp)[0];
-    fbp.size = size;
-    return {axis, fbp, size};
+    return fbp;
 }
 
-Reconstruction::Geometry Reconstruction::chosen_geometry() const {
-    const double axis = options_.axis ? *options_.axis : find_axis(axis_sinogram());
-    Geometry chosen = geometry(axis);
-    const std::size_t columns = source_.info().columns;
-    const auto last = static_cast<double>(columns - 1);
-    if (stitched_rows_ > 0) {
-        sino::warn_about_stitch(context_, {stitched_rows_, columns}, {axis, options_.stitch});
-    } else if (axis < 0 || axis > last) {
-        context_.warn(concat(source_.name(), ": the axis ", axis,
-                             " is off the detector, whose columns run from 0 to ", last));
-    } else if (!options_.halftomo && coverage_.reaches(360) && std::abs(axis / last - 0.5) > 0.15) {
-        context_.warn(concat(source_.name(), ": the axis is far from the middle of a 360 degree "
-                                             "scan; --halftomo gives the whole field of view"));
+sino::IterativeOptions Reconstruction::iterative(const sino::FbpOptions& geometry) const {
+    return {geometry.axis,
+            geometry.angles,
+            geometry.size,
+            geometry.halftomo,
+            geometry.region,
+            options_.solver.iterations,
+            options_.solver.nonnegative};
+}
+
+SlabCost Reconstruction::cost(std::size_t slices) const {
+    const double axis = axis_of(0);
+    const Shape rows = solved_shape(last_axis_ ? 1 : slices, axis);
+    const sino::FbpOptions fbp = geometry(axis);
+    const Method method = options_.solver.method;
+    std::size_t scratch = method == Method::fbp ? sino::fbp_scratch(context_, rows, fbp)
+                          : method == Method::fourier
+                              ? sino::fourier_scratch(context_, rows, fbp)
+                              : sino::iterative_scratch(context_, rows, iterative(fbp));
+    scratch += stitched_rows_ > 0 ? rows.size() * sizeof(float) : 0;
+    if (options_.stripes) {
+        const Shape& radios = feed_.steps().shape();
+        scratch +=
+            sino::stripes_scratch(context_, {slices, radios[0], radios[2]}, *options_.stripes);
     }
-    return chosen;
+    const std::size_t bytes = slices * slice_shape_.size() * sizeof(float);
+    return {.outputs = bytes, .scratch = scratch, .largest = bytes};
 }
 
-std::size_t Reconstruction::scratch_per_slice() const {
-    // In sinograms: the filtered rows, the stitched or widened ones, the sort's keys and origins.
-    const std::size_t filtered = options_.halftomo ? 2 : 1;
-    return (filtered + (options_.stripes ? 2 : 0)) * source_.sinograms_shape(1).size() *
-           sizeof(float);
-}
-
-void Reconstruction::remove_stripes(const Array& sinograms) const {
+void Reconstruction::clean(const Array& sinograms) const {
     if (options_.stripes) {
         sino::remove_stripes_into(context_, sinograms, sinograms, *options_.stripes);
     }
-}
-
-void Reconstruction::normalize(const Array& sinograms) const {
     if (options_.normalize) {
         sino::normalize_into(context_, sinograms, sinograms, *options_.normalize);
     }
 }
 
-void Reconstruction::back_project(const Array& sinograms, const Geometry& geometry,
-                                  const Array& out) const {
-    if (stitched_rows_ == 0) {
-        sino::fbp_into(context_, sinograms, out, geometry.fbp);
-        return;
+double Reconstruction::axis_of(std::size_t slice) const {
+    const auto bin = static_cast<double>(feed_.steps().bin());
+    const auto last_row = static_cast<double>(feed_.source().info().slices - 1);
+    const double row = (static_cast<double>(slice) + 0.5) * bin - 0.5;
+    const double lean = last_axis_.value_or(axis_) - axis_;
+    return feed_.steps().binned_axis(axis_ + lean * (last_row > 0 ? row / last_row : 0.5));
+}
+
+void Reconstruction::solve(const Slab& slab, const Array& sinograms, const Array& out) const {
+    const std::size_t together = last_axis_ ? 1 : slab.count;
+    for (std::size_t first = 0; first < slab.count; first += together) {
+        solve_about(axis_of(slab.begin + first), sinograms.slice(0, first, first + together),
+                    out.slice(0, first, first + together));
     }
-    const sino::StitchOptions stitch{geometry.axis, options_.stitch};
-    const Array turn = sinograms.slice(1, 0, stitched_rows_);
-    const Array stitched = context_.empty(DType::f32, sino::stitch_shape(turn.shape(), stitch));
-    sino::stitch_quietly(context_, turn, stitched, stitch);
-    sino::fbp_into(context_, stitched, out, geometry.fbp);
+}
+
+void Reconstruction::solve_about(double axis, const Array& sinograms, const Array& out) const {
+    Array rows = sinograms;
+    if (stitched_rows_ > 0) {
+        rows = context_.empty(DType::f32, solved_shape(sinograms.extent(0), axis));
+        sino::stitch_quietly(context_, sinograms.slice(1, 0, stitched_rows_), rows,
+                             {axis, options_.stitch});
+    }
+    const sino::FbpOptions fbp = geometry(axis);
+    switch (options_.solver.method) {
+    case Method::fbp: sino::fbp_into(context_, rows, out, fbp); break;
+    case Method::fourier: sino::fourier_into(context_, rows, out, fbp); break;
+    case Method::sirt: sino::sirt_into(context_, rows, out, iterative(fbp)); break;
+    case Method::cgls: sino::cgls_into(context_, rows, out, iterative(fbp)); break;
+    }
+    sino::FinishOptions finish{.scale = scale_};
+    if (options_.volume.circle) {
+        const sino::Overlap overlap(sinograms.extent(2), axis);
+        const sino::Region region = fbp.region.value_or(sino::Region{});
+        const double middle = static_cast<double>(size_.value_or(1) - 1) / 2;
+        finish.circle = {middle - static_cast<double>(region.left),
+                         middle - static_cast<double>(region.top),
+                         options_.halftomo ? overlap.reach : overlap.margin};
+    }
+    if (finish.circle || finish.scale != 1) {
+        sino::finish_into(context_, out, out, finish);
+    }
 }
 
 } // namespace powertrain::io

@@ -1,53 +1,57 @@
 #pragma once
 
-#include <filesystem>
-#include <vector>
+#include <optional>
 
-#include <powertrain/io/sinogram.hpp>
-
-#include "pipeline/sinogram/coverage.hpp"
-#include "pipeline/sinogram/scan_source.hpp"
+#include "pipeline/sinogram/feed.hpp"
 
 namespace powertrain::io {
 
-/// A scan and the steps from its sinograms to slices. It refers to the Context and the options.
+/// The steps from a scan's sinograms to f32 slices. It refers to the feed and the options.
 class Reconstruction {
 public:
-    /// Checks all that it can without reading a pixel, and warns about what it assumes.
-    Reconstruction(const Context& context, const std::filesystem::path& input,
-                   const ReconstructOptions& options);
+    /// Throws for options that cannot work with any scan.
+    static void check(const ReconstructOptions& options);
 
-    [[nodiscard]] const ScanSource& source() const noexcept { return source_; }
+    /// Roughly, before the axis is known.
+    static CostOfSlab estimated_cost(const SinogramFeed& feed, const ReconstructOptions& options);
 
-    /// The sinogram (1, A, N) that the axis is judged by, without its stripes if they are removed.
-    [[nodiscard]] Array axis_sinogram() const;
-    [[nodiscard]] double find_axis(const Array& sinogram) const;
+    /// The axes are as in the options.
+    Reconstruction(const SinogramFeed& feed, const ReconstructOptions& options, double axis,
+                   std::optional<double> last_axis);
 
-    /// How sinograms become slices about one axis.
-    struct Geometry {
-        double axis;
-        /// Of the stitched rows, if they are stitched. Its size is always set.
-        sino::FbpOptions fbp;
-        std::size_t size;
-    };
+    /// Of what looks wrong in the angles and the axis.
+    void warn() const;
 
-    [[nodiscard]] Geometry geometry(double axis) const;
-    /// For the axis in the options, else the one that is found; warns if it looks wrong.
-    [[nodiscard]] Geometry chosen_geometry() const;
-    [[nodiscard]] std::size_t scratch_per_slice() const;
+    /// (rows, columns)
+    [[nodiscard]] const Shape& slice_shape() const noexcept { return slice_shape_; }
+    /// Of the slices as outputs, and of the scratch memory.
+    [[nodiscard]] SlabCost cost(std::size_t slices) const;
 
-    /// Both work in place, and only if the options ask for them.
-    void remove_stripes(const Array& sinograms) const;
-    void normalize(const Array& sinograms) const;
-    void back_project(const Array& sinograms, const Geometry& geometry, const Array& out) const;
+    /// Stripes and normalisation, in place.
+    void clean(const Array& sinograms) const;
+    /// From the clean sinograms of a slab, in the units and within the circle that were asked for.
+    void solve(const Slab& slab, const Array& sinograms, const Array& out) const;
 
 private:
+    /// Of the rows that are solved, which may be stitched, about a binned axis.
+    [[nodiscard]] sino::FbpOptions geometry(double axis) const;
+    [[nodiscard]] Shape solved_shape(std::size_t slices, double axis) const;
+    [[nodiscard]] sino::IterativeOptions iterative(const sino::FbpOptions& geometry) const;
+    [[nodiscard]] double axis_of(std::size_t slice) const;
+    void solve_about(double axis, const Array& sinograms, const Array& out) const;
+
+    const SinogramFeed& feed_;
     const Context& context_;
     const ReconstructOptions& options_;
-    ScanSource source_;
-    Coverage coverage_;
+    double axis_;
+    std::optional<double> last_axis_;
     /// How many rows are stitched; 0 if none are.
     std::size_t stitched_rows_ = 0;
+    /// The overlap of a full turn is faded.
+    bool weighted_ = false;
+    std::optional<std::size_t> size_;
+    Shape slice_shape_;
+    double scale_ = 1;
 };
 
 } // namespace powertrain::io

@@ -3,6 +3,7 @@
 #include <powertrain/io/npy.hpp>
 
 #include "io/csv_parser.hpp"
+#include "io/formats.hpp"
 #include "io/text_lines.hpp"
 #include "pipeline/sinogram/scan_source.hpp"
 #include "support/input_file.hpp"
@@ -13,16 +14,6 @@ namespace {
 
 constexpr std::size_t max_whole_scan_bytes = std::size_t{64} << 30U;
 constexpr std::size_t max_angle_file_bytes = std::size_t{64} << 20U;
-
-/// The view, sharing in the buffer that it lies in unless it has to be reordered.
-HostArray kept(const HostView& view, const HostArray& buffer) {
-    if (!view.is_contiguous()) {
-        return HostArray::copy_of(view);
-    }
-    return {
-        std::shared_ptr<void>(std::make_shared<HostArray>(buffer), const_cast<void*>(view.data())),
-        view.dtype(), view.shape()};
-}
 
 /// One column or one row of numbers.
 std::vector<double> read_angle_text(const std::filesystem::path& path) {
@@ -61,16 +52,18 @@ Scan read_scan(const std::filesystem::path& path, const IndexRange& slices,
     require(bytes <= max_whole_scan_bytes, source.name(), ": ", format_bytes(bytes),
             " are more than the ", format_bytes(max_whole_scan_bytes),
             " that can be read at once: ask for fewer slices");
-    const HostArray buffer(DType::u8, {bytes});
-    const ScanSource::Frames frames = source.read(slab, buffer);
-    return {.radios = kept(frames.radios, buffer),
-            .flats = frames.flats ? std::optional(kept(*frames.flats, buffer)) : std::nullopt,
-            .darks = frames.darks ? std::optional(kept(*frames.darks, buffer)) : std::nullopt,
+    const auto rows_of = [&](const std::optional<Reader>& frames) {
+        return frames ? std::optional(frames->slice(1, slab.begin, slab.end()).read_all())
+                      : std::nullopt;
+    };
+    return {.radios = source.radios().slice(1, slab.begin, slab.end()).read_all(),
+            .flats = rows_of(source.flats()),
+            .darks = rows_of(source.darks()),
             .angles = source.info().angles};
 }
 
 std::vector<double> read_angles(const std::filesystem::path& path) {
-    if (extension_of(path) != ".npy") {
+    if (!npy_format().recognises(specimen_of(path))) {
         return read_angle_text(path);
     }
     const HostArray array = read_npy(path, DType::f64);

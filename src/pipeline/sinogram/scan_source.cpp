@@ -1,15 +1,12 @@
 #include "pipeline/sinogram/scan_source.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <limits>
+#include <numbers>
 #include <numeric>
 
-#include <powertrain/sinogram/correct.hpp>
-
-#include "io/scan_file.hpp"
+#include "pipeline/sinogram/coverage.hpp"
 #include "sinogram/row_pass.hpp"
-#include "support/arithmetic.hpp"
+#include "support/require.hpp"
 
 namespace powertrain::io {
 namespace {
@@ -25,123 +22,179 @@ Slab checked_range(const std::string& name, std::string_view what, const IndexRa
     return {range.begin, end - range.begin};
 }
 
-/// Flats or darks from `path` if there is one, checked against the size of a projection.
-void choose_frames(std::optional<FrameStack>& frames, const std::filesystem::path& path,
-                   const ScanInfo& info) {
-    if (!path.empty()) {
-        frames = open_frames(path);
-    }
-    if (frames && frames->single_image && info.slices == 1) {
-        frames = rows_as_frames(*frames);
-    }
-    if (frames && (frames->shape[1] != info.slices || frames->shape[2] != info.columns)) {
-        throw FileError(frames->name,
-                        concat("its frames are ", frames->shape[2], 'x', frames->shape[1],
-                               ", but the projections are ", info.columns, 'x', info.slices));
-    }
+Reader as_device_frames(const Reader& frames, bool flipped) {
+    return (flipped ? flipped_frames(frames) : frames).as(device_type_of(frames.dtype()));
 }
 
-/// Room for one slice of so many frames, such that any type may follow.
-std::size_t slice_bytes(std::size_t frames, std::size_t columns, DType dtype) {
-    return round_up(frames * columns * size_of(dtype), sizeof(float));
-}
-
-/// Fills each row of `flat` (1, Z, N) with the mean of that slice's brightest band of columns.
-void fill_from_air(const HostView& radios, const std::vector<Slab>& bands,
-                   const MutableHostView& flat) {
-    for (std::size_t slice = 0; slice < radios.extent(1); ++slice) {
-        double brightest = -std::numeric_limits<double>::infinity();
-        for (const Slab& band : bands) {
-            const HostArray air = HostArray::copy_of(
-                radios.select(1, slice).slice(1, band.begin, band.begin + band.count), DType::f64);
-            const auto values = air.values<double>();
-            brightest = std::max(brightest, std::accumulate(values.begin(), values.end(), 0.0) /
-                                                static_cast<double>(values.size()));
+/// For each of the rows, the median over the frames of its mean.
+std::vector<double> median_levels(const Reader& frames, const Slab& rows) {
+    const HostArray values = frames.slice(1, rows.begin, rows.end()).as(DType::f32).read_all();
+    std::vector<double> medians;
+    for (std::size_t row = 0; row < rows.count; ++row) {
+        std::vector<double> levels(values.extent(0));
+        for (std::size_t frame = 0; frame < levels.size(); ++frame) {
+            for (const float value : values.select(0, frame).select(0, row).values<float>()) {
+                levels[frame] += std::isfinite(value) ? value : 0;
+            }
         }
-        const auto row = flat.select(0, 0).select(0, slice).values<float>();
-        std::fill(row.begin(), row.end(), static_cast<float>(brightest));
+        std::sort(levels.begin(), levels.end());
+        medians.push_back((levels[levels.size() / 2] + levels[(levels.size() - 1) / 2]) /
+                          static_cast<double>(2 * values.extent(2)));
     }
+    return medians;
 }
 
 } // namespace
 
 ScanSource::ScanSource(const std::filesystem::path& path, const ScanOptions& options, ScanUse use)
-    : name_(path.string()), file_(open_scan_file(path, options.entry)),
-      sinograms_(single_image() || file_.sinograms.value_or(options.sinograms)) {
-    const Shape& shape = file_.data.shape;
+    : name_(path.string()), file_(open_scan_file(path, options)) {
+    FrameStack data = file_.data.value_or(FrameStack{});
+    single_image_ = data.single_image;
+    sinograms_ = single_image_ || file_.sinograms.value_or(options.sinograms);
+    projections_ = data.frames.extent(sinograms_ ? 1 : 0);
     info_ = {.format = file_.format,
-             .dtype = file_.data.dtype,
-             .slices = shape[sinograms_ ? 0 : 1],
-             .columns = shape[2],
-             .angles = std::vector<double>(shape[sinograms_ ? 1 : 0])};
+             .dtype = data.frames.dtype(),
+             .slices = data.frames.extent(sinograms_ ? 0 : 1),
+             .columns = data.frames.extent(2)};
+    skip_projections(options.skip);
     choose_angles(options, use);
-    choose_frames(file_.flats, options.flats, info_);
-    choose_frames(file_.darks, options.darks, info_);
-    info_.flats = file_.flats ? file_.flats->shape[0] : 0;
-    info_.darks = file_.darks ? file_.darks->shape[0] : 0;
+    if (!options.skip.empty()) {
+        data.frames = sinograms_ ? data.frames.swap_axes(0, 1) : data.frames;
+        sinograms_ = false;
+        data = select_frames(data, kept_);
+    }
+    stored_ = as_device_frames(data.frames, file_.flipped);
+
+    flats_ = choose_frames(file_.flats, Calibration::flats, options);
+    darks_ = choose_frames(file_.darks, Calibration::darks, options);
+    info_.flats = flats_ ? flats_->extent(0) : 0;
+    info_.darks = darks_ ? darks_->extent(0) : 0;
     choose_correction(options, use);
+    if (flats_ && file_.flats && !file_.flats->numbers.empty()) {
+        correction_.radio_frames = data.numbers;
+        correction_.flat_frames = file_.flats->numbers;
+    }
+}
+
+void ScanSource::skip_projections(const std::vector<IndexRange>& ranges) {
+    std::vector<bool> skipped(projections_);
+    for (const IndexRange& range : ranges) {
+        const Slab some = checked_range(name_, "projections to --skip", range, projections_);
+        std::fill_n(skipped.begin() + static_cast<std::ptrdiff_t>(some.begin), some.count, true);
+    }
+    for (std::size_t index = 0; index < projections_; ++index) {
+        skipped[index] ? void() : kept_.push_back(index);
+    }
+    require(!kept_.empty(), name_, ": --skip leaves no projection");
+}
+
+void ScanSource::spread_angles(double arc, bool endpoint) {
+    const std::size_t steps = endpoint ? std::max<std::size_t>(projections_ - 1, 1) : projections_;
+    info_.angles.clear();
+    for (const std::size_t index : kept_) {
+        info_.angles.push_back(arc * static_cast<double>(index) / static_cast<double>(steps));
+    }
 }
 
 void ScanSource::choose_angles(const ScanOptions& options, ScanUse use) {
-    const std::size_t count = info_.angles.size();
     const bool spread = options.arc || options.endpoint;
-    require(!spread || options.angles.empty(), name_, ": give either the angles or their arc");
-    if (!options.angles.empty() || (file_.angles && !spread)) {
-        const bool given = !options.angles.empty();
+    const bool given = !options.angles.empty();
+    require(!spread || !given, name_, ": give either the angles or their arc");
+    require(options.theta.empty() || !(spread || given), name_,
+            ": give the angles only once, with --theta, --angles or --arc");
+    if (given || file_.angles) {
         const std::string source = given ? "the list of angles" : file_.angles_place;
-        info_.angles = given ? options.angles : file_.angles.value_or(options.angles);
-        if (info_.angles.size() != count) {
-            throw FileError(name_, concat(source, " has ", info_.angles.size(),
-                                          " angles, but there are ", count, " projections"));
+        const std::vector<double> all = file_.angles.value_or(options.angles);
+        if (all.size() != projections_) {
+            throw FileError(name_, concat(source, " has ", all.size(), " angles, but there are ",
+                                          projections_, " projections"));
         }
-        for (const double angle : info_.angles) {
-            require(std::isfinite(angle), name_, ": ", source, " holds the angle ", angle);
+        for (const std::size_t index : kept_) {
+            require(std::isfinite(all[index]), name_, ": ", source, " holds the angle ",
+                    all[index]);
+            info_.angles.push_back(all[index]);
         }
+        const auto [lowest, highest] =
+            std::minmax_element(info_.angles.begin(), info_.angles.end());
+        if (const double span = *highest - *lowest;
+            !file_.angles_have_units && span >= 3 && span <= 6.4) {
+            file_.warnings.push_back(concat(name_, ": ", source, " spans only ", fixed(span, 2),
+                                            ", so it is read as radians"));
+            std::for_each(info_.angles.begin(), info_.angles.end(),
+                          [](double& angle) { angle *= 180 / std::numbers::pi; });
+        }
+        correction_.angles = Coverage(info_.angles).turned();
         return;
     }
     const double arc = options.arc.value_or(use.halftomo ? 360 : 180);
     require(std::isfinite(arc) && arc != 0, name_, ": the arc cannot be ", arc, " degrees");
-    const std::size_t steps = options.endpoint ? std::max<std::size_t>(count - 1, 1) : count;
-    for (std::size_t index = 0; index < count; ++index) {
-        info_.angles[index] = arc * static_cast<double>(index) / static_cast<double>(steps);
-    }
+    spread_angles(arc, options.endpoint);
     info_.angles_assumed = !options.arc;
-    if (use.reconstructs && !options.arc && !file_.angles_place.empty()) {
-        file_.warnings.push_back(concat(name_, ": ", file_.angles_place, " is missing; assuming ",
-                                        count, " angles over ", arc, " degrees"));
+    if ((use.needs_angles || use.halftomo) && !sinograms_ && !file_.missing_file.empty()) {
+        throw FileError(name_, file_.missing_file + "; to go on without it, give --angles");
     }
+    if (use.needs_angles && !spread && !file_.angles_place.empty()) {
+        file_.warnings.push_back(concat(name_, ": ", file_.angles_place, " is missing; assuming ",
+                                        projections_, " angles over ", arc, " degrees"));
+    }
+}
+
+std::optional<Reader> ScanSource::choose_frames(std::optional<FrameStack>& frames, Calibration kind,
+                                                const ScanOptions& options) const {
+    const std::filesystem::path& path = kind == Calibration::flats ? options.flats : options.darks;
+    if (!path.empty()) {
+        frames = open_calibration(path, kind, options);
+    }
+    if (!frames) {
+        return std::nullopt;
+    }
+    // For one sinogram, each row of an image is a frame.
+    const Reader stack =
+        frames->single_image && info_.slices == 1 ? frames->frames.swap_axes(0, 1) : frames->frames;
+    if (stack.extent(1) != info_.slices || stack.extent(2) != info_.columns) {
+        throw FileError(frames->name,
+                        concat("its frames are ", stack.extent(2), 'x', stack.extent(1),
+                               ", but the projections are ", info_.columns, 'x', info_.slices));
+    }
+    return as_device_frames(stack, file_.flipped);
 }
 
 void ScanSource::choose_correction(const ScanOptions& options, ScanUse use) {
-    const bool asked = !options.flats.empty() || !options.darks.empty() || options.air;
-    const bool raw = file_.flats || !file_.flats_place.empty() || !is_floating(info_.dtype);
-    corrects_ = options.correct.value_or(asked || (use.reconstructs && raw));
-    require(corrects_ || !asked, name_, ": flats, darks and air are of use only with correction");
+    const bool asked =
+        !options.flats.empty() || !options.darks.empty() || options.air || options.flat_scale != 1;
+    holds_counts_ = options.correct.value_or(asked || flats_ || !file_.flats_place.empty() ||
+                                             !is_floating(info_.dtype));
+    corrects_ = options.correct.value_or(asked || (use.attenuates && holds_counts_));
+    repairs_ = options.repair && (corrects_ || (use.attenuates && is_floating(info_.dtype)));
+    require(corrects_ || !asked, name_,
+            ": flats, darks, air and --flat-scale are of use only with correction");
     require(!options.air || options.flats.empty(), name_, ": give either flats or air columns");
+    require(options.flat_scale > 0 && std::isfinite(options.flat_scale),
+            "sino: --flat-scale must be over 0, not ", options.flat_scale);
+    correction_.flat_scale = options.flat_scale;
+    correction_.repair = repairs_;
     if (options.air) {
-        air_ = {checked_range(name_, "air columns", *options.air, info_.columns)};
-    } else if (corrects_ && !file_.flats && !file_.flats_place.empty()) {
+        const Slab band = checked_range(name_, "air columns", *options.air, info_.columns);
+        air_ = {band.begin, band.begin, band.count};
+    } else if (corrects_ && !flats_ && !file_.flats_place.empty()) {
         throw FileError(name_, concat("has no flats: ", file_.flats_place,
                                       " is missing; give "
                                       "--flats or --air, or --no-correct if it holds attenuation"));
-    } else if (corrects_ && !file_.flats) {
+    } else if (corrects_ && !flats_) {
         const std::size_t band = std::clamp<std::size_t>(info_.columns / 16, 1, edge_band);
-        air_ = {{0, band}, {info_.columns - band, band}};
+        air_ = {0, info_.columns - band, band};
         file_.warnings.push_back(
             concat(name_, ": has no flats, so the ", band,
-                   " columns at the brighter edge stand in "
-                   "for them; give --flats or --air, or --no-correct if it holds attenuation"));
+                   " columns at the brighter edge stand in for them; give ",
+                   file_.format == "HDF5" ? "--keys, " : "",
+                   "--flats or --air, or --no-correct if it holds attenuation"));
     }
-    if (!air_.empty() || !(corrects_ || use.keeps_frames)) {
-        file_.flats.reset();
+    if (air_ || !(corrects_ || use.keeps_frames)) {
+        flats_.reset();
     }
     if (!(corrects_ || use.keeps_frames)) {
-        file_.darks.reset();
+        darks_.reset();
     }
-}
-
-Shape ScanSource::sinograms_shape(std::size_t slices) const {
-    return {slices, info_.angles.size(), info_.columns};
 }
 
 Slab ScanSource::slab_of(const IndexRange& slices) const {
@@ -154,71 +207,70 @@ void ScanSource::warn(const Context& context) const {
     }
 }
 
+void ScanSource::require_beam(std::size_t row) const {
+    if (!repairs_ || !flats_) {
+        return;
+    }
+    const auto has_beam = [&, flats = *flats_](const Slab& rows) {
+        const std::vector<double> bright = median_levels(flats, rows);
+        const std::vector<double> dim =
+            darks_ ? median_levels(*darks_, rows) : std::vector<double>(rows.count);
+        return !std::equal(bright.begin(), bright.end(), dim.begin(), std::less_equal());
+    };
+    constexpr std::size_t pixels_at_once = std::size_t{1} << 22U;
+    const std::size_t step =
+        std::max<std::size_t>(pixels_at_once / ((info_.flats + info_.darks) * info_.columns), 1);
+    bool found = has_beam({row, 1});
+    for (std::size_t begin = 0; !found && begin < info_.slices; begin += step) {
+        found = has_beam({begin, std::min(step, info_.slices - begin)});
+    }
+    if (!found) {
+        throw FileError(name_, "its flats are no brighter than its darks in any detector row");
+    }
+}
+
+std::vector<Reader*> ScanSource::stacks() {
+    std::vector<Reader*> all{sinograms_ ? nullptr : &stored_, flats_ ? &*flats_ : nullptr,
+                             darks_ ? &*darks_ : nullptr};
+    std::erase(all, nullptr);
+    return all;
+}
+
+std::vector<Reader> ScanSource::inputs(const Slab& rows) const {
+    std::vector<Reader> all{stored_.slice(sinograms_ ? 0 : 1, rows.begin, rows.end())};
+    for (const std::optional<Reader>& frames : {flats_, darks_}) {
+        if (frames) {
+            all.push_back(frames->slice(1, rows.begin, rows.end()));
+        }
+    }
+    return all;
+}
+
 std::size_t ScanSource::bytes_per_slice() const {
-    std::size_t bytes = slice_bytes(info_.angles.size(), info_.columns, device_type_of(file_.data));
-    for (const std::optional<FrameStack>& frames : {file_.flats, file_.darks}) {
-        bytes += frames ? slice_bytes(frames->shape[0], info_.columns, device_type_of(*frames)) : 0;
-    }
-    return bytes + (air_.empty() ? 0 : slice_bytes(1, info_.columns, DType::f32));
+    const std::vector<Reader> row = inputs({0, 1});
+    return std::accumulate(row.begin(), row.end(), std::size_t{0},
+                           [](std::size_t sum, const Reader& one) { return sum + one.bytes(); });
 }
 
-ScanSource::Frames ScanSource::read(const Slab& slab, const MutableHostView& buffer) const {
-    auto* unused = static_cast<std::byte*>(buffer.data());
-    const auto take = [&](DType dtype, const Shape& shape) {
-        const MutableHostView view(unused, {dtype, shape});
-        unused += round_up(view.bytes(), sizeof(float));
-        return view;
-    };
-    const auto read_rows = [&](const FrameStack& stack) {
-        const MutableHostView rows =
-            take(device_type_of(stack), {stack.shape[0], slab.count, info_.columns});
-        stack.read(0, slab.begin, rows);
-        return rows;
-    };
-    Frames frames;
-    if (sinograms_) {
-        const MutableHostView rows = take(device_type_of(file_.data), sinograms_shape(slab.count));
-        file_.data.read(slab.begin, 0, rows);
-        frames.radios = rows.swap_axes(0, 1);
-    } else {
-        frames.radios = read_rows(file_.data);
+Array ScanSource::launch(const Context& context, std::span<const Array> inputs, bool minus_log,
+                         const Array& repairs) const {
+    const Array raw = sinograms_ ? inputs[0].swap_axes(0, 1) : inputs[0];
+    const Array out = raw.dtype() == DType::f32
+                          ? raw
+                          : context.empty(DType::f32, raw.swap_axes(0, 1).shape()).swap_axes(0, 1);
+    if (corrects_) {
+        sino::CorrectOptions options = correction_;
+        options.darks = darks_ ? std::optional(inputs.back()) : std::nullopt;
+        options.minus_log = minus_log;
+        options.repairs = repairs_ ? std::optional(repairs) : std::nullopt;
+        sino::correct_into(context, raw, air_ ? sino::air_flat(context, raw, *air_) : inputs[1],
+                           out, options);
+    } else if (repairs_) {
+        sino::repair_into(context, raw, out, {repairs});
+    } else if (raw.dtype() != DType::f32) {
+        sino::copy_rows(context, raw.swap_axes(0, 1), out.swap_axes(0, 1));
     }
-    if (file_.flats) {
-        frames.flats = read_rows(*file_.flats);
-    } else if (!air_.empty()) {
-        const MutableHostView flat = take(DType::f32, {1, slab.count, info_.columns});
-        fill_from_air(frames.radios, air_, flat);
-        frames.flats = flat;
-    }
-    if (file_.darks) {
-        frames.darks = read_rows(*file_.darks);
-    }
-    return frames;
-}
-
-Array ScanSource::upload(const Context& context, const Frames& frames) const {
-    Array raw = sinograms_ ? context.upload(frames.radios.swap_axes(0, 1))
-                           : context.upload(frames.radios).swap_axes(0, 1);
-    if (!corrects_ && raw.dtype() == DType::f32) {
-        return raw;
-    }
-    Array sinograms = raw.dtype() == DType::f32 ? raw : context.empty(DType::f32, raw.shape());
-    if (corrects_ && frames.flats) {
-        sino::correct_into(
-            context, raw.swap_axes(0, 1), context.upload(*frames.flats), sinograms.swap_axes(0, 1),
-            {.darks = frames.darks ? std::optional(context.upload(*frames.darks)) : std::nullopt});
-    } else {
-        sino::copy_rows(context, raw, sinograms);
-    }
-    return sinograms;
-}
-
-std::vector<FrameStack*> ScanSource::frame_stacks() {
-    std::vector<FrameStack*> stacks{sinograms_ ? nullptr : &file_.data,
-                                    file_.flats ? &*file_.flats : nullptr,
-                                    file_.darks ? &*file_.darks : nullptr};
-    std::erase(stacks, nullptr);
-    return stacks;
+    return out;
 }
 
 } // namespace powertrain::io

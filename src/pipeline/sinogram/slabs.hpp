@@ -1,37 +1,58 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 #include <functional>
+#include <span>
+#include <string>
+#include <vector>
 
 #include <powertrain/progress.hpp>
 
 #include "pipeline/sinogram/scan_source.hpp"
+#include "runtime/driver.hpp"
 
 namespace powertrain::io {
 
-/// Work that turns each sinogram into one f32 slice of the result, without looking at the others.
-struct SlabJob {
-    Slab slices{};
-    /// (rows, columns)
-    Shape slice_shape{};
-    /// The most bytes on the device that `compute` takes for each slice.
-    std::size_t scratch_per_slice = 0;
-    /// It may overwrite the sinograms.
-    std::function<void(const Array& sinograms, const Array& out)> compute{};
-    /// Receives the slabs in order, on another thread.
-    std::function<void(const Slab& slab, const HostView& out)> store{};
-    /// Scratch files go beside this path.
-    std::filesystem::path scratch_near{};
+/// What one pass holds for a slab of so many slices, in bytes.
+struct SlabCost {
+    std::size_t inputs = 0;
+    std::size_t outputs = 0;
+    /// On the device, besides those.
+    std::size_t scratch = 0;
+    /// Of any one array.
+    std::size_t largest = 0;
 };
 
-/// Reads, computes and stores at once, within `memory`. Returns how many slabs it took.
-/// `progress` counts slices, twice over if compressed frames have to be unpacked first.
-std::size_t stream_slabs(const Context& context, ScanSource source, const SlabJob& job,
-                         std::size_t memory, const Progress& progress);
+using CostOfSlab = std::function<SlabCost(std::size_t slices)>;
 
-/// Throws if writing `output` would destroy a scan with more in it than the job keeps.
-void refuse_to_replace_scan(const std::filesystem::path& input,
-                            const std::filesystem::path& output);
+/// What a job on a scan may hold when it is given `memory`. The default allows for eight slices.
+runtime::MemoryBudget scan_budget(const Context& context, std::size_t memory);
+
+/// Whether a slab of this cost is within the budget.
+bool fits_budget(const Context& context, const SlabCost& cost, std::size_t memory);
+
+/// How many of the slices to take at a time: at least one.
+std::size_t slices_per_slab(const Context& context, const CostOfSlab& cost_of, std::size_t slices,
+                            std::size_t memory);
+
+/// Makes one count of the passes of a job, each of which stands for its number of slices.
+class PassProgress {
+public:
+    PassProgress(Progress progress, std::size_t slices)
+        : progress_(std::move(progress)), slices_(slices) {}
+
+    /// Before the first begins.
+    void add_passes(std::size_t count) { passes_ += count; }
+    /// For the next pass.
+    [[nodiscard]] Progress next();
+    /// For work between passes, which can then be cancelled.
+    [[nodiscard]] Progress standing_still() const;
+
+private:
+    Progress progress_;
+    std::size_t slices_;
+    std::size_t passes_ = 0;
+    std::size_t begun_ = 0;
+};
 
 } // namespace powertrain::io

@@ -13,18 +13,27 @@ from numpy.typing import ArrayLike
 from . import _native
 from ._array import Array
 from ._context import Context
-from ._operation import Out, choose_context, on_device, run, stream_on, upload_option
+from ._operation import Out, choose_context, on_device, stream_on, upload_option
+from ._radios import AirOptions as AirOptions
+from ._radios import BinOptions as BinOptions
+from ._radios import CorrectOptions as CorrectOptions
+from ._radios import FinishOptions as FinishOptions
+from ._radios import RepairOptions as RepairOptions
+from ._radios import ZingerOptions as ZingerOptions
+from ._radios import air_flat as air_flat
+from ._radios import attenuation as attenuation
+from ._radios import bin as bin
+from ._radios import bin_shape as bin_shape
+from ._radios import correct as correct
+from ._radios import finish as finish
+from ._radios import halve as halve
+from ._radios import remove_zingers as remove_zingers
+from ._radios import repair as repair
+from ._radios import transmission as transmission
 from ._types import Shape
 
 Filter: TypeAlias = Literal["ramp", "shepp_logan", "hann"]
 Stitch: TypeAlias = Literal["exact", "nabu"]
-
-_COUNTS = ("float32", "uint8", "uint16")
-
-
-class CorrectOptions(TypedDict, total=False):
-    darks: ArrayLike | None
-    minus_log: bool
 
 
 class StitchOptions(TypedDict, total=False):
@@ -69,6 +78,7 @@ class UnsharpOptions(TypedDict, total=False):
 class AxisOptions(TypedDict, total=False):
     full_turn: bool
     search: float
+    endpoint: bool
 
 
 class FilterOptions(TypedDict, total=False):
@@ -116,28 +126,6 @@ def _step(
         out,
         options,
     )
-
-
-def correct(
-    radios: ArrayLike,
-    flats: ArrayLike,
-    *,
-    context: Context | None = None,
-    out: Out | None = None,
-    **options: Unpack[CorrectOptions],
-) -> Array | Out:
-    """Counts to attenuation: -ln T with T = (I - D) / (F - D), both floored at 1e-6.
-
-    Args:
-        radios: (A, Z, N) of uint8, uint16 or float32.
-        flats: (K, Z, N) or (Z, N); F is their mean.
-        darks: The same for D. None stands for zeros.
-        minus_log: False stops at the transmission T.
-    """
-    context = choose_context(context, radios, flats, options.get("darks"), out)
-    inputs = [on_device(context, frames, _COUNTS) for frames in (radios, flats)]
-    keywords = upload_option(context, options, "darks", _COUNTS)
-    return run(_native.correct, _native.correct_into, context, inputs, out, keywords)
 
 
 def build(
@@ -245,11 +233,12 @@ def remove_stripes(
 def find_axis(
     sinogram: ArrayLike, *, context: Context | None = None, **options: Unpack[AxisOptions]
 ) -> float:
-    """The rotation axis of a sinogram of attenuation, or of the middle one of a stack.
+    """The rotation axis of a sinogram of attenuation, or of a stack; an error if none shows.
 
     Args:
         full_turn: The rows cover 360°, not 180°.
-        search: For 180°, how many columns to search on either side of the middle (default 50).
+        search: For 180°, how many columns to search on either side of the middle (default all).
+        endpoint: The last row closes the arc.
     """
     context = choose_context(context, sinogram)
     return _native.find_axis(context, on_device(context, sinogram), **options)

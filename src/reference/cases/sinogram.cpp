@@ -244,8 +244,9 @@ std::vector<Case> sinogram_cases() {
     cases.push_back(paganin_case());
     cases.push_back(
         {"sino-unsharp", {small_stack("of several groups", unsharp_trial, {2, 5, 141})}});
-    const std::vector<Case> methods = reconstruction_cases();
-    cases.insert(cases.end(), methods.begin(), methods.end());
+    for (const std::vector<Case>& more : {reconstruction_cases(), scan_cases()}) {
+        cases.insert(cases.end(), more.begin(), more.end());
+    }
     return cases;
 }
 

@@ -63,5 +63,6 @@ Variant timed_stack(const std::string& name, const MakeSized& make, const StackS
                     const std::string& suffix = {});
 
 std::vector<Case> reconstruction_cases();
+std::vector<Case> scan_cases();
 
 } // namespace powertrain::reference

@@ -17,6 +17,7 @@ POWERTRAIN_LATE(hdf5_library, H5Pset_filter);
 POWERTRAIN_LATE(hdf5_library, H5Pset_virtual);
 POWERTRAIN_HDF5_IDENTIFIER(H5P_CLS_LINK_CREATE_ID_g);
 POWERTRAIN_HDF5_IDENTIFIER(H5T_IEEE_F64BE_g);
+POWERTRAIN_HDF5_IDENTIFIER(H5T_NATIVE_UINT16_g);
 POWERTRAIN_HDF5_IDENTIFIER(H5T_STD_I32LE_g);
 POWERTRAIN_HDF5_IDENTIFIER(H5T_STD_U16BE_g);
 POWERTRAIN_HDF5_IDENTIFIER(H5T_STD_U16LE_g);
@@ -100,24 +101,24 @@ private:
     Handle links_{H5Pcreate(H5P_LINK_CREATE)};
 };
 
-/// Darks, a flat, projections, a frame to skip, one for alignment, and the other flats.
+/// A dark, the flats, the other dark, projections, a frame to skip, and one for alignment.
 void write_nxtomo(const std::filesystem::path& folder, const RawScan& scan) {
     const std::size_t count = scan.angles.size();
     const HostArray frames = HostArray::zeros(DType::u16, {count + 7, scan.slices, scan.columns});
-    copy_into(scan.darks, frames.slice(0, 0, 2));
-    copy_into(scan.flats.slice(0, 0, 1), frames.slice(0, 2, 3));
-    copy_into(scan.radios, frames.slice(0, 3, count + 3));
-    copy_into(scan.flats.slice(0, 1, 3), frames.slice(0, count + 5, count + 7));
-    std::vector<double> keys{2, 2, 1};
-    std::vector<double> radians(3);
+    copy_into(scan.darks.select(0, 0), frames.select(0, 0));
+    copy_into(scan.flats, frames.slice(0, 1, 4));
+    copy_into(scan.darks.select(0, 1), frames.select(0, 4));
+    copy_into(scan.radios, frames.slice(0, 5, count + 5));
+    std::vector<double> keys{2, 1, 1, 1, 2};
+    std::vector<double> radians(5);
     for (const double angle : scan.angles) {
         keys.push_back(0);
         radians.push_back(angle * std::numbers::pi / 180);
     }
-    keys.insert(keys.end(), {3, 0, 1, 1});
+    keys.insert(keys.end(), {3, 0});
     radians.resize(keys.size());
     std::vector<double> controls = keys;
-    controls[count + 4] = -1;
+    controls[count + 6] = -1;
 
     TestFile(folder / "frames.h5")
         .add("frames", frames, H5T_STD_U16LE, TestFile::compressed(frames.shape()));
@@ -163,6 +164,37 @@ TEST_SUITE("sinogram") {
                               {7}),
                        {.absolute = 2e-6}) == "");
         CHECK(std::abs(std::accumulate(slice.begin(), slice.end(), 0.0) - 288.83) < 0.01);
+    }
+
+    TEST_CASE("a Diamond scan without an NXtomo entry is read by the names of its data sets") {
+        const auto scan = shared_file("data/tomo/k11-18014.nxs");
+        if (!scan) {
+            return;
+        }
+        CHECK(contains(error_of([&] { io::describe_scan(*scan); }),
+                       "/entry/imaging/data (3201, 22, 26)"));
+        const io::ScanInfo info =
+            io::describe_scan(*scan, {.data = "/entry/imaging/data",
+                                      .keys = "/entry/instrument/imaging/image_key",
+                                      .theta = "/entry/imaging_sum/gts_theta_value"});
+        CHECK(Shape{info.angles.size(), info.flats, info.darks} == Shape{3001, 100, 100});
+        CHECK(std::abs(info.angles.back() - 270) < 0.1);
+    }
+
+    TEST_CASE("the tooth's axis is found wherever the detector is cut") {
+        const auto tooth = shared_file("data/tomo/tooth.h5");
+        if (!tooth) {
+            return;
+        }
+        const io::Scan scan = io::read_scan(*tooth);
+        const Array sinograms =
+            sino::correct(context(), scan.radios, on_device(scan.flats.value_or(HostArray())),
+                          {on_device(scan.darks.value_or(HostArray()))})
+                .swap_axes(0, 1);
+        for (const auto& [first, end] : {std::pair{100, 640}, {130, 640}, {0, 450}, {220, 640}}) {
+            CHECK(std::abs(first + sino::find_axis(context(), sinograms.slice(2, first, end)) -
+                           295.9) <= 0.5);
+        }
     }
 
     TEST_CASE("DXchange is read through links, without theta, and written back") {

@@ -29,7 +29,8 @@ def reconstruct_slices(
     """A lazy `io.reconstruct_slices`, with a task for each `slab` slices.
 
     Every worker must see the scan under the same path. One of them reads its layout and finds the
-    axis at once. By default a slab's slices take at most 256 MiB.
+    axis and the range at once. By default a slab's slices take at most 256 MiB, or 2 GiB with
+    `paganin`, for which each task also reads hundreds of rows around its own.
     """
     if options.get("progress") or options.get("preview"):
         raise TypeError("reconstruct_slices: a lazy array has no progress and no preview")
@@ -38,18 +39,25 @@ def reconstruct_slices(
     path = os.path.abspath(input)
     keywords: dict[str, Any] = dict(options)
     keywords |= {
-        name: os.path.abspath(keywords[name]) for name in ("flats", "darks") if keywords.get(name)
+        name: os.path.abspath(keywords[name])
+        for name in ("flats", "darks", "plugins")
+        if keywords.get(name)
     }
     plan = task(_plan, path, shared(keywords)).compute()
     wanted = keywords.pop("slices", (0, None))
-    first = (wanted.start if isinstance(wanted, slice | range) else wanted[0]) or 0
+    size = keywords.get("bin", 1)
+    first = ((wanted.start if isinstance(wanted, slice | range) else wanted[0]) or 0) // size
     count, height, width = plan.shape
-    slab = slab or max(1, min(_SLAB_BYTES // (height * width * 4), count // _FEWEST_SLABS))
-    with_axis = shared(keywords | {"axis": plan.axis})
+    most = _SLAB_BYTES * (8 if keywords.get("paganin") else 1) // (height * width * 4)
+    slab = slab or max(1, min(most, count // _FEWEST_SLABS))
+    planned = shared(
+        keywords | {"axis": plan.axis, "last_axis": plan.last_axis, "range": plan.range}
+    )
+    dtype = np.dtype(keywords.get("dtype", np.float32))
     slabs = []
     for begin in range(first, first + count, slab):
         end = min(begin + slab, first + count)
-        slices = task(_reconstruct, path, begin, end, with_axis)
-        slabs.append(da.from_delayed(slices, (end - begin, height, width), np.float32))
+        slices = task(_reconstruct, path, begin * size, end * size, planned)
+        slabs.append(da.from_delayed(slices, (end - begin, height, width), dtype))
     volume: da.Array = da.concatenate(slabs)
     return volume

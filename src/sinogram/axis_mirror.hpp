@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include <powertrain/context.hpp>
+
+// The coarse search for the axis: projections that lie opposite are each other's mirror image.
+namespace powertrain::sino {
+
+/// A few rows (R, N) of a sinogram on the host, under a median of five columns and less their
+/// means.
+struct SmoothRows {
+    SmoothRows(const Array& sinogram, const std::vector<std::size_t>& rows);
+
+    HostArray values;
+    /// They vary along the detector by more than their noise explains.
+    bool show_a_sample = false;
+
+    /// The sum of the squared differences between two of them.
+    [[nodiscard]] double distance(std::size_t one, std::size_t other) const;
+};
+
+/// How well pairs of rows mirror each other about s / 2, for each s from 0 to 2N - 2.
+class MirrorFit {
+public:
+    MirrorFit(const Context& context, const HostView& first, const HostView& second);
+
+    MirrorFit& operator+=(const MirrorFit& other);
+
+    /// The sum of the squares of all the rows.
+    [[nodiscard]] double energy() const { return squares_[squares_.size() / 2]; }
+
+    struct Best {
+        double axis;
+        /// 0 for mirror images, and about 1 for rows that have nothing in common.
+        double score;
+        /// No axis beyond it was tried.
+        bool at_an_end;
+    };
+
+    /// Among the axes within `reach` of `centre` that leave the rows `shared` columns in common.
+    [[nodiscard]] Best best(double centre, double reach, std::size_t shared) const;
+
+private:
+    /// Over the shared columns, less their means: the sums of P² + Q², and of PQ.
+    std::vector<double> squares_;
+    std::vector<double> products_;
+};
+
+/// Where the lowest score is. Among dips that differ by no more than rounding, as a symmetric
+/// sample gives, the most central one wins.
+std::size_t best_trial(std::span<const double> scores);
+
+/// That place to a fraction of a step, by a parabola.
+double refined_trial(std::span<const double> scores, std::size_t best);
+
+} // namespace powertrain::sino
