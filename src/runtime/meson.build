@@ -5,7 +5,6 @@ core_sources += files(
   'buffer_pool.cpp',
   'builtin_kernel.cpp',
   'cached_array.cpp',
-  'chunk_pipeline.cpp',
   'context.cpp',
   'cuda.cpp',
   'cuda_memory.cpp',
