@@ -65,10 +65,12 @@ INLINE int2 rays_near(Polar polar, float2 cell) {
                   polar.first_rays[min((int)greater(high, high.yx).x + 1, polar.bins)]);
 }
 
-// `side` is -1 to add the conjugate.
-INLINE void gather(Floats re[PLANES], Floats im[PLANES], Polar polar, float2 cell, float side) {
+// `side` is -1 to add the conjugate. A work-item takes every ray, or its share in a `team`.
+INLINE void gather(Floats re[PLANES], Floats im[PLANES], Polar polar, float2 cell, float side,
+                   bool team) {
     const int2 near = rays_near(polar, cell);
-    for (int index = near.x; index < near.y; ++index) {
+    for (int index = near.x + (team ? (int)index_in_group() : 0); index < near.y;
+         index += team ? GROUP_SIZE : 1) {
         const Ray ray = polar.rays[index];
         const float2 one_edge = (cell - REACH) * ray.per_step;
         const float2 other_edge = (cell + REACH) * ray.per_step;
@@ -91,36 +93,59 @@ INLINE void gather(Floats re[PLANES], Floats im[PLANES], Polar polar, float2 cel
 }
 
 // `spectra` is (PLANES, angles, samples). `grid` is (PLANES, columns, length), for the frequencies
-// along x from `first_column` on.
-KERNEL void grid_spectra(__global const Complex* spectra, __global Complex* grid,
-                         __global const Ray* rays, __global const int* first_rays, int bins,
-                         float8 window, int angles, int samples, int first_column, int columns,
-                         int length) {
+// along x from `first_column` on. The cells within `centre` of the origin, along both axes, have a
+// kernel of their own.
+#define GRIDDING_PARAMETERS                                                                        \
+    __global const Complex *spectra, __global Complex *grid, __global const Ray *rays,             \
+        __global const int *first_rays, int bins, float8 window, int angles, int samples,          \
+        int first_column, int columns, int length, int centre
+#define OWN_POLAR                                                                                  \
+    { spectra, (long)angles *samples, samples, rays, first_rays, bins, window }
+
+KERNEL void grid_spectra(GRIDDING_PARAMETERS) {
     const int y = get_global_id(0);
     const int column = get_global_id(1);
-    if (y >= length || column >= columns) {
+    const int x = first_column + column;
+    if (y >= length || column >= columns || (x < centre && (y < centre || y >= length - centre))) {
         return;
     }
-    const Polar polar = {spectra, (long)angles * samples, samples, rays, first_rays, bins, window};
-    Floats re[PLANES];
-    Floats im[PLANES];
-    UNROLLED(plane, PLANES) {
-        re[plane] = 0.0f;
-        im[plane] = 0.0f;
-    }
+    const Polar polar = OWN_POLAR;
+    Floats re[PLANES] = {0.0f};
+    Floats im[PLANES] = {0.0f};
     // The grid repeats, so windows reach round its edges. A cell at negative x holds the conjugate
     // of the one opposite.
-    const int x = first_column + column;
     const float furthest = 0.5f * (float)length + 1.5f * REACH;
 #pragma unroll 1
     for (int copy = 0; copy < 4; ++copy) {
         const int down = y - (copy & 1) * length;
         const float2 cell = convert_float2(copy < 2 ? (int2)(x, down) : (int2)(length - x, -down));
         if (cell.x * cell.x + cell.y * cell.y < furthest * furthest) {
-            gather(re, im, polar, cell, copy < 2 ? 1.0f : -1.0f);
+            gather(re, im, polar, cell, copy < 2 ? 1.0f : -1.0f, false);
         }
     }
     UNROLLED(plane, PLANES) {
         grid[((long)plane * columns + column) * length + y] = (Complex){re[plane], im[plane]};
+    }
+}
+
+// A whole work-group takes each cell, since one work-item would keep the device waiting.
+KERNEL void grid_centre(GRIDDING_PARAMETERS) {
+    const int down = (int)group_index(0) - centre;
+    const int column = group_index(1);
+    const Polar polar = OWN_POLAR;
+    Floats re[PLANES] = {0.0f};
+    Floats im[PLANES] = {0.0f};
+    gather(re, im, polar, convert_float2((int2)(first_column + column, down)), 1.0f, true);
+    __local Complex shares[GROUP_SIZE][PLANES];
+    UNROLLED(plane, PLANES) {
+        shares[index_in_group()][plane] = (Complex){re[plane], im[plane]};
+    }
+    SYNCHRONISE();
+    for (int plane = index_in_group(); plane < PLANES; plane += GROUP_SIZE) {
+        Complex sum = shares[0][plane];
+        for (int item = 1; item < GROUP_SIZE; ++item) {
+            sum = plus(sum, shares[item][plane]);
+        }
+        grid[((long)plane * columns + column) * length + (down < 0 ? down + length : down)] = sum;
     }
 }

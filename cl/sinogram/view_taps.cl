@@ -45,17 +45,8 @@ INLINE Taps taps_at(Across positions, int origin, View view) {
 }
 
 // In 32 bits, for the sake of split_fraction.
-INLINE __local const Column* columns_from(__local const Column* window, uint place) {
-    return (__local const Column*)((__local const uchar*)window + place * (uint)sizeof(Column));
-}
-
-INLINE Floats with_columns(Floats sum, __local const Column* pair, float left, float right) {
-#if KEEPS_PAIRS
-    const float2 both = *pair;
-    return fma(right, both.y, fma(left, both.x, sum));
-#else
-    return fma((Floats)right, pair[1], fma((Floats)left, pair[0], sum));
-#endif
+INLINE __local const Floats* columns_from(__local const Floats* window, uint place) {
+    return (__local const Floats*)((__local const uchar*)window + place * (uint)sizeof(Floats));
 }
 
 // As unsigned integers, negative floats lie above all others.
@@ -65,15 +56,15 @@ INLINE ACROSS(int) on_detector(Across positions, int width) {
 
 // Adds one angle to a row of a block, whose pixels fall on these positions of the detector. Only
 // `near_edge` can one miss it.
-INLINE void add_pixel_by_pixel(RowSums* sums, __local const Column windows[PLANES][WINDOW],
+INLINE void add_pixel_by_pixel(RowSums* sums, __local const Floats windows[PLANES][WINDOW],
                                View view, Across positions, bool near_edge, int width) {
     const SPLIT(ACROSS(int), int) hits = {on_detector(positions, width)};
     const Taps taps = taps_at(positions, view.first_column, view);
     UNROLLED(i, PIXELS_X) {
         UNROLLED(plane, PLANES) {
-            const Floats sum = with_columns(sums->pixel[plane][i],
-                                            columns_from(windows[plane], taps.places.lane[i]),
-                                            taps.left.lane[i], taps.right.lane[i]);
+            __local const Floats* pair = columns_from(windows[plane], taps.places.lane[i]);
+            const Floats sum = fma((Floats)taps.right.lane[i], pair[1],
+                                   fma((Floats)taps.left.lane[i], pair[0], sums->pixel[plane][i]));
             if (!near_edge || hits.lane[i]) {
                 sums->pixel[plane][i] = sum;
             }

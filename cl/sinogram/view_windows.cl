@@ -7,36 +7,22 @@
 #pragma OPENCL FP_CONTRACT OFF
 
 // Where the slices are too few to fill a vector, a CPU takes eight neighbouring pixels instead.
-#define PIXELS_IN_LANES (LANES == 1 && GROUP_X == 1 && PIXELS_X == 8)
-// A GPU keeps the next column beside each value, and so needs one load, not two.
-#define KEEPS_PAIRS (LANES == 1 && !PIXELS_IN_LANES)
-
-#if KEEPS_PAIRS
-typedef float2 Column;
-#else
-typedef Floats Column;
-#endif
+#define PIXELS_IN_LANES (LANES == 1 && GROUP_X == 1 && PIXELS_X == 8 && !QUADS)
 
 typedef struct __attribute__((aligned(16))) {
     float cosine;
     float sine;
     int first_column; // Of the window.
-    enum { sees_nothing, sees_an_edge, sees_the_inside, sees_quads } sight;
+    enum { sees_nothing, sees_an_edge, sees_the_inside } sight;
 #if ADJOINT
+    // How fast a column's weight falls with a pixel's distance, in the ADJOINT of project.cl.
     float sharpness;
 #endif
 } View;
 
-// How fast a column's weight falls with a pixel's distance. As the ADJOINT of project.cl, it is
-// steeper than linear interpolation.
-#if ADJOINT
-#define SHARPNESS(view) ((view).sharpness)
-#else
-#define SHARPNESS(view) 1.0f
-#endif
-
 typedef struct {
-    Column windows[BATCH][PLANES][WINDOW];
+    // With QUADS, the planes are followed by their steps from each column to the next.
+    Floats windows[BATCH][(QUADS ? 2 : 1) * PLANES][WINDOW];
     View views[BATCH];
     float overrun[8];
 } Batch;
@@ -50,36 +36,57 @@ INLINE View view_along(float4 ray, float axis, float2 centre, int width) {
     view.first_column = 0;
     view.sight = sees_nothing;
 #if ADJOINT
-    view.sharpness = ray.w;
+    view.sharpness = ray.z;
 #endif
     if (left > -WINDOW && left < (float)width) {
         view.first_column = (int)(left + WINDOW) - WINDOW;
-        const bool inside = view.first_column > 0 && view.first_column + WINDOW <= width;
-        // Nearer to a right angle, rounding might put neighbours over a column apart.
-        const float steepest =
-            1.0f - fmax((float)width, fabs(axis) + fabs(centre.y) + WINDOW) * 0x1p-22f;
-        const bool quads = QUADS && fabs(ray.x) < steepest && fabs(ray.y) < steepest;
-        view.sight = !inside ? sees_an_edge : quads ? sees_quads : sees_the_inside;
+        const bool inside = view.first_column >= 0 && view.first_column + WINDOW <= width;
+        view.sight = inside ? sees_the_inside : sees_an_edge;
     }
     return view;
 }
 
-// Slices past the last repeat it, and columns off the detector are zero.
+// Slices past the last repeat it, and so do columns off the detector, which get no weight.
 INLINE Floats column_of(__global const float* row, long slice_step, int plane, int slices,
                         int column, int width) {
-    Lanes values = {0.0f};
-    if ((uint)column < (uint)width) {
-        UNROLLED(lane, LANES) {
-            values.lane[lane] = row[min(plane * LANES + lane, slices - 1) * slice_step + column];
-        }
+    Lanes values;
+    UNROLLED(lane, LANES) {
+        values.lane[lane] = row[min(plane * LANES + lane, slices - 1) * slice_step +
+                                min(max(column, 0), width - 1)];
     }
     return values.all;
 }
 
 // Work-items that share a window.
 #define LOADERS (GROUP_SIZE < 16 ? GROUP_SIZE : 16)
+#define COLUMNS_EACH ((WINDOW + LOADERS - 1) / LOADERS)
 
-// `rays` holds the cosine, the sine, the weight and the sharpness of each angle.
+// One work-item's neighbouring columns of a window. A GPU has all of the loads in flight at once.
+INLINE void load_columns(__local Floats windows[][WINDOW], __global const float* row,
+                         long slice_step, float weight, int first_column, int first_place,
+                         int width, int slices) {
+#define COLUMN_AT(place)                                                                           \
+    (weight * column_of(row, slice_step, plane, slices, first_column + (place), width))
+    UNROLLED(plane, PLANES) {
+        Floats value = COLUMN_AT(first_place);
+#if LOADERS == 16
+#pragma unroll
+#endif
+        for (int turn = 0; turn < COLUMNS_EACH; ++turn) {
+            const int place = first_place + turn;
+            const Floats next = COLUMN_AT(place + 1);
+            if (WINDOW % LOADERS == 0 || place < WINDOW) {
+                windows[plane][place] = value;
+#if QUADS
+                windows[PLANES + plane][place] = next - value;
+#endif
+            }
+            value = next;
+        }
+    }
+}
+
+// `rays` holds the cosine, the sine, the weight and the row of each angle.
 INLINE void load_batch(__local Batch* batch, __global const float* rows, long2 steps,
                        __global const float4* rays, int count, float axis, float2 centre, int width,
                        int slices) {
@@ -90,19 +97,9 @@ INLINE void load_batch(__local Batch* batch, __global const float* rows, long2 s
         if (loader == 0) {
             batch->views[angle] = view;
         }
-        __global const float* row = rows + angle * steps.y;
-        for (int place = loader; place < WINDOW && view.sight != sees_nothing; place += LOADERS) {
-            const int column = view.first_column + place;
-            UNROLLED(plane, PLANES) {
-                const Floats value = ray.z * column_of(row, steps.x, plane, slices, column, width);
-#if KEEPS_PAIRS
-                const float next =
-                    ray.z * column_of(row, steps.x, plane, slices, column + 1, width);
-                batch->windows[angle][plane][place] = (float2)(value, next);
-#else
-                batch->windows[angle][plane][place] = value;
-#endif
-            }
+        if (view.sight != sees_nothing) {
+            load_columns(batch->windows[angle], rows + (int)ray.w * steps.y, steps.x, ray.z,
+                         view.first_column, loader * COLUMNS_EACH, width, slices);
         }
     }
 }

@@ -5,8 +5,6 @@
 #include <numbers>
 #include <utility>
 
-#include "support/require.hpp"
-
 namespace powertrain::sino {
 namespace {
 
@@ -58,18 +56,6 @@ Direction direction_of(double angle) {
     const auto snapped = [](double value) { return std::abs(value) < 1e-12 ? 0 : value; };
     const double radians = angle * radians_per_degree;
     return {snapped(std::cos(radians)), snapped(std::sin(radians))};
-}
-
-std::vector<double> listed_angles(std::span<const double> angles, std::size_t count,
-                                  double period) {
-    std::vector<double> listed(count);
-    for (std::size_t index = 0; index < count; ++index) {
-        listed[index] = angles.empty()
-                            ? period * static_cast<double>(index) / static_cast<double>(count)
-                            : angles[index];
-        require(std::isfinite(listed[index]), "sino: angle ", index, " is ", listed[index]);
-    }
-    return listed;
 }
 
 std::vector<double> angle_weights(std::span<const double> angles, double period) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <span>
 #include <vector>
 
@@ -13,9 +12,6 @@ struct Direction {
 
 /// Of an angle in degrees, and exact at right angles.
 Direction direction_of(double angle);
-
-/// The given angles once they are known to be finite, or `count` that evenly cover the period.
-std::vector<double> listed_angles(std::span<const double> angles, std::size_t count, double period);
 
 /// In radians, and they sum to the period. Each is half the gap between an angle's neighbours
 /// modulo the period; a missing wedge, over 5° and over 4 usual gaps, counts as one usual gap.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 #include <vector>
 
 #include "runtime/builtin_kernel.hpp"
@@ -15,16 +16,28 @@
 namespace powertrain::sino {
 namespace {
 
-/// (cosine, sine, weight, sharpness) for each angle.
+std::size_t quadrant_of(const Projection& projection, std::size_t index) {
+    const double turns = projection.angle(index) / 360;
+    return static_cast<std::size_t>(4 * (turns - std::floor(turns))) % 4;
+}
+
+/// (cosine, sine, weight, row) for each angle, quadrant by quadrant. The adjoint's weight is also
+/// its sharpness.
 HostArray ray_table(const Projection& projection, Footprint footprint) {
     const std::vector<double> angles = projection.listed();
     const std::vector<double> weights = angle_weights(angles, projection.period);
+    std::vector<std::size_t> rows(angles.size());
+    std::iota(rows.begin(), rows.end(), 0);
+    std::stable_sort(rows.begin(), rows.end(), [&](std::size_t a, std::size_t b) {
+        return quadrant_of(projection, a) < quadrant_of(projection, b);
+    });
     std::vector<float> rays;
-    for (std::size_t index = 0; index < angles.size(); ++index) {
-        const auto [cosine, sine] = direction_of(angles[index]);
-        const double sharpness = 1 / std::max(std::abs(cosine), std::abs(sine));
-        const double weight = footprint == Footprint::adjoint ? sharpness : weights[index];
-        for (const double value : {cosine, sine, weight, sharpness}) {
+    for (const std::size_t row : rows) {
+        const auto [cosine, sine] = direction_of(angles[row]);
+        const double weight = footprint == Footprint::adjoint
+                                  ? 1 / std::max(std::abs(cosine), std::abs(sine))
+                                  : weights[row];
+        for (const double value : {cosine, sine, weight, static_cast<double>(row)}) {
             rays.push_back(static_cast<float>(value));
         }
     }
@@ -59,9 +72,12 @@ TiledKernel tiled_kernel(const Context& context, const Shape& out, Footprint foo
     const std::size_t lanes = fills_lanes(context, slices) ? tuned("sino.fbp.lanes") : 1;
     const std::size_t planes = ceil_div(std::min(slices, slices_per_item(context)), lanes);
     const std::size_t pixels_x = tuned("sino.fbp.pixels_x");
-    const std::size_t pixels_y =
+    // The adjoint's weights are no straight line between columns.
+    const bool quads = footprint == Footprint::weighted && tuned("sino.fbp.quads") == 1;
+    const std::size_t rows =
         lanes > 1 ? tuned("sino.fbp.pixels_y")
                   : std::bit_floor(ceil_div(tuned("sino.fbp.lone_pixels_y"), planes));
+    const std::size_t pixels_y = round_up(rows, quads ? 2 : 1);
     const Range group = runtime::fit_group(
         context.device(), {tuned(lanes > 1 ? "sino.fbp.group_x" : "sino.fbp.lone_group_x"),
                            tuned("sino.fbp.group_y")});
@@ -77,12 +93,10 @@ TiledKernel tiled_kernel(const Context& context, const Shape& out, Footprint foo
     // The tile's diagonal, and columns for interpolation and rounding.
     const auto window = static_cast<std::size_t>(
         std::ceil(std::hypot(share.x * group.x - 1, share.y * group.y - 1)) + 4);
-    const std::size_t angle_bytes =
-        (window * std::max<std::size_t>(lanes, 2) * planes + 8) * sizeof(float);
+    const std::size_t angle_bytes = (window * (quads ? 2 : 1) * lanes * planes + 8) * sizeof(float);
     const std::size_t local =
         std::min(tuned("sino.fbp.local"), runtime::usable_local_memory(context.device()));
     const std::size_t batch = std::bit_floor(std::max<std::size_t>(local / angle_bytes, 1));
-    const bool quads = lanes > 1 && pixels_y % 2 == 0 && tuned("sino.fbp.quads") == 1;
     return {runtime::builtin_kernel(context, "sinogram/back_project.cl", "back_project",
                                     {{"LANES", lanes},
                                      {"PLANES", planes},
@@ -103,26 +117,34 @@ void add_all_angles(const Context& context, const Projection& projection, const 
     const Array rays = runtime::cached_array(context, projection.key("sino.rays", footprint),
                                              [&] { return ray_table(projection, footprint); });
     const auto [kernel, share] = tiled_kernel(context, out.shape(), footprint);
-    const Range items =
-        runtime::whole_groups(kernel, {ceil_div(frame.width(), share.x * kernel.group().x),
-                                       ceil_div(frame.height(), share.y * kernel.group().y),
-                                       ceil_div(in.extent(0), share.z)});
-    // A launch is short, and its angles stay in the cache.
-    const std::size_t launches =
-        ceil_div(projection.count * share.z,
-                 runtime::tuned(context, "sino.fbp.angles") * slices_per_item(context));
+    const Range items = runtime::whole_groups(
+        kernel, {ceil_div(frame.width() + frame.region.left % 2, share.x * kernel.group().x),
+                 ceil_div(frame.height() + frame.region.top % 2, share.y * kernel.group().y),
+                 ceil_div(in.extent(0), share.z)});
     // Adding 0 turns -0, which the kernel would take for negative, into 0.
     const float axis = static_cast<float>(projection.axis) + 0.0F;
     const float centre = static_cast<float>(frame.size - 1) / 2;
     const std::array middle{centre - static_cast<float>(frame.region.left),
                             centre - static_cast<float>(frame.region.top)};
-    for (std::size_t launch = 0; launch < launches; ++launch) {
-        const std::array span{as_int(projection.count * launch / launches),
-                              as_int(projection.count * (launch + 1) / launches)};
-        kernel(items, WithOffset{in}, steps_of(in), WithOffset{out}, steps_of(out), rays, span,
-               axis, as_int(projection.columns),
-               std::array{as_int(frame.width()), as_int(frame.height())}, middle,
-               as_int(in.extent(0)));
+    std::array<std::size_t, 4> counts{};
+    for (std::size_t index = 0; index < projection.count; ++index) {
+        ++counts[quadrant_of(projection, index)];
+    }
+    for (std::size_t quadrant = 0, first = 0; quadrant < 4; first += counts[quadrant++]) {
+        // Whether the detector's column falls with a pixel's column, and with its row.
+        const std::array<std::int32_t, 2> flips{quadrant == 1 || quadrant == 2, quadrant < 2};
+        // Launches are short. They round a slice's sums, so they must not depend on the stack.
+        const std::size_t count = counts[quadrant];
+        const std::size_t launches = ceil_div(count, runtime::tuned(context, "sino.fbp.angles"));
+        for (std::size_t launch = 0; launch < launches; ++launch) {
+            const std::array span{as_int(first + count * launch / launches),
+                                  as_int(first + count * (launch + 1) / launches)};
+            kernel(items, WithOffset{in}, steps_of(in), WithOffset{out}, steps_of(out), rays, span,
+                   flips, axis, as_int(projection.columns),
+                   std::array{as_int(frame.width()), as_int(frame.height())}, middle,
+                   std::array{as_int(frame.region.left % 2), as_int(frame.region.top % 2)},
+                   as_int(in.extent(0)));
+        }
     }
 }
 

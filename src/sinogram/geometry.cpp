@@ -4,15 +4,26 @@
 
 #include <powertrain/sinogram/weight.hpp>
 
-#include "sinogram/angles.hpp"
 #include "sinogram/overlap.hpp"
 #include "sinogram/stack.hpp"
 #include "support/require.hpp"
 
 namespace powertrain::sino {
 
+double Projection::angle(std::size_t index) const {
+    if (angles.empty()) {
+        return period * static_cast<double>(index) / static_cast<double>(count);
+    }
+    require(std::isfinite(angles[index]), "sino: angle ", index, " is ", angles[index]);
+    return angles[index];
+}
+
 std::vector<double> Projection::listed() const {
-    return listed_angles(angles, count, period);
+    std::vector<double> all(count);
+    for (std::size_t index = 0; index < count; ++index) {
+        all[index] = angle(index);
+    }
+    return all;
 }
 
 Shape Geometry::slices_shape(const Shape& sinograms) const {

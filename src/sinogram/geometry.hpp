@@ -22,6 +22,8 @@ struct Projection {
     std::size_t columns;
     double axis;
 
+    /// Both throw if an angle is not finite.
+    [[nodiscard]] double angle(std::size_t index) const;
     [[nodiscard]] std::vector<double> listed() const;
 
     /// Names a table that depends on the angles and on `values`.

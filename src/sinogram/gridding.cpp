@@ -157,14 +157,26 @@ void FrequencyGrid::fill_band(const Context& context, const Array& spectra,
         runtime::cached_array(context, projection_.key("sino.fourier.bins", cells_per_sample), [&] {
             return first_rays_of_bins(rays_by_bearing(projection_, cells_per_sample), bins);
         });
-    const Kernel kernel = runtime::builtin_kernel(
-        context, "sinogram/gridding.cl", "grid_spectra",
-        {{"LANES", spectra.extent(4)}, {"PLANES", spectra.extent(0)}, {"TAPS", taps_}},
-        {runtime::tuned(context, "sino.fourier.group_x"),
-         runtime::tuned(context, "sino.fourier.group_y")});
-    kernel({length_, band.extent(1)}, spectra, band, rays, first_rays, as_int(bins),
-           window_terms(taps_), as_int(projection_.count), as_int(spectra.extent(2)),
-           as_int(first_column), as_int(band.extent(1)), as_int(length_));
+    const auto kernel_named = [&](std::string_view name) {
+        return runtime::builtin_kernel(
+            context, "sinogram/gridding.cl", name,
+            {{"LANES", spectra.extent(4)}, {"PLANES", spectra.extent(0)}, {"TAPS", taps_}},
+            {runtime::tuned(context, "sino.fourier.group_x"),
+             runtime::tuned(context, "sino.fourier.group_y")});
+    };
+    const std::size_t centre =
+        std::min(runtime::tuned(context, "sino.fourier.centre"), length_ / 4);
+    const auto launch = [&](const Kernel& kernel, const Range& items) {
+        kernel(items, spectra, band, rays, first_rays, as_int(bins), window_terms(taps_),
+               as_int(projection_.count), as_int(spectra.extent(2)), as_int(first_column),
+               as_int(band.extent(1)), as_int(length_), as_int(centre));
+    };
+    launch(kernel_named("grid_spectra"), {length_, band.extent(1)});
+    if (first_column < centre) {
+        const Kernel teams = kernel_named("grid_centre");
+        launch(teams, runtime::whole_groups(
+                          teams, {2 * centre, std::min(centre - first_column, band.extent(1))}));
+    }
 }
 
 } // namespace powertrain::sino

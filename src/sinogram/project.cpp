@@ -61,7 +61,7 @@ void project_batch(const Context& context, const Projection& projection, const A
                                                   [&] { return crossing_table(projection); });
     const Kernel kernel = kernel_named("project");
     const std::size_t across = ceil_div(projection.columns, rays * kernel.group().x);
-    const std::size_t step = runtime::tuned(context, "sino.fbp.angles");
+    constexpr std::size_t step = 512; // Keeps a launch short.
     for (std::size_t first = 0; first < projection.count; first += step) {
         const std::size_t end = std::min(first + step, projection.count);
         kernel({across * kernel.group().x, end - first, lines.extent(0)}, lines, WithOffset{out},

@@ -24,19 +24,21 @@ std::span<const powertrain::runtime::TuningRow> powertrain::runtime::sinogram_tu
         // many columns a median slides along.
         {"sino.sort.group", "sino-stripes", {128, 64, 256}, {1}},
         {"sino.sort.batch", "sino-stripes", {48, 16}, {4}},
-        {"sino.median.stretch", "sino-stripes", {128, 64, 256}, {128, 64, 256}},
+        {"sino.median.stretch", "sino-stripes", {64, 128, 256}, {128, 64, 256}},
         // Transforms: the entries that a work-item combines, and the most that share a signal.
         {"sino.fft.radix", "sino-paganin", {16, 8}, {8, 4}},
-        {"sino.fft.group", "sino-paganin", {256, 128, 512}, {1}},
+        {"sino.fft.group", "sino-paganin", {128, 64, 256}, {1}},
         // MiB of spectra at a time.
         {"sino.paganin.batch", "sino-paganin", {128, 512}, {8}},
         // Fourier reconstruction: the width of the gridding window, the slices that share its
         // weights where lanes do not, the cells of a group, and MiB of the grid at a time.
         {"sino.fourier.taps", "sino-fourier", {5, 4}, {5, 4}},
-        {"sino.fourier.planes", "sino-fourier", {8, 4, 2}, {1}},
-        {"sino.fourier.group_x", "sino-fourier", {8, 4, 16}, {8, 16}},
-        {"sino.fourier.group_y", "sino-fourier", {8, 16}, {8, 16}},
+        {"sino.fourier.planes", "sino-fourier", {4, 8}, {1}},
+        {"sino.fourier.group_x", "sino-fourier", {4, 8}, {8, 16}},
+        {"sino.fourier.group_y", "sino-fourier", {16, 8, 32}, {8, 16}},
         {"sino.fourier.band", "sino-fourier", {320, 1280}, {8, 2}},
+        // Cells this near the origin meet so many rays that a team of work-items shares each.
+        {"sino.fourier.centre", "sino-fourier", {48, 96}, {0}},
         // Forward projection: a work-item's rays, and the columns and angles of a group.
         {"sino.project.rays", "sino-project", {1, 2}, {8, 4}},
         {"sino.project.group_x", "sino-project", {16, 32, 8}, {1}},
@@ -56,10 +58,10 @@ std::span<const powertrain::runtime::TuningRow> powertrain::runtime::sinogram_tu
         {"sino.fbp.group_x", "sino-fbp", {8, 16}, {1}},
         {"sino.fbp.group_y", "sino-fbp", {16, 8}, {1}},
         // Bytes of local memory for the windows of a batch of angles.
-        {"sino.fbp.local", "sino-fbp", {16000, 32000}, {48000, 24000}},
-        // A launch takes this many angles, more of fewer slices, and about this many times 2^20
+        {"sino.fbp.local", "sino-fbp", {32000, 16000}, {48000, 24000}},
+        // A launch takes this many angles at most, and about this many times 2^20
         // pixels of the slices.
-        {"sino.fbp.angles", "sino-fbp", {512, 256}, {512, 256}},
+        {"sino.fbp.angles", "sino-fbp", {1024, 512}, {512, 256}},
         {"sino.fbp.batch", "sino-fbp", {32, 64}, {4}},
     };
     return rows;

@@ -67,7 +67,7 @@ TEST_SUITE("sinogram") {
     }
 
     TEST_CASE("a slice has the same bits alone as in a stack, whatever the others hold") {
-        const HostArray stack = random_array(DType::f32, {11, 15, 37}, 2);
+        const HostArray stack = random_array(DType::f32, {11, 1100, 37}, 2);
         stack.select(0, 1).values<float>()[40] = NAN;
         const Array all = on_device(stack);
         const HostArray together = sino::fbp(context(), all).download();
