@@ -28,16 +28,24 @@ typedef struct {
     float8 window;
 } Polar;
 
+// The weights of RUN samples along a ray are worked out together, which fills a CPU's vectors.
+#if RUN == 1
+typedef float Run;
+#define RUN_STEPS 0.0f
+#else
+typedef float8 Run;
+#define RUN_STEPS (float8)(0, 1, 2, 3, 4, 5, 6, 7)
+#endif
+
 // A polynomial in 1 - (offset / REACH)², which falls to 0 at the window's edge.
-INLINE float weight_at(float2 offset, float8 window) {
-    const float2 t = fma(offset, offset * (-1.0f / (REACH * REACH)), 1.0f);
+INLINE Run window_at(Run offset, float8 window) {
+    const Run t = fma(offset, offset * (-1.0f / (REACH * REACH)), (Run)1.0f);
     const SPLIT(float8, float) terms = {window};
-    float2 sum = terms.lane[7];
+    Run sum = terms.lane[7];
     UNROLLED(term, 7) {
-        sum = fma(sum, t, terms.lane[6 - term]);
+        sum = fma(sum, t, (Run)terms.lane[6 - term]);
     }
-    sum *= t;
-    return sum.x * sum.y;
+    return sum * t;
 }
 
 INLINE float2 lesser(float2 a, float2 b) {
@@ -81,12 +89,21 @@ INLINE void gather(Floats re[PLANES], Floats im[PLANES], Polar polar, float2 cel
         inside = lesser(greater(inside, 0.0f), (float)polar.samples);
         __global const Complex* row = polar.spectra + (long)ray.angle * polar.samples;
         const float sign = side * ray.side;
-        for (int k = (int)inside.x; k < (int)inside.y; ++k) {
-            const float weight = weight_at(fma((float2)(float)k, ray.step, -cell), polar.window);
-            UNROLLED(plane, PLANES) {
-                const Complex value = row[plane * polar.plane_step + k];
-                re[plane] = fma((Floats)weight, value.re, re[plane]);
-                im[plane] = fma((Floats)(sign * weight), value.im, im[plane]);
+        const int end = (int)inside.y;
+        for (int k = (int)inside.x; k < end; k += RUN) {
+            const Run numbers = (float)k + RUN_STEPS;
+            const Run weight =
+                window_at(fma(numbers, (Run)ray.step.x, (Run)-cell.x), polar.window) *
+                window_at(fma(numbers, (Run)ray.step.y, (Run)-cell.y), polar.window);
+            const SPLIT(Run, float) real = {numbers < (float)end ? weight : (Run)0.0f};
+            const SPLIT(Run, float) imaginary = {sign * real.all};
+            UNROLLED(term, RUN * PLANES) {
+                const int i = term / PLANES;
+                const int plane = term % PLANES;
+                const Complex value =
+                    row[plane * polar.plane_step + (i == 0 ? k : min(k + i, end - 1))];
+                re[plane] = fma((Floats)real.lane[i], value.re, re[plane]);
+                im[plane] = fma((Floats)imaginary.lane[i], value.im, im[plane]);
             }
         }
     }

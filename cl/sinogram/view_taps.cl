@@ -44,6 +44,14 @@ INLINE Taps taps_at(Across positions, int origin, View view) {
     return taps;
 }
 
+// A sum with one more angle's pair of columns. Linear interpolation needs only the right one's
+// weight.
+#if ADJOINT
+#define WITH_PAIR(sum, a, b, left, right) fma(right, b, fma(left, a, sum))
+#else
+#define WITH_PAIR(sum, a, b, left, right) ((sum) + fma(right, (b) - (a), a))
+#endif
+
 // In 32 bits, for the sake of split_fraction.
 INLINE __local const Floats* columns_from(__local const Floats* window, uint place) {
     return (__local const Floats*)((__local const uchar*)window + place * (uint)sizeof(Floats));
@@ -63,8 +71,8 @@ INLINE void add_pixel_by_pixel(RowSums* sums, __local const Floats windows[PLANE
     UNROLLED(i, PIXELS_X) {
         UNROLLED(plane, PLANES) {
             __local const Floats* pair = columns_from(windows[plane], taps.places.lane[i]);
-            const Floats sum = fma((Floats)taps.right.lane[i], pair[1],
-                                   fma((Floats)taps.left.lane[i], pair[0], sums->pixel[plane][i]));
+            const Floats sum = WITH_PAIR(sums->pixel[plane][i], pair[0], pair[1],
+                                         (Floats)taps.left.lane[i], (Floats)taps.right.lane[i]);
             if (!near_edge || hits.lane[i]) {
                 sums->pixel[plane][i] = sum;
             }
@@ -82,7 +90,7 @@ INLINE void add_side_by_side(RowSums* sums, __local const float windows[PLANES][
         __local const float* run = windows[plane] + (least - view.first_column);
         const float8 left = shuffle_eight(UNALIGNED_LOCAL(float8, run), places);
         const float8 right = shuffle_eight(UNALIGNED_LOCAL(float8, run + 1), places);
-        const float8 sum = fma(taps.right.all, right, fma(taps.left.all, left, sums->all[plane]));
+        const float8 sum = WITH_PAIR(sums->all[plane], left, right, taps.left.all, taps.right.all);
         sums->all[plane] =
             near_edge ? select(sums->all[plane], sum, on_detector(positions, width)) : sum;
     }

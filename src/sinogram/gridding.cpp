@@ -13,18 +13,17 @@
 namespace powertrain::sino {
 namespace {
 
-/// The grid's side over the slice's, at least. Either keeps aliases under 6e-4 of the signal.
-double oversampling_for(std::size_t taps) {
-    return taps == 4 ? 2 : 1.5;
-}
+/// The window's width in cells, and the least ratio of the grid's side to the slice's. Together
+/// they keep aliases to 4e-4 of the signal.
+constexpr int window_taps = 5;
+constexpr double oversampling = 1.5;
 
 /// The window is t times this polynomial in t = 1 - (2 offset / taps)², lowest power first.
 using WindowTerms = std::array<float, 8>;
 
 /// Interpolates I0(beta sqrt t) - 1, which unlike I0 has no step at its edge, at Chebyshev's nodes.
-WindowTerms window_terms(std::size_t taps) {
-    const double beta =
-        0.99 * std::numbers::pi * static_cast<double>(taps) * (1 - 0.5 / oversampling_for(taps));
+WindowTerms window_terms() {
+    const double beta = 0.97 * std::numbers::pi * window_taps * (1 - 0.5 / oversampling);
     const auto over_t = [&](double t) {
         double term = beta * beta / 4;
         double sum = 0;
@@ -59,9 +58,8 @@ WindowTerms window_terms(std::size_t taps) {
 }
 
 /// The window's Fourier transform at so many cycles for each cell.
-double window_response(const WindowTerms& terms, std::size_t taps, double frequency) {
+double window_response(const WindowTerms& terms, double frequency) {
     constexpr int steps = 64;
-    const auto width = static_cast<double>(taps);
     double sum = 0;
     for (int step = 0; step < steps; ++step) {
         const double place = (step + 0.5) / steps;
@@ -70,9 +68,9 @@ double window_response(const WindowTerms& terms, std::size_t taps, double freque
         for (auto term = terms.rbegin(); term != terms.rend(); ++term) {
             value = (value + *term) * t;
         }
-        sum += value * std::cos(std::numbers::pi * width * place * frequency);
+        sum += value * std::cos(std::numbers::pi * window_taps * place * frequency);
     }
-    return sum * width / steps;
+    return sum * window_taps / steps;
 }
 
 /// Matches Ray in gridding.cl.
@@ -123,21 +121,21 @@ HostArray first_rays_of_bins(const std::vector<GridRay>& rays, std::size_t bins)
 } // namespace
 
 FrequencyGrid::FrequencyGrid(const Context& context, const Projection& projection, std::size_t size)
-    : projection_(projection), size_(size), taps_(runtime::tuned(context, "sino.fourier.taps")),
+    : projection_(projection), size_(size),
       // A grid for a smaller slice would fold the sample around it back in.
-      length_(fft_length(static_cast<std::size_t>(std::ceil(
-          oversampling_for(taps_) * static_cast<double>(std::max(size, projection.columns)))))) {}
+      length_(fft_length(static_cast<std::size_t>(
+          std::ceil(oversampling * static_cast<double>(std::max(size, projection.columns)))))) {}
 
 Array FrequencyGrid::gains(const Context& context) const {
-    const runtime::TableKey key("sino.fourier.gains", size_, taps_, length_);
+    const runtime::TableKey key("sino.fourier.gains", size_, length_);
     return runtime::cached_array(context, key, [&] {
-        const WindowTerms terms = window_terms(taps_);
+        const WindowTerms terms = window_terms();
         const std::size_t centre = size_ / 2;
         HostArray table(DType::f32, {size_});
         for (std::size_t pixel = 0; pixel < size_; ++pixel) {
             const double offset = static_cast<double>(pixel) - static_cast<double>(centre);
             table.values<float>()[pixel] = static_cast<float>(
-                1 / window_response(terms, taps_, offset / static_cast<double>(length_)));
+                1 / window_response(terms, offset / static_cast<double>(length_)));
         }
         return table;
     });
@@ -158,16 +156,18 @@ void FrequencyGrid::fill_band(const Context& context, const Array& spectra,
             return first_rays_of_bins(rays_by_bearing(projection_, cells_per_sample), bins);
         });
     const auto kernel_named = [&](std::string_view name) {
-        return runtime::builtin_kernel(
-            context, "sinogram/gridding.cl", name,
-            {{"LANES", spectra.extent(4)}, {"PLANES", spectra.extent(0)}, {"TAPS", taps_}},
-            {runtime::tuned(context, "sino.fourier.group_x"),
-             runtime::tuned(context, "sino.fourier.group_y")});
+        return runtime::builtin_kernel(context, "sinogram/gridding.cl", name,
+                                       {{"LANES", spectra.extent(4)},
+                                        {"PLANES", spectra.extent(0)},
+                                        {"TAPS", window_taps},
+                                        {"RUN", runtime::tuned(context, "sino.fourier.run")}},
+                                       {runtime::tuned(context, "sino.fourier.group_x"),
+                                        runtime::tuned(context, "sino.fourier.group_y")});
     };
     const std::size_t centre =
         std::min(runtime::tuned(context, "sino.fourier.centre"), length_ / 4);
     const auto launch = [&](const Kernel& kernel, const Range& items) {
-        kernel(items, spectra, band, rays, first_rays, as_int(bins), window_terms(taps_),
+        kernel(items, spectra, band, rays, first_rays, as_int(bins), window_terms(),
                as_int(projection_.count), as_int(spectra.extent(2)), as_int(first_column),
                as_int(band.extent(1)), as_int(length_), as_int(centre));
     };

@@ -28,7 +28,6 @@ public:
 private:
     Projection projection_;
     std::size_t size_;
-    std::size_t taps_;
     std::size_t length_;
 };
 

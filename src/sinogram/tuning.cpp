@@ -30,13 +30,14 @@ std::span<const powertrain::runtime::TuningRow> powertrain::runtime::sinogram_tu
         {"sino.fft.group", "sino-paganin", {128, 64, 256}, {1}},
         // MiB of spectra at a time.
         {"sino.paganin.batch", "sino-paganin", {128, 512}, {8}},
-        // Fourier reconstruction: the width of the gridding window, the slices that share its
+        // Fourier reconstruction: the slices that share its
         // weights where lanes do not, the cells of a group, and MiB of the grid at a time.
-        {"sino.fourier.taps", "sino-fourier", {5, 4}, {5, 4}},
         {"sino.fourier.planes", "sino-fourier", {4, 8}, {1}},
         {"sino.fourier.group_x", "sino-fourier", {4, 8}, {8, 16}},
         {"sino.fourier.group_y", "sino-fourier", {16, 8, 32}, {8, 16}},
         {"sino.fourier.band", "sino-fourier", {320, 1280}, {8, 2}},
+        // The samples of a ray whose weights are worked out together.
+        {"sino.fourier.run", "sino-fourier", {1}, {8, 1}},
         // Cells this near the origin meet so many rays that a team of work-items shares each.
         {"sino.fourier.centre", "sino-fourier", {48, 96}, {0}},
         // Forward projection: a work-item's rays, and the columns and angles of a group.
