@@ -1,6 +1,6 @@
-// Resampling in floats with any number of taps. A work-group makes a stretch of one output row. It
-// first blends source rows into local memory, and then each work-item blends its own LANES columns
-// of that.
+// Resampling in floats with any number of taps. A work-group takes a strip of columns down a band
+// of rows. For each it blends source rows into local memory, and then each work-item blends its own
+// LANES columns of that.
 //
 // ROUNDS               the result is rounded half up, as if stored in 8 bits
 // HOLES_UNDER_CENTRES  a result has no data if the source pixel under it has none
@@ -32,8 +32,10 @@ INLINE void add_tap(Sums* sums, __local const float* pixel, float weight) {
 // Adds the column's taps from `chunk` to `chunk_end`, which are those in `blended`.
 INLINE void blend_column(Sums* sums, Span column, __global const float* weights,
                          __local const float* blended, int chunk, int chunk_end) {
-    for (int tap = max(BEGIN(column), chunk); tap < min(END(column), chunk_end); ++tap) {
-        add_tap(sums, blended + (tap - chunk) * PARTS, weights[WEIGHT_AT(column, tap)]);
+    const int first = max(BEGIN(column), chunk);
+    weights += WEIGHT_AT(column, first);
+    for (int tap = first; tap < min(END(column), chunk_end); ++tap, weights += (uint)column.w) {
+        add_tap(sums, blended + (tap - chunk) * PARTS, *weights);
     }
 }
 
@@ -88,8 +90,9 @@ INLINE void finish_sums(const Picture* picture, const Sums sums[LANES], const Ou
         const Floats mean =
             weight > 0.0f ? divide(part_of(sums, channel), weight, 1.0f / weight) : (Floats)(0.0f);
 #else
-        const Floats mean = divide(part_of(sums, channel), (Floats)(picture->source.divisor),
-                                   (Floats)(picture->source.inverse_divisor));
+        const Floats mean =
+            divide(part_of(sums, channel) * SUM_GAIN, (Floats)(picture->source.divisor),
+                   (Floats)(picture->source.inverse_divisor));
 #endif
         values[channel] = ROUNDS ? TO_FLOATS(TO_INTS(mean + 0.5f)) : mean;
     }
@@ -107,50 +110,61 @@ INLINE void finish_sums(const Picture* picture, const Sums sums[LANES], const Ou
 #endif
 }
 
-KERNEL void resize_filter(PICTURE_PARAMETERS, __global Stored* restrict out, ulong out_offset,
-                          Output output) {
+KERNEL void resize_filter(PICTURE_PARAMETERS, uint strip, uint band, __global Stored* restrict out,
+                          ulong out_offset, Output output) {
     __local float blended[BLENDED_FLOATS] __attribute__((aligned(64)));
 
-    const uint x = (uint)get_global_id(0) * LANES;
-    const uint y = group_index(1);
+    const uint left = group_index(0) * strip;
+    const uint right = min(left + strip, output.width);
+    const uint x = left + (uint)get_local_id(0) * LANES;
+    const uint top = group_index(1) * band;
+    const uint bottom = min(top + band, output.height);
     const uint index = group_index(2);
     const Picture picture = PICTURE_AT(index);
+    const Target target = first_row(out + out_offset, &output, &picture.source, index);
     __global const float* weights = (__global const float*)tables;
     __global const Span* columns = (__global const Span*)picture.columns;
-    const Span row = ((__global const Span*)picture.rows)[y];
+    __global const Span* rows = (__global const Span*)picture.rows;
+    const int begin = BEGIN(columns[left]);
+    const int end = END(columns[right - 1]);
     Span own[LANES];
-    Sums sums[LANES];
     UNROLLED(lane, LANES) {
-        own[lane] = columns[min(x + lane, output.width - 1)];
-        UNROLLED(part, SUMS) {
-            sums[lane].lane[part] = 0.0f;
-        }
+        own[lane] = x + lane < right ? columns[x + lane] : (Span)(0);
     }
 
-    const uint group_x = group_index(0) * GROUP_X * LANES;
-    const int begin = BEGIN(columns[group_x]);
-    const int end =
-        BEGIN(row) == END(row) ? 0 : END(columns[min(group_x + GROUP_X * LANES, output.width) - 1]);
-
-    for (int chunk = begin; chunk < end; chunk += CHUNK_PIXELS) {
-        const int chunk_end = min(chunk + CHUNK_PIXELS, end);
-        const int skew = blend_rows(&picture, row, weights, chunk, chunk_end - chunk, blended);
-        barrier(CLK_LOCAL_MEM_FENCE);
+    Carry carry = {{0.0f}, 0};
+    Span next = rows[top];
+    for (uint y = top; y < bottom; ++y) {
+        const Span row = next;
+        next = y + 1 < bottom ? rows[y + 1] : (Span)(0);
+        Sums sums[LANES];
         UNROLLED(lane, LANES) {
-            blend_column(&sums[lane], own[lane], weights, blended + skew, chunk, chunk_end);
+            UNROLLED(part, SUMS) {
+                sums[lane].lane[part] = 0.0f;
+            }
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
-    }
-
-    if (x < output.width) {
-        SPLIT(Ints, int) is_padding;
-        UNROLLED(lane, LANES) {
-            is_padding.lane[lane] = BEGIN(row) == END(row) || BEGIN(own[lane]) == END(own[lane]);
+        for (int chunk = BEGIN(row) == END(row) ? end : begin; chunk < end; chunk += CHUNK_PIXELS) {
+            const int chunk_end = min(chunk + CHUNK_PIXELS, end);
+            // A work-item can carry the sums of only one chunk.
+            const int skew =
+                blend_rows(&picture, row, end - begin > CHUNK_PIXELS ? (Span)(0) : next, &carry,
+                           weights, chunk, chunk_end - chunk, blended);
+            barrier(CLK_LOCAL_MEM_FENCE);
+            UNROLLED(lane, LANES) {
+                blend_column(&sums[lane], own[lane], weights, blended + skew, chunk, chunk_end);
+            }
+            barrier(CLK_LOCAL_MEM_FENCE);
         }
-        Floats values[CHANNELS];
-        finish_sums(&picture, sums, &output, x, y, values);
-        pad_where(is_padding.all, values, &output);
-        const Target target = first_row(out + out_offset, &output, &picture.source, index);
-        deliver(values, &output, rows_down(target, &output, y), x);
+        if (x < right) {
+            SPLIT(Ints, int) is_padding;
+            UNROLLED(lane, LANES) {
+                is_padding.lane[lane] =
+                    BEGIN(row) == END(row) || BEGIN(own[lane]) == END(own[lane]);
+            }
+            Floats values[CHANNELS];
+            finish_sums(&picture, sums, &output, x, y, values);
+            pad_where(is_padding.all, values, &output);
+            deliver(values, &output, rows_down(target, &output, y), x);
+        }
     }
 }

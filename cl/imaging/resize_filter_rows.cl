@@ -1,9 +1,12 @@
 // The first step of resize_filter.cl: a work-group blends a chunk of some source rows into one.
 //
-// WORDS            words that a GPU's work-item blends at once
+// STRETCH          samples that a work-item blends at once
+// UNROLLS          rows whose loads a GPU's work-item has in flight, at least 2
+// PREFETCHES       it asks early for the next output row's
 // WEIGHS_BY_ALPHA  the last channel weighs the others
 // HAS_NODATA       some samples have no weight
 
+#include "common/prefetch.cl"
 #include "imaging/resize_source.cl"
 #include "imaging/resize_words.cl"
 
@@ -11,20 +14,44 @@
 #define WEIGHTED (WEIGHS_BY_ALPHA || HAS_NODATA)
 #define PARTS (WEIGHTED ? 2 * CHANNELS : CHANNELS)
 
-#define CHUNK_PIXELS ((GROUP_X > 128 ? 24 * GROUP_X : 3072) / PARTS)
+#if LANES == 1 && PLAIN && !WEIGHTED && defined(__ENDIAN_LITTLE__)
+#define BLENDS_WORDS 1
+#define CHUNK_PIXELS ((GROUP_X * STRETCH - 3) / PARTS)
+#else
+#define BLENDS_WORDS 0
+#define CHUNK_PIXELS (3072 / PARTS)
+#endif
 #define BLENDED_FLOATS (CHUNK_PIXELS * PARTS + 64)
+
+// NVIDIA converts integers slowly, but multiplies subnormal floats at full speed, and a small
+// integer's bits are such a float. These two powers of two undo its 2^-149 without rounding.
+#if BLENDS_WORDS && TARGET_PTX && SAMPLE_BYTES < 4
+#define AS_SAMPLE as_float
+#define WEIGHT_GAIN 0x1p126f
+#define SUM_GAIN 0x1p23f
+#else
+#define AS_SAMPLE(bits) (SAMPLE_BYTES == 4 ? as_float(bits) : (float)(bits))
+#define WEIGHT_GAIN 1.0f
+#define SUM_GAIN 1.0f
+#endif
+
+// What a work-item keeps for the next output row: the sums of its source rows before `end`.
+typedef struct {
+    float sums[STRETCH];
+    int end;
+} Carry;
 
 INLINE Ints is_missing(Floats sample, const Decoding* decoding) {
     return sample != sample || sample == decoding->nodata;
 }
 
 // Each form of blend_rows blends `count` pixels from column `left` on, and returns where in
-// `blended` it has put the first.
+// `blended` it has put the first. They have yet to be multiplied by SUM_GAIN.
 
 #if WEIGHTED || !PLAIN
 
-INLINE int blend_rows(const Picture* picture, Span rows, __global const float* weights, int left,
-                      int count, __local float* blended) {
+INLINE int blend_rows(const Picture* picture, Span rows, Span next, Carry* carry,
+                      __global const float* weights, int left, int count, __local float* blended) {
     for (int start = get_local_id(0) * LANES; start < count; start += GROUP_X * LANES) {
         const Ints x = left + min(start + lane_numbers(), (Ints)(count - 1));
         SPLIT(Floats, float) sums[PARTS];
@@ -65,89 +92,134 @@ INLINE int blend_rows(const Picture* picture, Span rows, __global const float* w
 INLINE void blend_samples(__global const SAMPLE* samples, uint row_step, Span rows,
                           __global const float* weights, int begin, int end,
                           __local float* blended) {
+#pragma nounroll
     for (int sample = begin + get_local_id(0); sample < end; sample += GROUP_X) {
         float sum = 0.0f;
         for (int y = BEGIN(rows); y < END(rows); ++y) {
             sum =
                 fma((float)samples[sample + (ulong)y * row_step], weights[WEIGHT_AT(rows, y)], sum);
         }
-        blended[sample] = sum;
+        blended[sample] = sum * (1.0f / SUM_GAIN);
     }
 }
 
-#if LANES == 1 && defined(__ENDIAN_LITTLE__)
+#if BLENDS_WORDS
 
 #define PER_WORD (4 / SAMPLE_BYTES)
-
-// NVIDIA converts integers slowly, but multiplies subnormal floats at full speed, and a small
-// integer's bits are such a float. These two powers of two undo its 2^-149 without rounding.
-#define TAKES_SUBNORMALS (TARGET_PTX && SAMPLE_BYTES < 4)
-#define WEIGHT_GAIN (TAKES_SUBNORMALS ? 0x1p126f : 1.0f)
-#define SUM_GAIN (TAKES_SUBNORMALS ? 0x1p23f : 1.0f)
+#define WORDS (STRETCH / PER_WORD)
+// So many neighbouring work-items take neighbouring words.
+#define ABREAST (GROUP_X < 32 ? GROUP_X : 32)
 
 INLINE float sample_in(uint word, int sample) {
-    const uint bits = word >> sample * SAMPLE_BITS & (uint)((1UL << SAMPLE_BITS) - 1);
-    return SAMPLE_BYTES == 4 || TAKES_SUBNORMALS ? as_float(bits) : (float)bits;
+    return AS_SAMPLE(word >> sample * SAMPLE_BITS & (uint)((1UL << SAMPLE_BITS) - 1));
 }
 
-// Neighbouring work-items take neighbouring words, and each has WORDS loads in flight for a row.
-INLINE void blend_words(__global const SAMPLE* samples, uint row_step, bool aligned, Span rows,
-                        __global const float* weights, int words, __local float* blended) {
-    for (int start = get_local_id(0); start < words; start += GROUP_X * WORDS) {
-        float sums[WORDS][4] = {{0.0f}};
-        __global const SAMPLE* row = samples + (ulong)BEGIN(rows) * row_step + start * PER_WORD;
-#pragma unroll 2
-        for (int y = BEGIN(rows); y < END(rows); ++y, row += row_step) {
-            const float weight = weights[WEIGHT_AT(rows, y)] * WEIGHT_GAIN;
-            UNROLLED(index, WORDS) {
-                __global const SAMPLE* address = row + index * GROUP_X * PER_WORD;
-                uint word = 0;
-                if (index == 0 || start + index * GROUP_X < words) {
-                    if (aligned) {
-                        word = LOAD_ALIGNED(uint, address);
-                    } else {
-                        load_words(address, 4, &word);
-                    }
-                }
-                UNROLLED(sample, PER_WORD) {
-                    sums[index][sample] = fma(sample_in(word, sample), weight, sums[index][sample]);
-                }
-            }
+// Adds `count` source rows, from `top` on, to this output row's sums and to the next one's, so that
+// a picture that shrinks is read once. All their loads are in flight together.
+INLINE void add_rows(__global const SAMPLE* samples, uint row_step, bool aligned, int top,
+                     int count, Span rows, Span next, __global const float* weights,
+                     float sums[STRETCH], float next_sums[STRETCH]) {
+    uint loaded[UNROLLS][WORDS];
+    UNROLLED(row, count) {
+        __global const uchar* first =
+            (__global const uchar*)(samples + (ulong)(uint)(top + row) * row_step);
+        const int skew = aligned ? 0 : MISALIGNMENT(first, 4);
+        UNROLLED(word, WORDS) {
+            __global const uint* at = (__global const uint*)(first - skew) + word * ABREAST;
+            loaded[row][word] = aligned ? at[0] : (uint)(upsample(at[1], at[0]) >> 8 * skew);
         }
-        UNROLLED(index, WORDS) {
-            const int word = start + index * GROUP_X;
-            const float4 sum = vload4(0, sums[index]) * SUM_GAIN;
-            if (word >= words) {
-                continue;
-            }
-            if (PER_WORD == 4) {
-                STORE_ALIGNED_LOCAL(float4, blended + 4 * word, sum);
-            } else if (PER_WORD == 2) {
-                STORE_ALIGNED_LOCAL(float2, blended + 2 * word, sum.xy);
-            } else {
-                blended[word] = sum.x;
+    }
+    UNROLLED(row, count) {
+        const int y = top + row;
+        const bool feeds_next = y >= BEGIN(next) && y < END(next);
+        const float weight = weights[WEIGHT_AT(rows, y)] * WEIGHT_GAIN;
+        const float next_weight = feeds_next ? weights[WEIGHT_AT(next, y)] * WEIGHT_GAIN : 0.0f;
+        UNROLLED(index, STRETCH) {
+            const float sample = sample_in(loaded[row][index / PER_WORD], index % PER_WORD);
+            sums[index] = fma(sample, weight, sums[index]);
+            // A tap of no weight must not spread NaN.
+            if (SAMPLE_BYTES < 4 || feeds_next) {
+                next_sums[index] = fma(sample, next_weight, next_sums[index]);
             }
         }
     }
 }
 
-INLINE int blend_rows(const Picture* picture, Span rows, __global const float* weights, int left,
-                      int count, __local float* blended) {
+INLINE void add_all_rows(__global const SAMPLE* samples, uint row_step, bool aligned, int top,
+                         Span rows, Span next, __global const float* weights, float sums[STRETCH],
+                         float next_sums[STRETCH]) {
+    // Wider samples, and rows that lie askew, need more registers for each.
+    const int most = SAMPLE_BYTES > 1 || !aligned ? 2 : UNROLLS;
+#pragma nounroll
+    for (; most > 2 && top + most <= END(rows); top += most) {
+        add_rows(samples, row_step, aligned, top, most, rows, next, weights, sums, next_sums);
+    }
+#pragma nounroll
+    for (; top + 2 <= END(rows); top += 2) {
+        add_rows(samples, row_step, aligned, top, 2, rows, next, weights, sums, next_sums);
+    }
+    if (top < END(rows)) {
+        add_rows(samples, row_step, aligned, top, 1, rows, next, weights, sums, next_sums);
+    }
+}
+
+INLINE void store_word_of_sums(const float* sums, __local float* to) {
+#if PER_WORD == 4
+    STORE_ALIGNED_LOCAL(float4, to, (float4)(sums[0], sums[1], sums[2], sums[3]));
+#else
+    UNROLLED(sample, PER_WORD) {
+        to[sample] = sums[sample];
+    }
+#endif
+}
+
+INLINE int blend_rows(const Picture* picture, Span rows, Span next, Carry* carry,
+                      __global const float* weights, int left, int count, __local float* blended) {
     const uint row_step = picture->source.row_step;
-    __global const SAMPLE* samples = picture->samples + left * CHANNELS;
     // Where all rows lie alike in their words, the blend begins with the whole first word.
     const bool aligned = row_step % PER_WORD == 0;
+    __global const SAMPLE* samples = picture->samples + left * CHANNELS;
     const int skew = aligned ? MISALIGNMENT(samples, 4) / SAMPLE_BYTES : 0;
+    samples -= skew;
     const int end = skew + count * CHANNELS;
-    const int words = END(rows) <= picture->source.safe_rows ? (end + PER_WORD - 1) / PER_WORD
-                                                             : max(end - 3, 0) / PER_WORD;
-    if (aligned) {
-        blend_words(samples - skew, row_step, true, rows, weights, words, blended);
-    } else {
-        blend_words(samples, row_step, false, rows, weights, words, blended);
+    // Those abreast read a whole block, and one word more, unless that might leave the buffer.
+    const int block = ABREAST * STRETCH;
+    const bool is_safe = (picture->source.safe_rows - END(rows)) * (long)row_step >= block;
+    const int words = (is_safe ? end + block - 1 : max(end - 4, 0)) / block * (block / PER_WORD);
+    const int first = get_local_id(0) / ABREAST * ABREAST * WORDS + get_local_id(0) % ABREAST;
+
+    const int top = max(carry->end, BEGIN(rows));
+    // The next row can carry on from this one unless it begins before what is read now.
+    const bool carries = top <= BEGIN(next) && BEGIN(next) < END(next);
+    const Span fed = carries ? next : (Span)(0);
+    carry->end = carries ? END(rows) : 0;
+    if (first < words) {
+        float sums[STRETCH];
+        UNROLLED(index, STRETCH) {
+            sums[index] = carry->sums[index];
+            carry->sums[index] = 0.0f;
+        }
+        __global const SAMPLE* own = samples + first * PER_WORD;
+#if PREFETCHES
+        // Neighbours ask for different rows, and spread over the block.
+#pragma nounroll
+        for (int y = END(rows) + first % 8; y < END(next); y += 8) {
+            GPU_PREFETCH(own + (ulong)(uint)y * row_step + first % ABREAST * (STRETCH - PER_WORD));
+        }
+#endif
+        if (aligned) {
+            add_all_rows(own, row_step, true, top, rows, fed, weights, sums, carry->sums);
+        } else {
+            add_all_rows(own, row_step, false, top, rows, fed, weights, sums, carry->sums);
+        }
+        UNROLLED(word, WORDS) {
+            store_word_of_sums(sums + word * PER_WORD,
+                               blended + (first + word * ABREAST) * PER_WORD);
+        }
     }
-    blend_samples(samples - skew, row_step, rows, weights, max(words * PER_WORD, skew), end,
-                  blended);
+    if (!is_safe) {
+        blend_samples(samples, row_step, rows, weights, max(words * PER_WORD, skew), end, blended);
+    }
     return skew;
 }
 
@@ -155,8 +227,8 @@ INLINE int blend_rows(const Picture* picture, Span rows, __global const float* w
 
 typedef float16 Stretch;
 
-INLINE int blend_rows(const Picture* picture, Span rows, __global const float* weights, int left,
-                      int count, __local float* blended) {
+INLINE int blend_rows(const Picture* picture, Span rows, Span next, Carry* carry,
+                      __global const float* weights, int left, int count, __local float* blended) {
     const uint row_step = picture->source.row_step;
     __global const SAMPLE* samples = picture->samples + left * CHANNELS;
     const int end = count * CHANNELS;

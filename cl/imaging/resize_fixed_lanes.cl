@@ -2,7 +2,7 @@
 // pass has the other axis in its lanes, so that it multiplies whole vectors by one weight, and
 // squares of LANES x LANES are transposed between the two.
 //
-// PASSES  a strip has LANES times as many columns
+// PASSES  a strip has at most LANES times as many columns
 
 #include "common/prefetch.cl"
 #include "imaging/resize_fixed_pixels.cl"
@@ -117,12 +117,11 @@ INLINE void filter_down(const Picture* picture, __global const int4* weights, in
 // Gives each sample of `count` quads, from `chunk` on, a vector with a lane for each row.
 INLINE void stage(Ints* staged, const Picture* picture, __global const int4* weights, int step,
                   int chunk, int count) {
-    const bool rows_first = picture->source.rows_first;
 #if LOADS_WORDS
     for (int sample = 0; sample < 4 * count * CHANNELS; sample += 4 * LANES) {
         const int start = 4 * chunk * CHANNELS + sample;
         Ints square[LANES];
-        if (rows_first) {
+        if (ROWS_FIRST) {
             Ints rows[LANES];
 #pragma nounroll
             for (int row = 0; row < LANES; ++row) {
@@ -150,7 +149,7 @@ INLINE void stage(Ints* staged, const Picture* picture, __global const int4* wei
 #pragma nounroll
         for (int row = 0; row < LANES; ++row) {
             Ints parts[CHANNELS];
-            if (rows_first) {
+            if (ROWS_FIRST) {
                 filter_down(picture, weights, 4 * chunk + pixel, 4 * step + row, parts);
             } else {
                 load_parts(picture, 4 * chunk + pixel, nearest_row(picture, 4 * step + row), parts);
@@ -169,9 +168,9 @@ INLINE void stage(Ints* staged, const Picture* picture, __global const int4* wei
 #endif
 }
 
-INLINE void open_strip(Strip* strip, const Picture* picture, int width) {
-    strip->left = group_index(0) * PASSES * LANES;
-    strip->columns = min(width - strip->left, PASSES * LANES);
+INLINE void open_strip(Strip* strip, const Picture* picture, int left, int right) {
+    strip->left = left;
+    strip->columns = right - left;
     strip->passes = (strip->columns + LANES - 1) / LANES;
 }
 
@@ -224,10 +223,22 @@ INLINE void filter_step(Strip* strip, const Picture* picture, __global const int
     }
 }
 
-INLINE void add_rows(const Strip* strip, int pass, int quad, int4 weights, Ints sums[CHANNELS]) {
+INLINE void add_rows(const Strip* strip, int pass, Span row, int step, const int4 weights[QUADS],
+                     Ints sums[CHANNELS]) {
+    UNROLLED(quad, QUADS) {
+        if (has_quad(row, step + quad)) {
+            const int4 four = weights[quad];
+            UNROLLED(channel, CHANNELS) {
+                const Ints* rows = strip->filtered[pass][channel] + 4 * quad;
+                sums[channel] +=
+                    rows[0] * four.x + rows[1] * four.y + rows[2] * four.z + rows[3] * four.w;
+            }
+        }
+    }
+}
+
+INLINE void pick_row(const Strip* strip, int pass, int row, Ints bytes[CHANNELS]) {
     UNROLLED(channel, CHANNELS) {
-        const Ints* rows = strip->filtered[pass][channel] + 4 * quad;
-        sums[channel] +=
-            rows[0] * weights.x + rows[1] * weights.y + rows[2] * weights.z + rows[3] * weights.w;
+        bytes[channel] = strip->filtered[pass][channel][row];
     }
 }

@@ -7,10 +7,6 @@
 // No more output rows than this have taps on both sides of a source row, unless the picture grows.
 #define CARRIED_ROWS 8
 
-INLINE Ints to_byte(Ints sum, int bits) {
-    return clamp(sum >> bits, (Ints)(0), (Ints)(255));
-}
-
 INLINE bool has_quad(Span span, int quad) {
     return quad >= BEGIN(span) && quad < END(span);
 }

@@ -9,8 +9,9 @@
 #include "imaging/resize_fixed_pixels.cl"
 #include "imaging/resize_words.cl"
 
-// Quads of columns in local memory at once: a strip's, unless it shrinks more than five times.
-#define CHUNK (GROUP_X + GROUP_X / 4 + 4)
+// Quads of columns in local memory at once. The host cuts strips to fit, if they stay wide enough.
+#define CHUNK GROUP_X
+#define PASSES 1
 
 typedef struct {
     // [QUADS][CHANNELS][CHUNK], each for four rows.
@@ -57,82 +58,91 @@ INLINE int total_of(int2 sum) {
     return as_int((uint)sum.x + ((uint)sum.y << 16));
 }
 
-// Byte `bytes.x` of `words.x`, then byte `bytes.y` of `words.y`, and so on.
-INLINE uint pick_bytes(uint4 words, uint4 bytes) {
+// Each of the four lowest digits of `places` picks one of the two words' eight bytes.
+INLINE uint permute_bytes(uint low, uint high, uint places) {
 #if TARGET_PTX
-    uint low, high, all;
-    __asm__("prmt.b32 %0, %1, %2, %3;"
-            : "=r"(low)
-            : "r"(words.x), "r"(words.y), "r"(bytes.x | (4 + bytes.y) << 4));
-    __asm__("prmt.b32 %0, %1, %2, %3;"
-            : "=r"(high)
-            : "r"(words.z), "r"(words.w), "r"(bytes.z | (4 + bytes.w) << 4));
-    __asm__("prmt.b32 %0, %1, %2, 0x5410;" : "=r"(all) : "r"(low), "r"(high));
-    return all;
+    uint picked;
+    __asm__("prmt.b32 %0, %1, %2, %3;" : "=r"(picked) : "r"(low), "r"(high), "r"(places));
+    return picked;
 #else
-    const uint4 picked = (words >> 8 * bytes & 0xff) << (uint4)(0, 8, 16, 24);
-    return picked.x | picked.y | picked.z | picked.w;
+    uint picked = 0;
+    UNROLLED(byte, 4) {
+        const uint place = places >> 4 * byte & 7;
+        picked |= ((place < 4 ? low : high) >> 8 * (place % 4) & 0xff) << 8 * byte;
+    }
+    return picked;
 #endif
+}
+
+// Bytes `first`, `first + step` and so on of `step` words.
+INLINE uint every_nth_byte(const uint* words, uint first, uint step) {
+    const uint4 at = first + (uint4)(0, 1, 2, 3) * step;
+    if (step < 4) {
+        const uint4 places = select(at, (uint4)(0), at >= 8) << (uint4)(0, 4, 8, 12);
+        const uint early =
+            permute_bytes(words[0], words[step > 1], places.x | places.y | places.z | places.w);
+        const uint4 late = select((uint4)(0, 1, 2, 3), at - 4, at >= 8) << (uint4)(0, 4, 8, 12);
+        return step < 3 ? early
+                        : permute_bytes(early, words[step - 1], late.x | late.y | late.z | late.w);
+    }
+    const uint pair = first | (4 + first) << 4;
+    return permute_bytes(permute_bytes(words[0], words[1], pair),
+                         permute_bytes(words[2], words[3], pair), 0x5410);
 }
 
 INLINE uint word_of_sums(const int2 sums[4], int bits) {
-    uint bytes[4];
-    UNROLLED(index, 4) {
-        bytes[index] = to_byte(total_of(sums[index]), bits);
+    uint word = 0;
+#if TARGET_PTX >= 72
+    UNROLLED(pair, 2) {
+        __asm__("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;"
+                : "+r"(word)
+                : "r"(total_of(sums[3 - 2 * pair]) >> bits),
+                  "r"(total_of(sums[2 - 2 * pair]) >> bits));
     }
-    return pick_bytes(vload4(0, bytes), (uint4)(0));
+#else
+    UNROLLED(index, 4) {
+        word |= (uint)to_byte(total_of(sums[index]), bits) << 8 * index;
+    }
+#endif
+    return word;
 }
 
-// One quad of columns in the four rows from `top` on: for each channel, a word for each row.
-INLINE void load_block(const Picture* picture, int quad, int top, uint4 block[CHANNELS]) {
-    const Source* source = &picture->source;
-    if (LOADS_WORDS && (top + 4 <= source->safe_rows || 4 * quad + 7 <= source->across.from)) {
-        uint words[4][CHANNELS];
-        const bool aligned = ((MISALIGNMENT(picture->samples, 4) | source->row_step) & 3) == 0;
-        UNROLLED(row, 4) {
-            __global const uchar* address =
-                row_of(picture, nearest_row(picture, top + row)) + 4 * CHANNELS * quad;
-            if (aligned) {
-                UNROLLED(word, CHANNELS) {
-                    words[row][word] = LOAD_ALIGNED(uint, address + 4 * word);
-                }
-            } else {
-                load_words(address, 4 * CHANNELS, words[row]);
-            }
+INLINE bool can_load_words(const Picture* picture, int top, int count) {
+    return LOADS_WORDS
+               ? top >= picture->source.first_row && top + count <= picture->source.safe_rows
+               : false;
+}
+
+// One quad of columns in `count` rows from `top` on: for each channel, a word for each row.
+INLINE void load_block(const Picture* picture, int quad, int top, int count,
+                       uint block[CHANNELS][4 * QUADS]) {
+    const uint row_step = picture->source.row_step;
+    __global const uchar* row = row_of(picture, top) + 4 * CHANNELS * quad;
+    uint words[4 * QUADS][CHANNELS];
+    if (((MISALIGNMENT(picture->samples, 4) | row_step) & 3) == 0) {
+        UNROLLED(word, count * CHANNELS) {
+            words[word / CHANNELS][word % CHANNELS] =
+                LOAD_ALIGNED(uint, row + word / CHANNELS * (ulong)row_step + 4 * (word % CHANNELS));
         }
-        UNROLLED(channel, CHANNELS) {
-            const uint4 at = (uint4)(0, 1, 2, 3) * CHANNELS + (uint)channel;
-            uint picked[4];
-            UNROLLED(row, 4) {
-                const uint* from = words[row];
-                picked[row] = pick_bytes(
-                    (uint4)(from[at.x / 4], from[at.y / 4], from[at.z / 4], from[at.w / 4]),
-                    at % 4);
-            }
-            block[channel] = vload4(0, picked);
+    } else {
+        UNROLLED(down, count) {
+            load_words(row + down * (ulong)row_step, 4 * CHANNELS, words[down]);
         }
-        return;
     }
-    UNROLLED(channel, CHANNELS) {
-        block[channel] = 0;
+    UNROLLED(word, count * CHANNELS) {
+        block[word % CHANNELS][word / CHANNELS] =
+            every_nth_byte(words[word / CHANNELS], word % CHANNELS, CHANNELS);
     }
-    _Pragma("unroll") for (int row = 0; row < 4; ++row) {
-        uint words[CHANNELS] = {0};
-#if LOADS_WORDS
-#pragma nounroll
-#else
-#pragma unroll
-#endif
-        for (int column = 0; column < 4; ++column) {
-            int pixel[CHANNELS];
-            load_weighted_pixels(picture, 4 * quad + column, nearest_row(picture, top + row),
-                                 pixel);
-            UNROLLED(channel, CHANNELS) {
-                words[channel] |= (uint)pixel[channel] << 8 * column;
-            }
-        }
+}
+
+// The same for one row, a pixel at a time.
+INLINE void load_quad(const Picture* picture, int quad, int y, uint words[CHANNELS]) {
+    UNROLLED(column, 4) {
+        int pixel[CHANNELS];
+        load_weighted_pixels(picture, 4 * quad + column, nearest_row(picture, y), pixel);
         UNROLLED(channel, CHANNELS) {
-            block[channel] = (uint4)(block[channel].yzw, words[channel]);
+            words[channel] = (column == 0 ? 0 : words[channel]) | (uint)pixel[channel]
+                                                                      << 8 * column;
         }
     }
 }
@@ -148,13 +158,23 @@ INLINE void filter_down(const Picture* picture, __global const int4* weights, in
     }
 #pragma nounroll
     for (int rows = BEGIN(row); rows < END(row); ++rows) {
-        uint4 block[CHANNELS];
-        load_block(picture, quad, 4 * rows, block);
+        uint block[CHANNELS][4 * QUADS];
+        if (can_load_words(picture, 4 * rows, 4)) {
+            load_block(picture, quad, 4 * rows, 4, block);
+        } else {
+            UNROLLED(down, 4) {
+                uint loaded[CHANNELS];
+                load_quad(picture, quad, 4 * rows + down, loaded);
+                UNROLLED(channel, CHANNELS) {
+                    block[channel][down] = loaded[channel];
+                }
+            }
+        }
         const int4 four = weights[WEIGHT_AT(row, rows)];
         UNROLLED(channel, CHANNELS) {
             UNROLLED(column, 4) {
                 sums[channel][column] = add_quad(sums[channel][column],
-                                                 pick_bytes(block[channel], (uint4)(column)), four);
+                                                 every_nth_byte(block[channel], column, 4), four);
             }
         }
     }
@@ -163,54 +183,57 @@ INLINE void filter_down(const Picture* picture, __global const int4* weights, in
     }
 }
 
+INLINE void stage_row(const Strip* strip, int quad, int row, const uint words[CHANNELS]) {
+    UNROLLED(channel, CHANNELS) {
+        __local uint4* four = strip->staged + (row / 4 * CHANNELS + channel) * CHUNK + quad;
+        ((__local uint*)four)[row % 4] = words[channel];
+    }
+}
+
 // Puts `count` quads of columns, from `chunk` on, in local memory.
 INLINE void stage(const Strip* strip, const Picture* picture, __global const int4* weights,
                   int step, int chunk, int count) {
-    if (picture->source.rows_first) {
+#if ROWS_FIRST
 #pragma nounroll
-        for (int item = get_local_id(0); item < 4 * QUADS * count; item += GROUP_X) {
-            const int row = item / count;
-            const int quad = item % count;
+    for (int item = get_local_id(0); item < 4 * QUADS * count; item += GROUP_X) {
+        const int row = item / count;
+        const int quad = item % count;
+        uint words[CHANNELS];
+        filter_down(picture, weights, chunk + quad, 4 * step + row, words);
+        stage_row(strip, quad, row, words);
+    }
+#else
+    const int quad = get_local_id(0);
+    if (quad < count && !can_load_words(picture, 4 * step, 4 * QUADS)) {
+#pragma unroll 2
+        for (int row = 0; row < 4 * QUADS; ++row) {
             uint words[CHANNELS];
-            filter_down(picture, weights, chunk + quad, 4 * step + row, words);
-            UNROLLED(channel, CHANNELS) {
-                __local uint4* four = strip->staged + (row / 4 * CHANNELS + channel) * CHUNK + quad;
-                ((__local uint*)four)[row % 4] = words[channel];
-            }
+            load_quad(picture, chunk + quad, 4 * step + row, words);
+            stage_row(strip, quad, row, words);
         }
-        return;
-    }
-#pragma nounroll
-    for (int item = get_local_id(0); item < QUADS * count; item += GROUP_X) {
-        const int rows = QUADS > 1 && item >= count;
-        const int quad = item - rows * count;
-        uint4 block[CHANNELS];
-        load_block(picture, chunk + quad, 4 * (step + rows), block);
-        UNROLLED(channel, CHANNELS) {
-            strip->staged[(rows * CHANNELS + channel) * CHUNK + quad] = block[channel];
+    } else if (quad < count) {
+        uint block[CHANNELS][4 * QUADS];
+        load_block(picture, chunk + quad, 4 * step, 4 * QUADS, block);
+#if PREFETCHES
+        // Neighbours ask for different rows of the next step, which arrive during this one.
+        const int ahead = nearest_row(picture, 4 * (step + QUADS) + quad % (4 * QUADS));
+        GPU_PREFETCH(row_of(picture, ahead) + 4 * CHANNELS * (chunk + quad));
+#endif
+        UNROLLED(plane, QUADS * CHANNELS) {
+            const uint* rows = block[plane % CHANNELS] + plane / CHANNELS * 4;
+            strip->staged[plane * CHUNK + quad] = (uint4)(rows[0], rows[1], rows[2], rows[3]);
         }
     }
+#endif
 }
 
-// The next step's rows then arrive while this one's are filtered.
-INLINE void prefetch_step(const Strip* strip, const Picture* picture, int step) {
-    const int row = get_local_id(0) % (4 * QUADS);
-    const int end = min(4 * strip->end, picture->source.across.from) * CHANNELS;
-    __global const uchar* samples = row_of(picture, nearest_row(picture, 4 * step + row));
-    for (int at = 4 * strip->begin * CHANNELS + get_local_id(0) / (4 * QUADS) * 128; at < end;
-         at += 128 * max(GROUP_X / (4 * QUADS), 1)) {
-        GPU_PREFETCH(samples + at);
-    }
-}
-
-INLINE void open_strip(Strip* strip, const Picture* picture, int width) {
+INLINE void open_strip(Strip* strip, const Picture* picture, int left, int right) {
     __global const Span* columns = (__global const Span*)picture->columns;
-    const int first = group_index(0) * GROUP_X;
-    strip->left = first + get_local_id(0);
-    strip->passes = strip->left < width;
+    strip->left = left + get_local_id(0);
+    strip->passes = strip->left < right;
     strip->column = strip->passes ? columns[strip->left] : (Span)(0);
-    strip->begin = BEGIN(columns[first]);
-    strip->end = END(columns[min(first + GROUP_X, width) - 1]);
+    strip->begin = BEGIN(columns[left]);
+    strip->end = END(columns[right - 1]);
 }
 
 INLINE void filter_step(Strip* strip, const Picture* picture, __global const int4* weights,
@@ -221,33 +244,48 @@ INLINE void filter_step(Strip* strip, const Picture* picture, __global const int
     UNROLLED(sample, 4 * QUADS * CHANNELS) {
         sums[sample / 4][sample % 4] = (int2)(1 << (bits - 1), 0);
     }
-    for (int chunk = strip->begin; chunk < strip->end; chunk += CHUNK) {
+    int chunk = strip->begin;
+    do {
         const int chunk_end = min(chunk + CHUNK, strip->end);
         barrier(CLK_LOCAL_MEM_FENCE);
         stage(strip, picture, weights, step, chunk, chunk_end - chunk);
-        if (PREFETCHES && LOADS_WORDS && chunk == strip->begin && !picture->source.rows_first) {
-            prefetch_step(strip, picture, step + QUADS);
-        }
+        const int end = min(END(column), chunk_end);
+        int quad = max(BEGIN(column), chunk);
+        int4 four = quad < end ? weights[WEIGHT_AT(column, quad)] : (int4)(0);
         barrier(CLK_LOCAL_MEM_FENCE);
 #pragma nounroll
-        for (int quad = max(BEGIN(column), chunk); quad < min(END(column), chunk_end); ++quad) {
-            const int4 four = weights[WEIGHT_AT(column, quad)];
+        for (; quad < end; ++quad) {
+            const int4 next = weights[WEIGHT_AT(column, min(quad + 1, end - 1))];
             UNROLLED(plane, QUADS * CHANNELS) {
                 const SPLIT(uint4, uint) rows = {strip->staged[plane * CHUNK + quad - chunk]};
                 UNROLLED(row, 4) {
                     sums[plane][row] = add_quad(sums[plane][row], rows.lane[row], four);
                 }
             }
+            four = next;
         }
-    }
+        chunk = chunk_end;
+    } while (chunk < strip->end);
     UNROLLED(plane, QUADS * CHANNELS) {
         strip->filtered[plane / CHANNELS][plane % CHANNELS] = word_of_sums(sums[plane], bits);
     }
 }
 
-INLINE void add_rows(const Strip* strip, int pass, int quad, int4 weights, int sums[CHANNELS]) {
+INLINE void add_rows(const Strip* strip, int pass, Span row, int step, const int4 weights[QUADS],
+                     int sums[CHANNELS]) {
     UNROLLED(channel, CHANNELS) {
-        sums[channel] =
-            total_of(add_quad((int2)(sums[channel], 0), strip->filtered[quad][channel], weights));
+        int2 sum = (int2)(sums[channel], 0);
+        UNROLLED(quad, QUADS) {
+            sum = add_quad(sum, strip->filtered[quad][channel], weights[quad]);
+        }
+        sums[channel] = total_of(sum);
+    }
+}
+
+INLINE void pick_row(const Strip* strip, int pass, int row, int bytes[CHANNELS]) {
+    UNROLLED(channel, CHANNELS) {
+        const uint word =
+            row < 4 ? strip->filtered[0][channel] : strip->filtered[QUADS - 1][channel];
+        bytes[channel] = word >> 8 * (row % 4) & 0xff;
     }
 }

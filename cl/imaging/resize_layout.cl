@@ -47,6 +47,7 @@ typedef struct {
     float divisor;
     float inverse_divisor;
     uint halves;
+    // Only the host looks at this.
     uint rows_first;
     Axis across;
     Axis down;

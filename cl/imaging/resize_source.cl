@@ -27,6 +27,7 @@ typedef struct {
     int green_u;
     int green_v;
     int blue_u;
+    int offsets[3];
     float background[4];
     float nodata;
 } Decoding;
@@ -48,12 +49,28 @@ typedef Ints Values;
 typedef int Value;
 #endif
 
-INLINE Values gather(__global const SAMPLE* samples, uint row_step, Ints rows, Ints places) {
+// Drops the bits of the fraction, and clamps.
+INLINE Ints to_byte(Ints sum, int bits) {
+#if TARGET_PTX >= 72 && LANES == 1
+    int byte;
+    __asm__("cvt.pack.sat.u8.s32.b32 %0, 0, %1, 0;" : "=r"(byte) : "r"(sum >> bits));
+    return byte;
+#else
+    return clamp(sum >> bits, (Ints)(0), (Ints)(255));
+#endif
+}
+
+// For each lane, the sample that lies `next` after that place of that row.
+INLINE Values gather(__global const SAMPLE* samples, uint row_step, Ints rows, Ints places,
+                     long next) {
     SPLIT(Ints, int) row = {rows}, place = {places};
     SPLIT(Values, Value) gathered;
     UNROLLED(lane, LANES) {
+        const ulong down = (ulong)(uint)row.lane[lane] * row_step;
+        const uint across = place.lane[lane];
+        // A GPU's work-item keeps its column, and a CPU's its row.
         gathered.lane[lane] =
-            (samples + (ulong)(uint)row.lane[lane] * row_step)[(uint)place.lane[lane]];
+            LANES == 1 ? (samples + across)[down + next] : (samples + down)[across + (ulong)next];
     }
     return gathered.all;
 }
@@ -78,23 +95,23 @@ INLINE void load_pixels(const Picture* picture, Ints x, Ints y, Values pixel[CHA
     const uint step = FORMAT == NV12 ? source->row_step : source->row_step / 2;
     const Ints row = (y + source->odd_y) >> 1;
     const Ints place = FORMAT == NV12 ? (x + source->odd_x) & -2 : (x + source->odd_x) >> 1;
-    const Ints u = gather(chroma, step, row, place) - 128;
-    const Ints v =
-        gather(chroma + (FORMAT == NV12 ? 1 : source->plane_step), step, row, place) - 128;
-    const Ints above_black = gather(picture->samples, source->row_step, y, x) - decoding->black;
-    const Ints luma = max(above_black, (Ints)(0)) * decoding->luma + (1 << 19);
-    pixel[0] = luma + decoding->red_v * v;
-    pixel[1] = luma - decoding->green_u * u - decoding->green_v * v;
-    pixel[2] = luma + decoding->blue_u * u;
+    const Ints u = gather(chroma, step, row, place, 0);
+    const Ints v = gather(chroma, step, row, place, FORMAT == NV12 ? 1 : source->plane_step);
+    const Ints luma =
+        max(gather(picture->samples, source->row_step, y, x, 0), (Ints)(decoding->black));
+    const Ints scaled = luma * decoding->luma;
+    pixel[0] = scaled + (decoding->red_v * v + decoding->offsets[0]);
+    pixel[1] = scaled + (decoding->green_u * u + (decoding->green_v * v + decoding->offsets[1]));
+    pixel[2] = scaled + (decoding->blue_u * u + decoding->offsets[2]);
     UNROLLED(channel, 3) {
-        pixel[channel] = clamp(pixel[channel] >> 20, (Ints)(0), (Ints)(255));
+        pixel[channel] = to_byte(pixel[channel], 20);
     }
 #else
     Values stored[CHANNELS + FLATTENS];
     UNROLLED(channel, CHANNELS + FLATTENS) {
-        stored[channel] =
-            gather(picture->samples + channel * (FORMAT == PLANES ? source->plane_step : 1),
-                   source->row_step, y, x * (FORMAT == PLANES ? 1 : CHANNELS + FLATTENS));
+        stored[channel] = gather(picture->samples, source->row_step, y,
+                                 x * (FORMAT == PLANES ? 1 : CHANNELS + FLATTENS),
+                                 channel * (FORMAT == PLANES ? source->plane_step : 1));
     }
     UNROLLED(channel, CHANNELS) {
         pixel[channel] = FLATTENS ? flattened(stored[channel], stored[CHANNELS + FLATTENS - 1],

@@ -28,6 +28,32 @@ struct ResizeLaunch {
 
     [[nodiscard]] ResizeMethod method() const { return method_of(options, frame.channels()); }
 
+    /// The columns of equal strips: at most `most`, and if that leaves at least `least`, few enough
+    /// for their source to be one chunk of so many pixels.
+    [[nodiscard]] std::size_t strip_columns(std::size_t least, std::size_t most,
+                                            std::size_t chunk) const {
+        auto fitting = static_cast<double>(most);
+        for (const ResizeSource& source : sources) {
+            const auto from = static_cast<std::size_t>(source.across.from);
+            const auto to = static_cast<std::size_t>(source.across.to);
+            const double room =
+                static_cast<double>(chunk) - 2 * filter_reach(method(), from, to) - 1;
+            fitting = std::min(fitting, 1 + room * source.across.to / source.across.from);
+        }
+        const std::size_t columns = fitting >= static_cast<double>(std::max<std::size_t>(least, 1))
+                                        ? static_cast<std::size_t>(fitting)
+                                        : most;
+        return ceil_div(size.width, ceil_div(size.width, columns));
+    }
+
+    /// Neighbouring bands both read the rows between them, so there are only enough to give each
+    /// compute unit the tuned number of groups.
+    [[nodiscard]] std::size_t band_rows(std::size_t strips, std::string_view groups_row) const {
+        const std::size_t wanted = context.device().compute_units * tuned(groups_row);
+        const std::size_t bands = std::max<std::size_t>(wanted / (strips * pictures), 1);
+        return std::min<std::size_t>(ceil_div(size.height, bands), 256);
+    }
+
     template <class... Own>
     void enqueue(const Kernel& kernel, std::size_t across, std::size_t down,
                  const Own&... own_arguments) const {
@@ -66,7 +92,11 @@ void launch_float_filter(const ResizeLaunch& launch) {
     const bool blends = options.interpolation == Interpolation::linear;
     const bool picks = options.interpolation == Interpolation::nearest;
     runtime::Defines defines = step_defines(launch.context, launch.frame, options);
-    defines.add({"WORDS", launch.tuned("resize.filter_words")})
+    constexpr std::size_t stretch = 16;
+    defines.add({"STRETCH", stretch})
+        .add({"UNROLLS", launch.tuned("resize.filter_unrolls")})
+        .add({"PREFETCHES", launch.tuned("resize.filter_prefetches")})
+        .add({"MAX_REGISTERS", launch.tuned("resize.filter_registers")})
         .add({"ROUNDS", options.rounding == ResizeRounding::opencv && !picks})
         .add({"WEIGHS_BY_ALPHA", weighs_by_alpha(options, launch.frame.channels())})
         .add({"HAS_NODATA", options.nodata.has_value()})
@@ -74,18 +104,28 @@ void launch_float_filter(const ResizeLaunch& launch) {
     const Kernel kernel =
         runtime::builtin_kernel(launch.context, "imaging/resize_filter.cl", "resize_filter",
                                 defines, {launch.tuned("resize.filter_group")});
-    launch.enqueue(kernel, ceil_div(launch.size.width, launch.tuned("resize.lanes")),
-                   launch.size.height);
+    const std::size_t group = kernel.group().x;
+    const std::size_t lanes = launch.tuned("resize.lanes");
+    const std::size_t chunk =
+        (group * stretch - 3) / result_channels(options, launch.frame.channels());
+    const std::size_t columns =
+        lanes == 1 ? launch.strip_columns(group / 8, group, chunk) : group * lanes;
+    const std::size_t strips = ceil_div(launch.size.width, columns);
+    const std::size_t band = launch.band_rows(strips, "resize.filter_bands");
+    launch.enqueue(kernel, strips * group, ceil_div(launch.size.height, band),
+                   static_cast<std::uint32_t>(columns), static_cast<std::uint32_t>(band));
 }
 
 void launch_fixed_filter(const ResizeLaunch& launch) {
     const std::size_t lanes = launch.tuned("resize.lanes");
     const std::size_t passes = launch.tuned("resize.fixed_passes");
     runtime::Defines defines = step_defines(launch.context, launch.frame, launch.options);
-    defines.add({"WEIGHS_BY_ALPHA", weighs_by_alpha(launch.options, launch.frame.channels())});
+    defines.add({"WEIGHS_BY_ALPHA", weighs_by_alpha(launch.options, launch.frame.channels())})
+        .add({"ROWS_FIRST", launch.sources[0].rows_first});
     if (lanes == 1) {
         defines.add({"QUADS", launch.tuned("resize.fixed_quads")})
-            .add({"PREFETCHES", launch.tuned("resize.fixed_prefetches")});
+            .add({"PREFETCHES", launch.tuned("resize.fixed_prefetches")})
+            .add({"MAX_REGISTERS", launch.tuned("resize.fixed_registers")});
     } else {
         defines.add({"PASSES", passes});
     }
@@ -93,16 +133,15 @@ void launch_fixed_filter(const ResizeLaunch& launch) {
         runtime::builtin_kernel(launch.context, "imaging/resize_fixed.cl", "resize_fixed", defines,
                                 {lanes == 1 ? launch.tuned("resize.fixed_group") : 1});
     const std::size_t group = kernel.group().x;
-    const std::size_t strips = ceil_div(launch.size.width, lanes == 1 ? group : lanes * passes);
-    // Neighbouring bands both filter the rows between them, so there are only enough to keep the
-    // device busy.
-    const std::size_t wanted =
-        launch.context.device().compute_units * launch.tuned("resize.fixed_bands");
-    const std::size_t bands = std::max<std::size_t>(wanted / (strips * launch.pictures), 1);
-    const std::size_t band = std::clamp<std::size_t>(ceil_div(launch.size.height, bands), 4, 256);
+    // A chunk has a quad for each work-item, and may begin with the last pixel of one.
+    const std::size_t columns =
+        lanes == 1 ? launch.strip_columns(group / 4, group, 4 * group - 3) : lanes * passes;
+    const std::size_t strips = ceil_div(launch.size.width, columns);
+    const std::size_t band =
+        std::max<std::size_t>(launch.band_rows(strips, "resize.fixed_bands"), 4);
     launch.enqueue(kernel, strips * group, ceil_div(launch.size.height, band),
                    normalised_levels(launch.context, launch.options),
-                   static_cast<std::int32_t>(band));
+                   static_cast<std::int32_t>(columns), static_cast<std::int32_t>(band));
 }
 
 void launch_resize(const ResizeLaunch& launch) {
@@ -152,17 +191,27 @@ void ResizeLauncher::add(const Frame& frame, const Crop& crop, const Placement& 
                 std::max(largest_.height, placement.output.height)};
 }
 
-void ResizeLauncher::flush() {
-    if (count_ == 1) {
+void ResizeLauncher::launch(std::span<ResizeSource> sources) const {
+    if (sources.size() == 1) {
         // Its tables then serve every picture of this size, wherever its result lies.
-        const auto entry = static_cast<std::size_t>(std::exchange(sources_[0].out_offset, 0) /
+        const auto entry = static_cast<std::size_t>(std::exchange(sources[0].out_offset, 0) /
                                                     std::max<std::ptrdiff_t>(out_.stride(0), 1));
         const Array rest = out_.slice(0, entry, out_.extent(0));
-        launch_resize({context_, first_, {sources_.data(), 1}, 1, largest_, rest, options_});
-    } else if (count_ > 1) {
-        launch_resize(
-            {context_, first_, {sources_.data(), count_}, count_, largest_, out_, options_});
+        const Size size{static_cast<std::size_t>(sources[0].across.extent),
+                        static_cast<std::size_t>(sources[0].down.extent)};
+        launch_resize({context_, first_, sources, 1, size, rest, options_});
+    } else if (!sources.empty()) {
+        launch_resize({context_, first_, sources, sources.size(), largest_, out_, options_});
     }
+}
+
+void ResizeLauncher::flush() {
+    // Pictures whose rows Pillow takes first have a kernel of their own.
+    const std::span all(sources_.data(), count_);
+    const auto others = std::partition(
+        all.begin(), all.end(), [](const ResizeSource& source) { return source.rows_first == 0; });
+    launch({all.begin(), others});
+    launch({others, all.end()});
     count_ = table_bytes_ = 0;
     largest_ = {};
 }

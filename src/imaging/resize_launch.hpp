@@ -28,6 +28,7 @@ public:
 
 private:
     [[nodiscard]] bool joins_the_others(const Frame& frame) const;
+    void launch(std::span<ResizeSource> sources) const;
 
     const Context& context_;
     const Array& out_;

@@ -75,7 +75,12 @@ runtime::Defines step_defines(const Context& context, const Frame& frame,
 ResizeDecoding describe_decoding(const ResizeOptions& options) {
     ResizeDecoding decoding{};
     if (options.colours) {
-        decoding.yuv = yuv_factors(*options.colours);
+        const auto [black, luma, red_v, green_u, green_v, blue_u] = yuv_factors(*options.colours);
+        decoding.yuv = {black, luma, red_v, -green_u, -green_v, blue_u};
+        // Black and the chroma of grey are taken off, and a half is added to round.
+        const std::int32_t base = (1 << 19) - black * luma;
+        decoding.offsets = {base - 128 * red_v, base + 128 * (green_u + green_v),
+                            base - 128 * blue_u};
     }
     for (std::size_t channel = 0; options.background && channel < 4; ++channel) {
         decoding.background[channel] = (*options.background)[channel];

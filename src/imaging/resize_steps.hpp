@@ -15,6 +15,7 @@ namespace powertrain::imaging {
 /// `Decoding` in resize_source.cl.
 struct ResizeDecoding {
     std::array<std::int32_t, 6> yuv;
+    std::array<std::int32_t, 3> offsets;
     std::array<float, 4> background;
     float nodata;
 };

@@ -28,7 +28,12 @@ std::string preamble(const Device& device, const Defines& defines, const Range& 
     return text;
 }
 
-std::string build_options(const Device& device) {
+std::string build_options(const Device& device, const Defines& defines) {
+    for (const Define& define : defines.all()) {
+        if (define.name == std::string_view("MAX_REGISTERS") && targets_ptx(device)) {
+            return concat(build_options(device, {}), " -cl-nv-maxrregcount=", define.number);
+        }
+    }
     // -w: some drivers print a count of warnings on the caller's standard error.
     // Oclgrind aborts on the hints that inlining a restrict pointer leaves.
     return concat("-cl-std=CL1.2 -w", is_simulator(device) ? " -Drestrict=" : "");
@@ -40,7 +45,8 @@ Kernel build_to_fit(const Context& context, std::string_view file, std::string_v
     const std::string source = expanded_source(file);
     for (group = fit_group(device, group);; group = halved(group)) {
         const Kernel kernel =
-            context.program(preamble(device, defines, group) + source, build_options(device))
+            context
+                .program(preamble(device, defines, group) + source, build_options(device, defines))
                 .kernel(name);
         const BuiltKernel& built = Access::built(kernel);
         const std::size_t items = group.x * group.y;

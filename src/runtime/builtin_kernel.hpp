@@ -42,6 +42,7 @@ private:
 /// The kernel `name` of `cl/<file>`, built with `defines` plus GROUP_X and GROUP_Y. Those are
 /// `group`, halved until the device, the kernel and its local memory allow it: Kernel::group()
 /// tells the outcome, and a kernel is right at any size down to 1 x 1. Warm, it allocates nothing.
+/// The define MAX_REGISTERS caps NVIDIA's compiler, so that more groups run at once.
 Kernel builtin_kernel(const Context& context, std::string_view file, std::string_view name,
                       const Defines& defines, const Range& group);
 

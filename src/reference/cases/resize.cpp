@@ -72,6 +72,10 @@ std::vector<Variant> float_filters_to_test() {
                                    work.options.size = {300, 2};
                                })),
              true},
+            {"antialias of several strips and bands",
+             resize_of({{1000, 700}, {.size = {150, 130}, .antialias = true}}), true},
+            {"antialias of odd rows",
+             resize_of({{999, 90}, {.size = {150, 19}, .antialias = true}}), true},
             {"antialias", resize_of({{23, 17},
                                      {.size = {9, 11},
                                       .antialias = true,
