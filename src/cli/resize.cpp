@@ -104,7 +104,7 @@ void add_resize_commands(Command root) {
                  "Leave out the files that cannot be used, and name them");
     command
         .value("--format", "NAME", job.format,
-               "Of the files in an output folder: png, jpg, webp, tif or npy")
+               "Of the files in an output folder: png, jpg, webp, bmp, tif or npy")
         .shown_default("each picture's own");
     add_encoding_option(command, job.encoding);
     command.output(

@@ -160,11 +160,52 @@ private:
     std::array<std::array<std::uint8_t, 3>, 256> palette_{};
 };
 
+std::string encode_bmp(const HostView& pixels) {
+    const std::size_t channels = pixels.extent(2);
+    const bool alpha = channels % 2 == 0;
+    const std::size_t step = alpha ? 4 : channels;
+    const std::size_t row_bytes = round_up(pixels.extent(1) * step, 4);
+    const std::size_t header = alpha ? 108 : 40;
+    const std::size_t start = 14 + header + (channels == 1 ? 4 * 256 : 0);
+    const std::size_t size = start + pixels.extent(0) * row_bytes;
+    require(size <= max_picture_file_bytes, "a BMP holds at most 2 GiB, not ", format_bytes(size));
+
+    std::string file = "BM";
+    const auto add = [&](std::initializer_list<std::size_t> fields) {
+        for (const std::size_t field : fields) {
+            for (unsigned shift = 0; shift < 32; shift += 8) {
+                file += static_cast<char>(field >> shift);
+            }
+        }
+    };
+    const std::size_t planes_and_bits = 1 | step * 8 << 16U;
+    add({size, 0, start, header, pixels.extent(1), pixels.extent(0), planes_and_bits,
+         alpha ? 3U : 0U, size - start, 0, 0, 0, 0});
+    if (alpha) {
+        constexpr std::size_t srgb = 0x73524742;
+        add({0xff0000, 0xff00, 0xff, 0xff000000, srgb});
+    }
+    for (std::size_t grey = 0; channels == 1 && grey < 256; ++grey) {
+        add({grey * 0x010101});
+    }
+    file.resize(size);
+    const char* pixel = static_cast<const char*>(pixels.data());
+    for (std::size_t y = pixels.extent(0); y-- > 0;) {
+        char* out = &file[start + y * row_bytes];
+        for (std::size_t x = 0; x < pixels.extent(1); ++x, pixel += channels) {
+            for (std::size_t byte = 0; byte < step; ++byte) {
+                *out++ = pixel[byte == 3 ? channels - 1 : channels < 3 ? 0 : 2 - byte];
+            }
+        }
+    }
+    return file;
+}
+
 } // namespace
 
 const PictureCodec bmp_codec{
     [](PictureBytes& bytes) { return BmpDecoder(bytes).describe(); },
     [](PictureBytes& bytes, const MutableHostView& out) { BmpDecoder(bytes).decode(out); },
-    nullptr};
+    encode_bmp};
 
 } // namespace powertrain::io

@@ -95,7 +95,7 @@ std::array<PictureKind, 5> picture_kinds() {
                                       {"jpeg", nullptr, 65500, false, false, true},
                                       {"webp", nullptr, 16383, false, true, false},
                                       {"gif"},
-                                      {"", &bmp_codec}}};
+                                      {"", &bmp_codec, max_picture_side, false, true, true}}};
     if constexpr (features::png) {
         kinds[0].codec = &png_codec;
     }
@@ -137,7 +137,7 @@ std::span<const Format> picture_formats() {
                 return file.head.starts_with("GIF87a") || file.head.starts_with("GIF89a");
             },
             false),
-        picture("a BMP", {".bmp", ".dib"}, starts_as_bmp, false)};
+        picture("a BMP", {".bmp", ".dib"}, starts_as_bmp, true)};
     return formats;
 }
 
@@ -195,7 +195,7 @@ const Format& picture_format_of(PictureBytes& bytes) {
 const Format& picture_format_for(const std::filesystem::path& output) {
     const Format* const format = find_output_format(output, Role::image);
     require(format != nullptr && is_picture_format(*format), output.string(),
-            ": a picture's name ends in .png, .jpg, .jpeg or .webp");
+            ": a picture's name ends in .png, .jpg, .jpeg, .webp or .bmp");
     return *format;
 }
 

@@ -73,8 +73,7 @@ void convert_pixels(const HostView& from, const MutableHostView& to, const Pixel
 }
 
 template <class Sample>
-void stretch_samples(const HostView& from, const MutableHostView& to, std::size_t bits) {
-    const std::uint32_t white = (1U << bits) - 1;
+void stretch_samples(const HostView& from, const MutableHostView& to, std::uint32_t white) {
     const auto samples = from.values<Sample>();
     std::transform(samples.begin(), samples.end(), to.values<Sample>().begin(), [=](Sample sample) {
         const std::uint32_t kept = std::min<std::uint32_t>(sample, white);
@@ -124,12 +123,12 @@ Reader in_format(const Reader& picture, PixelFormat format, const PixelMeaning& 
     });
 }
 
-Reader in_full_range(const Reader& picture, std::size_t bits) {
+Reader with_white_at(const Reader& picture, std::size_t white) {
     const auto stretch = picture.dtype() == DType::u8 ? stretch_samples<std::uint8_t>
                                                       : stretch_samples<std::uint16_t>;
     return map_pixels(
         picture, pixel_format_of(picture),
-        [=](const HostView& from, const MutableHostView& to) { stretch(from, to, bits); });
+        [=](const HostView& from, const MutableHostView& to) { stretch(from, to, white); });
 }
 
 } // namespace powertrain::io

@@ -37,7 +37,12 @@ struct PixelMeaning {
 /// high byte, as in OpenCV and libpng.
 Reader in_format(const Reader& picture, PixelFormat format, const PixelMeaning& meaning);
 
-/// Stretches integers that use only `bits` of their type over its whole range.
-Reader in_full_range(const Reader& picture, std::size_t bits);
+/// Stretches integers from 0 to `white` over their type's whole range.
+Reader with_white_at(const Reader& picture, std::size_t white);
+
+/// The same for those that use only `bits` of their type.
+inline Reader in_full_range(const Reader& picture, std::size_t bits) {
+    return with_white_at(picture, (std::size_t{1} << bits) - 1);
+}
 
 } // namespace powertrain::io

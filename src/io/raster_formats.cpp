@@ -1,10 +1,16 @@
 #include "io/raster_formats.hpp"
 
 #include <array>
+#include <bit>
+#include <sstream>
+
+#include <powertrain/error.hpp>
 
 #include "io/gdal/raster_array.hpp"
+#include "io/pixel_format.hpp"
 #include "support/features.hpp"
 #include "support/input_file.hpp"
+#include "support/text.hpp"
 
 namespace powertrain::io {
 namespace {
@@ -29,6 +35,38 @@ StoredArray open_with_gdal(const std::filesystem::path& path, const OpenOptions&
     } else {
         features::throw_missing("gdal", path.string());
     }
+}
+
+bool starts_as_pnm(const Specimen& specimen) {
+    const std::string_view head = specimen.head;
+    return head.size() > 2 && head[0] == 'P' && head[1] >= '1' && head[1] <= '6' &&
+           trim(head.substr(2, 1)).empty();
+}
+
+/// GDAL does not tell the header's third number, which is the value of white.
+StoredArray open_pnm(const std::filesystem::path& path, const OpenOptions& options) {
+    std::istringstream header(specimen_of(path).head);
+    std::string kind;
+    header >> kind;
+    if (kind != "P5" && kind != "P6") {
+        throw FileError(path.string(), "of PNM pictures, only binary PGM and PPM are supported");
+    }
+    std::size_t white = 0;
+    for (int number = 0; number < 3; ++number) {
+        for (std::string comment; (header >> std::ws).peek() == '#';) {
+            std::getline(header, comment);
+        }
+        header >> white;
+    }
+    StoredArray array = open_with_gdal(path, options);
+    if (header && white > 0 && white < UINT16_MAX && white != UINT8_MAX) {
+        if (std::has_single_bit(white + 1)) {
+            array.metadata.bits = std::bit_width(white);
+        } else {
+            array.reader = with_white_at(array.reader, white);
+        }
+    }
+    return array;
 }
 
 NewArray create_with_gdal(const std::filesystem::path& path,
@@ -69,6 +107,11 @@ std::span<const Format> raster_formats() {
                                            .open = open_with_gdal,
                                            .create = create_with_gdal,
                                            .holds_more = more_than_one_raster},
+                                    Format{.name = "a PNM picture",
+                                           .role = Role::image,
+                                           .suffixes = {},
+                                           .recognises = starts_as_pnm,
+                                           .open = open_pnm},
                                     Format{.name = "another raster that GDAL opens",
                                            .role = Role::image,
                                            .suffixes = {},

@@ -102,7 +102,7 @@ TEST_SUITE("resize") {
         CHECK(Doubles(batch.begin() + 1, batch.end()) == Doubles{200, 6, -9999});
     }
 
-    TEST_CASE("resize gives a TIFF of few bits its full range, and refuses to round ids") {
+    TEST_CASE("resize gives a picture of few bits its full range, and refuses to round ids") {
         if (!needs_feature("gdal")) {
             return;
         }
@@ -112,6 +112,14 @@ TEST_SUITE("resize") {
         io::resize_file(context(), folder / "scan.tif", folder / "out.npy",
                         {.resize = {{2, 1}}, .rgb8 = true});
         CHECK(doubles_in(io::read_npy(folder / "out.npy")) == Doubles{17, 17, 17, 255, 255, 255});
+
+        for (const std::string white : {"15\n\x03\x0f", "100\n\x14\x64"}) {
+            write_file(folder / "scan.pgm", "P5\n# 2 9\n2 1\n" + white);
+            io::resize_file(context(), folder / "scan.pgm", folder / "out.npy",
+                            {.resize = {{2, 1}}, .rgb8 = true});
+            CHECK(doubles_in(io::read_npy(folder / "out.npy")) ==
+                  Doubles{51, 51, 51, 255, 255, 255});
+        }
 
         io::write_raster(folder / "ids.tif", array_of_doubles(DType::i32, {1, 2}, {1, 16777217}));
         CHECK(contains(error_of([&] {
@@ -179,17 +187,19 @@ TEST_SUITE("resize") {
         const HostArray colours = write_random_picture(folder / "a.png", {9, 12, 3});
         const HostArray grey = write_random_picture(folder / "cats/b.png", {20, 10});
         fs::copy_file(test_file("fuzz/seeds/picture/runs.bmp"), folder / "cats/b.bmp");
+        fs::copy_file(folder / "a.png", folder / "cats/b.dat");
         fs::create_directory_symlink(folder.path(), folder / "cats/loop");
         const io::ResizeFileOptions job{{.shortest = 6, .dtype = DType::u8}};
         // The second run must not take the first one's results for inputs.
         for (int run = 0; run < 2; ++run) {
             CHECK(io::resize_file(context(), folder.path(), folder / "small", job).shape ==
-                  Shape{3});
+                  Shape{4});
             CHECK(mismatch(io::read_picture(folder / "small/a.png"),
                            reference::resize(colours, job.resize)) == "");
             CHECK(mismatch(io::read_picture(folder / "small/cats/b.png"),
                            reference::resize(grey, job.resize)) == "");
-            CHECK(io::read_picture(folder / "small/cats/b.bmp.png").shape() == Shape{6, 15, 3});
+            CHECK(io::read_picture(folder / "small/cats/b.bmp").shape() == Shape{6, 15, 3});
+            CHECK(io::read_picture(folder / "small/cats/b.dat.png").shape() == Shape{6, 8, 3});
         }
         CHECK(contains(
             error_of([&] { io::resize_file(context(), folder / "cats", folder / "cats", job); }),

@@ -65,6 +65,9 @@ TEST_SUITE("io") {
         for (const Shape& shape : {Shape{5, 7}, Shape{5, 7, 2}, Shape{5, 7, 3}, Shape{5, 7, 4}}) {
             const HostArray picture = random_array(DType::u8, shape, 1);
             CHECK(mismatch(written_and_read("é 1.PNG", picture), picture) == "");
+            if (shape != Shape{5, 7, 2}) {
+                CHECK(mismatch(written_and_read("a.bmp", picture), picture) == "");
+            }
         }
         const HostArray deep = random_array(DType::u16, {5, 7, 4}, 2);
         CHECK(mismatch(written_and_read("deep.png", deep.swap_axes(0, 1)), deep.swap_axes(0, 1)) ==

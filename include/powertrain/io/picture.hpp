@@ -35,7 +35,7 @@ POWERTRAIN_API Reader picture_reader(std::string_view encoded, const PictureOpti
 POWERTRAIN_API std::vector<Reader> picture_readers(std::span<const std::string_view> encoded,
                                                    const PictureOptions& options = {});
 
-/// Whether write_picture takes this name: .png, .jpg, .jpeg or .webp, in any letter case.
+/// Whether write_picture takes this name: .png, .jpg, .jpeg, .webp or .bmp, in any letter case.
 POWERTRAIN_API bool is_picture_path(const std::filesystem::path& path);
 
 /// Throws what write_picture would of this path, before the work that makes the picture.
@@ -44,7 +44,7 @@ POWERTRAIN_API void check_picture_output(const std::filesystem::path& path);
 /// Writes (H, W) or (H, W, 1 to 4) in the format that the suffix names. The file appears whole or
 /// not at all.
 ///
-/// u8 is stored as it is. So is u16 in a PNG; JPEG and WebP get it scaled to 8 bits. Other types
+/// u8 is stored as it is. So is u16 in a PNG; the others get it scaled to 8 bits. Other types
 /// are rounded and clamped to u8, or to u16 in a PNG if a value exceeds 255, except that floats
 /// of which none exceeds 1 are first multiplied by 255. JPEG lays alpha on white.
 POWERTRAIN_API void write_picture(const std::filesystem::path& path, const HostView& picture,

@@ -30,7 +30,8 @@ struct ResizeFileOptions {
     /// picture.
     std::filesystem::path warps{};
     Border border = Border::fill;
-    /// For an output folder: "png", "jpg", "webp", "tif" or "npy". Left out, each keeps its own.
+    /// For an output folder: "png", "jpg", "webp", "bmp", "tif" or "npy"; by default each one's
+    /// own.
     std::string format{};
     /// Of a list and of `boxes`. Left out, it is UTF-8.
     std::string encoding{};

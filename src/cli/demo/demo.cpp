@@ -1,6 +1,8 @@
 #include <cstdio>
 
 #include "cli/commands.hpp"
+#include <powertrain/version.hpp>
+
 #include "cli/demo/demos.hpp"
 #include "support/file_errors.hpp"
 #include "support/stopwatch.hpp"
@@ -42,6 +44,9 @@ void Demo::time(const std::string& what, const std::function<void()>& work) cons
 
 std::filesystem::path Demo::result(const std::string& file, const std::string& what) const {
     std::filesystem::path path = folder / file;
+    if (file.ends_with(".png") && !has_feature("png")) {
+        path.replace_extension(".bmp");
+    }
     std::printf("  %12s  %s: %s\n", "see", path.c_str(), what.c_str());
     return path;
 }

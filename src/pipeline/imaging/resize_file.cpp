@@ -75,6 +75,7 @@ ResizeReport resize_one_file(const Context& context, const PictureSource& source
 ResizeReport resize_file(const Context& context, const std::filesystem::path& input,
                          const std::filesystem::path& output, const ResizeFileOptions& options) {
     const JobFiles job(options.write.overwrite);
+    note_input(input);
     check_resize_job(output, options);
     if (names_several_pictures(input)) {
         const PictureListing listing = find_pictures(input, output, options.encoding);

@@ -187,7 +187,7 @@ ResizeReport resize_to_folder(const Context& context, std::span<const fs::path> 
     const std::string suffix =
         job.format.empty() || job.format.starts_with('.') ? job.format : '.' + job.format;
     require(suffix.empty() || find_output_format("a" + suffix, Role::image) != nullptr,
-            "resize: the format must be png, jpg, webp, tif or npy, not '", job.format, '\'');
+            "resize: the format must be png, jpg, webp, bmp, tif or npy, not '", job.format, '\'');
     const fs::path folder = output.has_filename() ? output : output.parent_path();
     if (std::error_code unknown;
         fs::exists(folder, unknown) && !fs::is_directory(folder, unknown)) {

@@ -23,6 +23,12 @@ bool exceeds_float(DType dtype) {
     return size_of(dtype) >= 4 && dtype != DType::f32;
 }
 
+bool needs_bytes(const ResizeOptions& options) {
+    return imaging::is_fixed_point(options.rounding) ||
+           (options.rounding == ResizeRounding::opencv &&
+            options.interpolation != Interpolation::nearest);
+}
+
 /// The type in which resize takes samples that are stored as `stored`.
 DType resizable_type(DType stored, const ResizeOptions& options) {
     if (is_picture_type(stored)) {
@@ -83,9 +89,7 @@ PixelFormat common_format(std::span<const PictureSource> sources, const ResizeFi
             common.channels = 3;
         }
     }
-    const ResizeOptions& options = job.resize;
-    if (common.dtype == DType::u16 && options.rounding != ResizeRounding::floating &&
-        options.interpolation != Interpolation::nearest) {
+    if (common.dtype == DType::u16 && needs_bytes(job.resize)) {
         refuse(sources[0].path.string(), ": this rounding needs u8 input, not u16; --rgb8 cuts it "
                                          "to 8 bits, and --rounding float keeps all 16");
     }
@@ -252,6 +256,20 @@ PictureSource open_source(const std::filesystem::path& path, const ResizeOptions
     source.has_alpha =
         source.channels % 2 == 0 && alpha_band(stored.metadata) == source.channels - 1;
     return source;
+}
+
+void check_fit_for_batch(const PictureSource& source, const ResizeFileOptions& job) {
+    const ResizeOptions& options = job.resize;
+    try {
+        require(!source.is_batch, "expected one picture, but got ", source.stored.reader.shape());
+        require(own_format(source, job).dtype != DType::f32 || !needs_bytes(options), "it is ",
+                source.stored.reader.dtype(), ", but this rounding needs 8 bits");
+        if (job.boxes.empty()) {
+            static_cast<void>(resize_placement(source.size, options));
+        }
+    } catch (const InvalidArgument& problem) {
+        throw FileError(source.path.string(), problem.what());
+    }
 }
 
 PictureSource with_file_closed(PictureSource source, const ResizeOptions& options) {

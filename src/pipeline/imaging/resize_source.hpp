@@ -29,6 +29,9 @@ struct PictureSource {
 
 PictureSource open_source(const std::filesystem::path& path, const ResizeOptions& options);
 
+/// Throws a FileError if no batch of this job could hold it.
+void check_fit_for_batch(const PictureSource& source, const ResizeFileOptions& job);
+
 /// The same source, which opens its file only while it is read, and is read whole.
 PictureSource with_file_closed(PictureSource source, const ResizeOptions& options);
 

@@ -16,15 +16,9 @@ SourceBatch::SourceBatch(const Context& context, std::span<const std::filesystem
         const std::filesystem::path& path = entries_[index].path = paths[index];
         try {
             sources_[index] = with_file_closed(open_source(path, job.resize), job.resize);
-            require(!sources_[index].is_batch, "expected one picture, but got ",
-                    sources_[index].stored.reader.shape());
-            if (job.boxes.empty()) {
-                static_cast<void>(resize_placement(sources_[index].size, job.resize));
-            }
+            check_fit_for_batch(sources_[index], job);
         } catch (const FileError& problem) {
             entries_[index].problem = problem.what();
-        } catch (const InvalidArgument& problem) {
-            entries_[index].problem = concat(path.string(), ": ", problem.what());
         }
     });
     drop_bad_sources();
