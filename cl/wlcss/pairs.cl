@@ -15,10 +15,10 @@ INLINE uint next_pair(uint diagonal, uint up, uint left, uint distance, uint rew
             "set.gt.u32.f16x2 %0, t, %2; }"
             : "=r"(miss)
             : "r"(distance), "r"(accepted));
+    // Left to itself, the compiler negates each distance and not the one penalty.
     uint next;
-    __asm__("lop3.b32 %0, %1, %2, %3, 0xca;"
-            : "=r"(next)
-            : "r"(miss), "r"(best + distance * -penalty), "r"(diagonal + reward));
+    __asm__("mad.lo.u32 %0, %1, %2, %3;" : "=r"(next) : "r"(distance), "r"(-penalty), "r"(best));
+    __asm__("lop3.b32 %0, %1, %0, %2, 0xca;" : "+r"(next) : "r"(miss), "r"(diagonal + reward));
     return next;
 }
 

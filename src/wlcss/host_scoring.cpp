@@ -38,7 +38,10 @@ public:
                          ? most_
                          : std::min(most_, runtime::preferred_piece_bytes(out.bytes()) / 4);
         const std::size_t channels = summary_.channels;
-        const std::size_t least = job.trace ? std::min(summary_.longest, most_) : 1;
+        // A trace that no piece holds is cut into stretches, which many templates can share.
+        constexpr std::size_t stretch = 1U << 16U;
+        const std::size_t longest = summary_.longest <= most_ ? summary_.longest : stretch;
+        const std::size_t least = job.trace ? std::min(longest, most_) : 1;
         const std::size_t step =
             std::clamp<std::size_t>(preferred_ / least, 1, job.templates.size());
         const std::size_t samples = most_ / std::max(channels, job.trace ? step : 1);

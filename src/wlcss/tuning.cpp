@@ -12,7 +12,7 @@ std::span<const powertrain::runtime::TuningRow> powertrain::runtime::wlcss_tunin
         // Whether to score in 16 bits where that is exact: 1 on a device that is known to have
         // instructions for pairs, 2 on any. Then the lanes, of two sets each, and the tile.
         {"wlcss.pairs", "wlcss-grid", {1, 2, 0}, {1, 0}},
-        {"wlcss.pair_lanes", "wlcss-grid", {2, 1, 4}, {8, 4}},
+        {"wlcss.pair_lanes", "wlcss-grid", {4, 2, 1}, {8, 4}},
         {"wlcss.pair_columns", "wlcss-grid", {24, 16, 20, 32}, {8, 16}},
         {"wlcss.group", "wlcss-train", {128, 64, 256}, {1}},
         // Work-items for each compute unit: in a launch, and when streams are cut into pieces.

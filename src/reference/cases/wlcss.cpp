@@ -188,6 +188,7 @@ std::vector<Variant> scorings_to_time() {
     add("wlcss-train", "table", {1024, ten, many, Draw::wide, false, true});
     add("wlcss-train", "3channels", {1024, {10, 50, 50, 3}, {700, 100, 100, 3}});
     add("wlcss-grid", "1001sets", {1001, ten, many, Draw::grid});
+    add("wlcss-grid", "32sets", {32, ten, many, Draw::grid});
     add("wlcss-grid", "ragged", {256, {50, 29, 361}, {200, 29, 361}, Draw::grid});
     add("wlcss-grid", "3channels", {1024, {10, 50, 50, 3}, {700, 100, 100, 3}, Draw::grid});
     for (const std::size_t length : {5, 17, 361, 1000}) {
