@@ -64,6 +64,8 @@ foreach package : ['blosc', 'libdeflate', 'liblz4', 'libzstd']
 endforeach
 core_dependencies += features['codecs'] ? codecs : []
 
+features += {'rtree': cxx.has_header('boost/geometry/index/rtree.hpp', required: get_option('rtree'))}
+
 # Peers of the benchmark and the tests, never linked into the library.
 opencv = dependency('opencv5', 'opencv4', required: get_option('opencv').require(with_programs), method: 'pkg-config', include_type: 'system')
 boost = dependency('boost', required: get_option('boost').require(with_programs))

@@ -14,6 +14,7 @@ test_sources = files(
   'io/output_test.cpp',
   'io/picture_test.cpp',
   'io/stored_formats_test.cpp',
+  'isochrone/access_test.cpp',
   'isochrone/files_test.cpp',
   'isochrone/large_test.cpp',
   'isochrone/smooth_test.cpp',
@@ -46,7 +47,7 @@ test_sources = files(
 
 foreach feature, sources : {
   'opencv': files('interop/opencv/mat_test.cpp'),
-  'gdal': files('imaging/gdal/geotiff_test.cpp', 'imaging/gdal/whole_raster_test.cpp'),
+  'gdal': files('imaging/gdal/geotiff_test.cpp', 'imaging/gdal/whole_raster_test.cpp', 'isochrone/gdal/access_files_test.cpp'),
   'tiff': files('sinogram/tiff/tiff_stack_test.cpp'),
   'hdf5': files('sinogram/hdf5/scan_file_test.cpp'),
   'zip': [],

@@ -131,7 +131,7 @@ INLINE Times best_times(Space space, uint slot, __local Link* links) {
 
 // A search stops once it has claimed more than `most_claimed` slots or had about `turns`.
 KERNEL void run_searches(TRAVEL_PARAMETERS, SPACE_PARAMETERS, uint most_claimed, uint turns,
-                         uint opening, uint patience, __global uint* outcome) {
+                         __global uint* outcome) {
     __local Counts counts;
     __local Link all_links[TEAMS * ARCS];
     __local Link* links = all_links + own_team() * ARCS;
@@ -155,15 +155,16 @@ KERNEL void run_searches(TRAVEL_PARAMETERS, SPACE_PARAMETERS, uint most_claimed,
         choose_active(space, &counts, waiting, state.waiting, next, state.horizon);
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
-        // The stride adapts, so that a move of the horizon lets in most of those who wait.
+        // The horizon moves once the corrections are few. Its stride adapts, so that a move lets in
+        // two thirds of those who wait.
         const uint active = counts.active;
         const uint held_back = counts.waiting;
         if (advanced) {
-            state.stride = active * 4 < opening * held_back
+            state.stride = active < 2 * held_back
                                ? min(state.stride + state.stride / 2 + 1, NEVER / 2)
                                : state.stride - state.stride / 4;
         }
-        advanced = held_back != 0 && active <= held_back * patience / 16 + TEAMS / 2;
+        advanced = held_back != 0 && active <= held_back + TEAMS / 2;
         if (advanced) {
             state.horizon = counts.least_due + state.stride;
         }

@@ -36,6 +36,10 @@ typedef struct {
 typedef WIDE(int) Ints;
 typedef WIDE(float) Reals;
 
+INLINE float power_of_two(int exponent) {
+    return as_float((exponent + 127) << 23);
+}
+
 // 2^-x for x from 0 to 1, to within 1e-7.
 INLINE Reals halved_by(Reals x) {
     const Reals y = (0.5f - x) * 0.69314718f;
@@ -136,6 +140,13 @@ KERNEL void total_places(uint backward, SPACE_PARAMETERS, ORIGIN_PARAMETERS, PLA
                 continue;
             }
             const Times arrival = ARRIVAL(space, own);
+            if (part == 0 && band.peaks[0] != NO_PEAK) {
+                // Without weights, and with a scale that holds every value, a term is one number.
+                const long term =
+                    (long)(value * power_of_two(column[place].y - band.peaks[0] + TERM_BITS));
+                sums.all += WIDE(convert_long)(arrival <= band.limit) & term;
+                continue;
+            }
             Ints exponents = column[place].y;
             const Reals terms = value * weights_of(arrival, band, &exponents);
             if (summing) {

@@ -16,7 +16,7 @@ bool has_feature(std::string_view name) noexcept {
            (name == "webp" && features::webp) || (name == "gif" && features::gif) ||
            (name == "hdf5" && features::hdf5 && hdf5_library().is_present()) ||
            (name == "tiff" && features::tiff) || (name == "codecs" && features::codecs) ||
-           (name == "zip" && features::zip);
+           (name == "zip" && features::zip) || (name == "rtree" && features::rtree);
 }
 
 } // namespace powertrain

@@ -19,6 +19,4 @@ core_sources += files(
   'tuning.cpp',
 )
 
-# Headers alone.
-features += {'rtree': cxx.has_header('boost/geometry/index/rtree.hpp', required: get_option('rtree'))}
 core_sources += files(features['rtree'] ? 'access/rtree/segment_index.cpp' : 'access/segment_list.cpp')

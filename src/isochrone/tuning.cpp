@@ -20,9 +20,7 @@ std::span<const powertrain::runtime::TuningRow> powertrain::runtime::isochrone_t
         {"access.team", "access-streets", {8, 4}, {1}},
         {"access.vector", "access-streets", {4, 8}, {16, 8}},
         // Searches in one launch, for each compute unit.
-        {"access.searches", "access-raster", {32, 16, 64}, {16, 4, 64}},
-        {"access.opening", "access-streets", {8, 1, 2, 4, 16, 64}, {8}},
-        {"access.patience", "access-streets", {4, 0, 1, 2, 8, 16, 64, 1000}, {4}},
+        {"access.searches", "access-raster", {32, 8, 16}, {16, 4, 64}},
     };
     return rows;
 }

@@ -12,8 +12,9 @@ import pytest
 from distributed import Client, LocalCluster
 
 import powertrain
+from pages.accessibility import make_files
 from powertrain import distributed, io, wlcss
-from support import assert_same, disc_radios, gestures, noise, run_page, write_study
+from support import assert_same, disc_radios, gestures, needs, noise, run_page, write_study
 
 GRID = wlcss.make_grid([4, 8], [1, 3], [0, 3, 6])
 
@@ -121,6 +122,22 @@ def test_tiles_of_a_study(client, tmp_path):
     assert [outcome.status for outcome in again] == ["skipped", "failed", "skipped"]
 
 
+@needs("gdal")
+@pytest.mark.parametrize("output", ["map.tif", "table.csv"])
+def test_rows_of_an_accessibility_map(client, tmp_path, output):
+    make_files(tmp_path)
+    inputs = tmp_path / "city.pbf", tmp_path / "clinics.csv"
+    options = {"minutes": [2, 5], "stats": ["sum", "mean"], "values": "beds", "decay": "linear"}
+    options |= {"cell": 3} if output == "map.tif" else {"origins": tmp_path / "homes.csv"}
+    report = distributed.map_accessibility(*inputs, tmp_path / output, **options)
+    assert report == io.map_accessibility(*inputs, tmp_path / f"alone-{output}", **options)
+    spread, alone = (tmp_path / name for name in (output, f"alone-{output}"))
+    if output == "map.tif":
+        assert_same(io.read_raster(spread).pixels, io.read_raster(alone).pixels)
+    else:
+        assert spread.read_text() == alone.read_text()
+
+
 def kill_a_worker_part_way(client):
     """Makes one of the cluster's workers die, by its id, as its second task asks for a Context."""
     victim = on_each_worker(client, os.getpid)[0]
@@ -143,7 +160,7 @@ def tiles(folder):
     patterns = write_study(folder, 12)
     spread = distributed.smooth_isochrone_tiles(*patterns)
     alone = io.smooth_isochrone_tiles(*patterns[:2], folder / "alone_{}.npy")
-    assert len(list((folder / "out").iterdir())) == 12
+    assert len(list((folder / "out").iterdir())) == 24  # With their receipts.
     return ([np.load(outcome.tile.output) for outcome in outcomes] for outcomes in (spread, alone))
 
 

@@ -50,22 +50,34 @@ public:
 
     /// NaN counts as 0.
     std::uint32_t add_column(const Column& values) {
+        const std::size_t first_word = words_.size();
+        words_.resize(first_word + 2 * values.size());
+        // The exponent above every value, and that of the finest bit in any.
         int most = no_peak;
         int finest = std::numeric_limits<int>::max();
-        for (std::size_t at = 0; at < values.size(); ++at) {
-            int exponent = 0;
-            const float digits = std::isfinite(values[at])
-                                     ? static_cast<float>(std::frexp(values[at], &exponent))
-                                     : 0;
-            words_.insert(words_.end(), {std::bit_cast<std::int32_t>(digits), exponent});
-            if (digits != 0) {
-                listed_[at] = true;
-                most = std::max(most, exponent);
-                finest = std::min(finest, exponent - 24 +
-                                              std::countr_zero(static_cast<std::uint32_t>(
-                                                  std::abs(digits) * 0x1p24F)));
+        std::mutex mutex;
+        for_runs(values.size(), [&](std::size_t begin, std::size_t end) {
+            int own_most = no_peak;
+            int own_finest = std::numeric_limits<int>::max();
+            for (std::size_t at = begin; at < end; ++at) {
+                int& exponent = words_[first_word + 2 * at + 1];
+                const float digits = std::isfinite(values[at])
+                                         ? static_cast<float>(std::frexp(values[at], &exponent))
+                                         : 0;
+                words_[first_word + 2 * at] = std::bit_cast<std::int32_t>(digits);
+                if (digits != 0) {
+                    listed_[at] = 1;
+                    own_most = std::max(own_most, exponent);
+                    own_finest =
+                        std::min(own_finest, exponent - 24 +
+                                                 std::countr_zero(static_cast<std::uint32_t>(
+                                                     std::abs(digits) * 0x1p24F)));
+                }
             }
-        }
+            const std::lock_guard lock(mutex);
+            most = std::max(most, own_most);
+            finest = std::min(finest, own_finest);
+        });
         peaks_.push_back(most != no_peak && finest >= most - term_bits ? most : no_peak);
         return static_cast<std::uint32_t>(peaks_.size() - 1);
     }
@@ -91,7 +103,7 @@ public:
     void finish(bool backward) {
         const Context& context = LocationState::of(state_.places).travel.context();
         state_.lists.emplace(state_.places, backward,
-                             [&](std::size_t place) -> bool { return listed_[place]; });
+                             [&](std::size_t place) { return listed_[place] != 0; });
         words_.resize(words_.size() + 2); // Never empty.
         state_.columns = context.upload(words_, {words_.size()});
         state_.bands_on_device = context.upload(
@@ -103,7 +115,7 @@ private:
     std::vector<std::int32_t> words_;
     std::vector<std::int32_t> peaks_;
     /// A place that is 0 in every column changes nothing.
-    std::vector<bool> listed_;
+    std::vector<std::uint8_t> listed_;
 };
 
 /// For each limit, the weighted number of people who reach each place.

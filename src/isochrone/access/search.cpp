@@ -182,8 +182,8 @@ bool Searches::search_wave(bool merged) {
     for (;;) {
         const Array flags = travel_.context.zeros(DType::u32, {1});
         on_wave("run_searches", holds_all_nodes() ? slots_ : slots_ / 2, turns_per_launch,
-                std::uint32_t(runtime::tuned(travel_.context, "access.opening")),
-                std::uint32_t(runtime::tuned(travel_.context, "access.patience")), flags);
+
+                flags);
         const std::uint32_t outcome = flags.download().values<std::uint32_t>()[0];
         if (outcome == 0 || (outcome & search_overflowed) != 0) {
             return outcome == 0;

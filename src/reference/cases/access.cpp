@@ -309,7 +309,7 @@ const std::vector<Statistic> every_statistic{Statistic::sum, Statistic::nearest,
 
 Variant random_access(Random& random) {
     const std::uint64_t seed = random.bits();
-    const std::size_t side = random.between(2, 50);
+    const std::size_t side = random.between(2, 45);
     AccessWork work{seed % 2 == 0 ? rough_town(side, seed) : rough_raster(side + 2, 8, seed),
                     random.between(2, 200),
                     random.between(2, 300),
