@@ -35,7 +35,7 @@ extended = {
   'python': [find_program('in_tools_python.sh'), files('python_check.py'), plain + {'POWERTRAIN': programs[0].full_path()}],
   'intel': [on_intel, [test_program, '--test-suite=' + ','.join(families), no_real_training], cached],
   'small device': [on_intel, [test_program, kernel_parity], small_gpu],
-  'smallest device, rough division': [on_intel, [python, files('rough_division.py'), selftest], small_gpu + {'POWERTRAIN_LIMITS': 'group=1,local=16K,allocation=1M'}],
+  'smallest device, rough division': [on_intel, [python.full_path(), files('rough_division.py'), selftest], small_gpu + {'POWERTRAIN_LIMITS': 'group=1,local=16K,allocation=1M'}],
   'offline compilers': [python, [files('offline_compile.py'), 'oclgrind', selftest, '--light'], plain],
   'sanitizers': [find_program('sanitized.sh'), [meson.current_build_dir() / 'sanitized', slow_when_sanitized], plain],
   'oclgrind cpu': [python, [files('oclgrind_check.py'), programs[0], 'cpu'], plain],
