@@ -120,7 +120,7 @@ HostArray first_rays_of_bins(const std::vector<GridRay>& rays, std::size_t bins)
 
 } // namespace
 
-FrequencyGrid::FrequencyGrid(const Context& context, const Projection& projection, std::size_t size)
+FrequencyGrid::FrequencyGrid(const Projection& projection, std::size_t size)
     : projection_(projection), size_(size),
       // A grid for a smaller slice would fold the sample around it back in.
       length_(fft_length(static_cast<std::size_t>(

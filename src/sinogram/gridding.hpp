@@ -10,7 +10,7 @@ namespace powertrain::sino {
 /// Kaiser-Bessel window.
 class FrequencyGrid {
 public:
-    FrequencyGrid(const Context& context, const Projection& projection, std::size_t size);
+    FrequencyGrid(const Projection& projection, std::size_t size);
 
     /// Cells along a side.
     [[nodiscard]] std::size_t length() const noexcept { return length_; }
