@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include <powertrain/io/isochrone.hpp>
+#include <powertrain/io/raster_file.hpp>
 
 #include "support/input_file.hpp"
 #include "support/output_file.hpp"
