@@ -40,7 +40,7 @@ def faults_of(file: Path) -> Iterator[str]:
         yield f"{name}: its folder is not in the table"
         return
     own = (f"{folder.removeprefix('src/')}/", "support/") if folder != "include" else ()
-    for mark, header in re.findall(r'^#include (["<])(.+)[">]', file.read_text(), re.MULTILINE):
+    for mark, header in re.findall(r'^#include (["<])(\S+)[">]', file.read_text(), re.MULTILINE):
         if mark == '"' and not header.startswith((*own, *ALLOWED[folder])):
             yield f"{name}: {folder} may not include {header}"
         elif SYSTEM_HEADER.fullmatch(header) and not name.startswith(("src/support/os/", "bench/")):
