@@ -181,9 +181,7 @@ bool Searches::search_wave(bool merged) {
     on_wave("start_searches", origins_.on_device, order_, first_, end_, std::uint32_t{merged});
     for (;;) {
         const Array flags = travel_.context.zeros(DType::u32, {1});
-        on_wave("run_searches", holds_all_nodes() ? slots_ : slots_ / 2, turns_per_launch,
-
-                flags);
+        on_wave("run_searches", holds_all_nodes() ? slots_ : slots_ / 2, turns_per_launch, flags);
         const std::uint32_t outcome = flags.download().values<std::uint32_t>()[0];
         if (outcome == 0 || (outcome & search_overflowed) != 0) {
             return outcome == 0;

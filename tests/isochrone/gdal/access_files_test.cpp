@@ -93,19 +93,23 @@ TEST_SUITE("isochrone") {
             return message;
         };
         CHECK(contains(error("edges.csv", "u,v,seconds\n7,8,1\n7,42,1\n"),
-                       "edges.csv: line 3: '42'"));
+                       "edges.csv: line 3: \"42\""));
         CHECK(contains(error("edges.csv", "u,v,seconds\n7,8,-1\n"), "'seconds' is not a time"));
         CHECK(contains(error("edges.csv", "u,v,seconds\n7,8,\n"), "'seconds' is not a time"));
         CHECK(contains(error("edges.csv", "u,v,seconds\n7,7,1\n"), "no usable segment"));
+        CHECK(contains(error("edges.csv", "u,v,seconds,oneway\n7,8,1,T\n"), "no single meaning"));
         CHECK(contains(error("edges.csv", "<?xml?><graphml>"), "save_graph_geopackage"));
         CHECK(contains(error("edges.csv", "\211HDF\r\n"), "to_csv"));
-        CHECK(contains(error("nodes.csv", "id,x,y\n7,0,0\n7,1,1\n"), "'7' twice"));
+        CHECK(contains(error("nodes.csv", "id,x,y\n7,0,0\n7,1,1\n"), "\"7\" twice"));
         CHECK(contains(error("shops.csv", "x,y,beds\n0,0,1\n"), "no column 'staff'"));
         CHECK(contains(error("shops.csv", "x,y,staff\n6000000,500000,1\n"), "check the CRS"));
         CHECK(contains(error("shops.csv", "x,y,staff\n500000,6000000,\"1,200\"\n"), "thousands"));
         CHECK(contains(error("shops.csv", "x,y,staff\n500000,6000000,1,5\n"),
                        "4 cells under 3 names"));
         CHECK(contains(error("shops.csv", "x,y,staff\n"), "holds no points"));
+        io::AccessibilityOptions tagged = street.options();
+        tagged.tag = "shop";
+        CHECK(contains(error_of([&] { street.table("shops.csv", tagged); }), "--tag cannot"));
         write_file(street.folder / "mine.csv", "id,name\n");
         const auto onto = [&](const char* output, bool overwrite) {
             io::AccessibilityOptions options = street.options();
@@ -145,6 +149,16 @@ TEST_SUITE("isochrone") {
         CHECK(ways("highway=service junction=roundabout foot=no") == "-->-");
         CHECK(ways("highway=service oneway=yes oneway:bicycle=no") == "><><");
         CHECK(ways("railway=rail") == "----");
+    }
+
+    TEST_CASE("access: streets across 180 degrees get a grid of their own size") {
+        const SavedStreet street;
+        const std::filesystem::path nodes = street.folder / "nodes.csv";
+        write_file(nodes, "id,lon,lat\n7,179.998,-16.8\n8,179.999,-16.8\n9,-179.999,-16.8\n");
+        const io::Accessibility map(street.quiet, street.folder / "edges.csv", nodes,
+                                    {.travel = {.nodes = nodes}, .access = {{15}}});
+        CHECK(map.report().crs == "EPSG:32760");
+        CHECK(map.report().width < 10);
     }
 
     TEST_CASE("access: a map is the same under any memory, and agrees with polygons and masks") {

@@ -21,9 +21,7 @@ std::vector<std::string> legend_titles(const PointSet& places,
                                        const AccessibilityOptions& options) {
     std::vector<std::string> titles;
     for (const std::string& value : places.value_names) {
-        const std::string what = options.values.empty() && !options.tag.empty() && value == "places"
-                                     ? options.tag
-                                     : value;
+        const std::string what = places.tagged && options.values.empty() ? options.tag : value;
         for (const Statistic statistic : options.access.stats) {
             if (statistic == Statistic::nearest) {
                 titles.push_back(concat(what, ": minutes to the nearest"));
@@ -67,6 +65,9 @@ struct AccessibilityState {
                                            {.options = options.travel, .tag = options.tag});
             }};
         parallel_for(readers.size(), [&](std::size_t at) { readers[at](); });
+        require(options.tag.empty() || targets.tagged || homes.tagged || starts.tagged,
+                targets.path.string(),
+                ": is no OpenStreetMap extract, so --tag cannot choose among its places");
 
         report = {band_names(targets.value_names, options.access), legend_titles(targets, options)};
         report.inputs = {travel,      targets.path, options.travel.nodes, options.grid.like,

@@ -27,6 +27,8 @@ struct PointSet {
     std::vector<std::string> value_names{};
     /// What to warn of.
     std::string remark{};
+    /// They were picked from an extract by their tag.
+    bool tagged = false;
 
     [[nodiscard]] std::string id(std::size_t index) const;
 };

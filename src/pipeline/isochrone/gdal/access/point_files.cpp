@@ -130,6 +130,7 @@ void read_osm_places(PointSet& set, const PointRequest& request) {
     io::gdal::read_osm(set.path, io::gdal::OsmShapes::points_and_areas, keys, take);
     require(!set.points.empty(), "has no point or area with the tag '", request.tag, '\'');
     set.crs = degrees_crs;
+    set.tagged = true;
     set.values = by_value(values, set.points.size());
     for (std::size_t value = 0; value < request.values.size(); ++value) {
         const std::span<const double> own = set.values.select(0, value).values<double>();

@@ -29,21 +29,32 @@ bool is_one_of(std::string_view text, std::initializer_list<std::string_view> wo
     return std::find(words.begin(), words.end(), text) != words.end();
 }
 
-int way_of(std::string_view oneway, const io::TravelOptions& options) {
+Direction direction_of(const io::TravelOptions& options) {
     const bool usually_obeyed = options.mode == io::TravelMode::bike || !options.time_field.empty();
-    const Direction direction =
-        options.direction.value_or(usually_obeyed ? Direction::oneway : Direction::both);
+    return options.direction.value_or(usually_obeyed ? Direction::oneway : Direction::both);
+}
+
+int way_of(std::string_view oneway, Direction direction) {
     if (direction != Direction::oneway) {
         return direction == Direction::forward ? 1 : 0;
     }
     const std::string word = lower_case(trim(oneway));
-    return is_one_of(word, {"yes", "true", "1", "1.0"}) ? 1
-           : is_one_of(word, {"-1", "-1.0"})            ? -1
-                                                        : 0;
+    return is_one_of(word, {"yes", "y", "true", "1", "1.0"}) ? 1
+           : is_one_of(word, {"-1", "-1.0"})                 ? -1
+                                                             : 0;
 }
 
+/// Geofabrik's shapefiles mean "against" by T, where a logical field means "as drawn".
+bool is_unclear_way(std::string_view oneway, Direction direction) {
+    return direction == Direction::oneway &&
+           is_one_of(lower_case(trim(oneway)), {"t", "b", "ft", "tf"});
+}
+
+constexpr std::string_view unclear_way =
+    "has no single meaning; write yes, -1 or no, or give --direction both";
+
 bool is_tunnel(std::string_view value) {
-    return is_one_of(lower_case(trim(value)), {"yes", "true", "1"});
+    return is_one_of(lower_case(trim(value)), {"yes", "y", "true", "t", "1", "1.0"});
 }
 
 Street street_of(std::uint32_t from, std::uint32_t to, double milliseconds,
@@ -173,7 +184,7 @@ StreetMap read_osm_streets(const fs::path& path, const io::TravelOptions& option
                                          : tags[oneway];
         io::gdal::for_each_line(geometry,
                                 [&](std::span<const Point> line) { cutter.add_part(line); });
-        cutter.end_line({way_of(way, options), is_tunnel(tags[tunnel])});
+        cutter.end_line({way_of(way, direction_of(options)), is_tunnel(tags[tunnel])});
     };
     io::gdal::read_osm(path, io::gdal::OsmShapes::lines,
                        {"highway", bike ? "bicycle" : "foot", "access", "oneway", "junction",
@@ -196,7 +207,11 @@ StreetMap read_line_layer(io::gdal::VectorLayer layer, const io::TravelOptions& 
             layer.geometry(), [&](std::span<const Point> line) { cutter.add_part(line); });
         require(other.empty(), "feature ", layer.feature_number(), " holds a ", other,
                 ", not a line");
-        StreetRules rules{way_of(oneway ? layer.text(*oneway) : "", options),
+        const std::string way = oneway ? layer.text(*oneway) : "";
+        if (is_unclear_way(way, direction_of(options))) {
+            layer.fail(*oneway, unclear_way);
+        }
+        StreetRules rules{way_of(way, direction_of(options)),
                           tunnel && is_tunnel(layer.text(*tunnel))};
         if (!options.time_field.empty()) {
             rules.seconds = layer.number(seconds).value_or(NAN);
@@ -256,10 +271,13 @@ StreetMap read_edge_table(const fs::path& path, const io::TableHeader& found,
             row.fail(*measure, timed ? "is not a time of 0 seconds or more"
                                      : "is not a length of 0 m or more");
         }
+        const std::string_view way = oneway ? row.cell(*oneway) : "";
+        if (is_unclear_way(way, direction_of(options))) {
+            row.fail(*oneway, unclear_way);
+        }
         map.streets[index] =
             street_of(first, second, timed ? amount * 1000 : amount * 3600 / speed_of(options),
-                      {way_of(oneway ? row.cell(*oneway) : "", options),
-                       tunnel && is_tunnel(row.cell(*tunnel))});
+                      {way_of(way, direction_of(options)), tunnel && is_tunnel(row.cell(*tunnel))});
     });
     return map;
 }
@@ -300,8 +318,7 @@ std::optional<StreetMap> read_streets(const fs::path& path, const io::TravelOpti
     require(!header, "is a table of edges: give the table of their nodes with --nodes");
     require(specimen.head.empty() || io::find_format(specimen, io::Role::image) != nullptr,
             "is not an OpenStreetMap extract, a layer of lines, a table of edges with the columns "
-            "u,v or "
-            "from,to, or a friction raster");
+            "u,v or from,to, or a friction raster");
     return std::nullopt;
 }
 

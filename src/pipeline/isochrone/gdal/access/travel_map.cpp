@@ -22,7 +22,13 @@ std::pair<Point, Point> bounds_of(const std::vector<Point>& points) {
     return {low, high};
 }
 
-std::string utm_zone_of(const std::vector<Point>& degrees) {
+std::string utm_zone_of(std::vector<Point> degrees) {
+    // Fiji's streets lie on both sides of 180 degrees, and not around Greenwich.
+    if (const auto [west, east] = bounds_of(degrees); east.x - west.x > 180) {
+        for (Point& point : degrees) {
+            point.x += point.x < 0 ? 360 : 0;
+        }
+    }
     const auto [low, high] = bounds_of(degrees);
     const int zone = static_cast<int>(std::floor(((low.x + high.x) / 2 + 180) / 6));
     return concat("EPSG:", (low.y + high.y >= 0 ? 32601 : 32701) + (zone + 60) % 60);
@@ -101,9 +107,9 @@ void TravelMap::read_friction(const Context& context) {
     const io::StoredArray file = open_map(path_);
     require(options_.units.has_value(),
             "a friction raster needs its units: give --units min/m or km/h");
-    require(
-        !options_.speed && options_.time_field.empty(),
-        "is a friction raster, which has its own speeds; --speed and --time-field are for streets");
+    require(!options_.speed && options_.time_field.empty() && options_.mode == io::TravelMode::walk,
+            "is a friction raster, which has its own speeds; --mode, --speed and --time-field are "
+            "for streets");
     friction_grid_ = grid_of_raster(path_, file.reader.shape(), file.metadata, options_);
     require(friction_grid_->height * friction_grid_->width <= max_nodes, "it has ",
             friction_grid_->height * friction_grid_->width, " cells; the limit is ", max_nodes);
@@ -132,7 +138,7 @@ MapGrid TravelMap::grid_around_nodes(double cell) const {
     std::vector<Point> points = nodes_;
     if (space_.ground != Ground::plane || space_.unit != 1) {
         io::gdal::reproject(points, crs_, degrees_crs, path_.string());
-        crs = utm_zone_of(points);
+        crs = utm_zone_of(std::move(points));
         points = nodes_;
         io::gdal::reproject(points, crs_, crs, path_.string());
     }
