@@ -1,19 +1,22 @@
 #!/usr/bin/env python3
-"""Times frames on their way to a CUDA tensor beside torch, then checks a long exchange of tensors.
+"""Times frames on their way to a model beside OpenCV and torch, then checks a long exchange.
 
-Needs an NVIDIA card, torch, CuPy and this package:
+Needs an NVIDIA card, OpenCV, torch, CuPy and this package:
     tools/compare/tensors.py [CALLS]
 """
 
 import functools
+import os
 import statistics
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import cupy
+import cv2
 import numpy as np
 import torch
 
@@ -27,6 +30,12 @@ def by_torch(frames: Any) -> Any:
     planes = torch.as_tensor(frames).cuda().permute(0, 3, 1, 2).float()
     small = torch.nn.functional.interpolate(planes, (480, 640), mode="bilinear")
     return torch.nn.functional.pad(small, (0, 0, 80, 80), value=114) / 255
+
+
+def by_opencv(frame: np.ndarray) -> Any:
+    small = cv2.resize(frame, (640, 480))
+    padded = cv2.copyMakeBorder(small, 80, 80, 0, 0, cv2.BORDER_CONSTANT, value=(114,) * 3)
+    return cv2.dnn.blobFromImage(padded, 1 / 255)
 
 
 def by_powertrain(frames: Any) -> Any:
@@ -44,8 +53,25 @@ def milliseconds(work: Callable[[], object], runs: int) -> float:
     return 1000 * statistics.median(times[3:])
 
 
-def compare_times() -> bool:
-    frames = np.random.default_rng(0).integers(0, 256, (64, 1080, 1440, 3), np.uint8)
+def compare_with_opencv(frames: np.ndarray) -> bool:
+    """OpenCV has a frame on each core, and is spared joining its results."""
+    cores = len(os.sched_getaffinity(0))
+    cv2.setNumThreads(1)
+    with ThreadPoolExecutor(cores) as pool:
+        ways: tuple[Callable[[], Any], ...] = (
+            lambda: np.asarray(powertrain.resize(frames, **YOLO)),
+            lambda: list(pool.map(by_opencv, frames)),
+        )
+        levels = 255 * float(np.abs(ways[0]() - np.concatenate(ways[1]())).max())
+        ours, theirs = (milliseconds(way, 15) for way in ways)
+    print(
+        f"64 frames, NumPy to a new NumPy array: {ours:.2f} ms, OpenCV on {cores} cores "
+        f"{theirs:.2f} ms, {theirs / ours:.2f} x; within {levels:.2f} levels"
+    )
+    return levels < 0.01
+
+
+def compare_with_torch(frames: np.ndarray) -> bool:
     agree = True
     for name, source, runs in (
         ("64 frames, NumPy", frames, 15),
@@ -96,7 +122,8 @@ def exchange(library: Any, calls: int, **on_card: str) -> bool:
 def main() -> int:
     calls = int(sys.argv[1]) if len(sys.argv) > 1 else 10_000
     print(powertrain.default_context().device.name)
-    right = compare_times()
+    frames = np.random.default_rng(0).integers(0, 256, (64, 1080, 1440, 3), np.uint8)
+    right = compare_with_opencv(frames) & compare_with_torch(frames)
     with torch.cuda.stream(torch.cuda.Stream()):
         right &= exchange(torch, calls, device="cuda")
     with cupy.cuda.Stream(non_blocking=True):
