@@ -9,8 +9,7 @@ from pathlib import Path
 from tally import first_failure, report
 
 ROOT = Path(__file__).resolve().parents[2]
-HOST_ARRAYS = ["array_layout", "dtype", "host_array", "host_copy", "shape"]
-COMMON = [*ROOT.glob("src/support/*.cpp"), *(ROOT / f"src/runtime/{s}.cpp" for s in HOST_ARRAYS)]
+COMMON = sorted([*ROOT.glob("src/support/*.cpp"), *ROOT.glob("src/support/os/*.cpp")])
 CLANG = ["clang++-14", "-std=c++20", "-gline-tables-only", "-fno-sanitize-recover=all"]
 CLANG += ["-fsanitize=fuzzer,address,undefined", f"-I{ROOT}/include", f"-I{ROOT}/src"]
 
