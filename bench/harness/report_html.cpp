@@ -31,7 +31,7 @@ struct Cell {
     bool bad = false;
 };
 
-struct Column {
+struct ReportColumn {
     std::string_view title;
     std::function<Cell(const Result&)> cell;
 };
@@ -54,7 +54,7 @@ Cell strongest_cell(const Result& result) {
 }
 
 std::string html_table(const Report& report, const std::function<bool(const Result&)>& belongs,
-                       const std::vector<Column>& columns) {
+                       const std::vector<ReportColumn>& columns) {
     std::string rows;
     for (const Result& result : report.results) {
         if (!belongs(result)) {
@@ -68,7 +68,7 @@ std::string html_table(const Report& report, const std::function<bool(const Resu
                            "</td></tr>\n");
             continue;
         }
-        for (const Column& column : columns) {
+        for (const ReportColumn& column : columns) {
             const Cell cell = column.cell(result);
             rows +=
                 concat(cell.bad ? "<td class='bad'>" : "<td>", escape_markup(cell.text), "</td>");
@@ -76,7 +76,7 @@ std::string html_table(const Report& report, const std::function<bool(const Resu
         rows += "</tr>\n";
     }
     std::string table = "<table><tr><th>Workload";
-    for (const Column& column : columns) {
+    for (const ReportColumn& column : columns) {
         table += concat("<th>", column.title);
     }
     return rows.empty() ? "" : concat(table, "</tr>\n", rows, "</table>\n");
@@ -105,11 +105,12 @@ std::string describe_selftest(const Report& report) {
 }
 
 std::string device_section(const Report& report) {
-    const Column time{"ms", [](const Result& result) { return time_cell(result.device.median); }};
-    const Column strongest{"Against the strongest baseline", strongest_cell};
-    const Column target{"Target",
-                        [&](const Result& result) { return verdict_cell(judge(report, result)); }};
-    const std::vector<Column> kernel_columns{
+    const ReportColumn time{"ms",
+                            [](const Result& result) { return time_cell(result.device.median); }};
+    const ReportColumn strongest{"Against the strongest baseline", strongest_cell};
+    const ReportColumn target{
+        "Target", [&](const Result& result) { return verdict_cell(judge(report, result)); }};
+    const std::vector<ReportColumn> kernel_columns{
         time,
         {"Share of the copy rate, or updates",
          [&](const Result& result) {
@@ -118,7 +119,7 @@ std::string device_section(const Report& report) {
          }},
         strongest,
         {"Host to host, ms", [](const Result& result) { return time_cell(result.end_to_end); }}};
-    const std::vector<Column> detail_columns{
+    const std::vector<ReportColumn> detail_columns{
         {"Spread",
          [](const Result& result) { return Cell{fixed(100 * result.device.spread, 1) + '%'}; }},
         {"First call", [](const Result& result) { return time_cell(result.first_call); }},

@@ -154,7 +154,7 @@ float normalised(float value, std::size_t channel, const ResizeOptions& options)
     return (scaled - options.mean[channel]) / options.std[channel];
 }
 
-float off_nodata(float value, const ResizeOptions& options) {
+float clear_of_nodata(float value, const ResizeOptions& options) {
     const auto nodata = float(options.nodata.value_or(NAN));
     if (is_floating(options.dtype)) {
         return value != nodata ? value : nodata == 0 ? FLT_MIN : std::nextafter(value, 2 * value);
@@ -191,7 +191,7 @@ HostArray finished(const Sample& sample, std::size_t channels, const Placement& 
                     const std::optional<float> found = sample(column, row, from);
                     value = normalised(found.value_or(0), c, options);
                     if (options.nodata) {
-                        value = found ? off_nodata(value, options) : float(*options.nodata);
+                        value = found ? clear_of_nodata(value, options) : float(*options.nodata);
                     }
                 } else if (options.letterbox && !options.pad.is_zero()) {
                     value = is_missing(options.pad[from], options)

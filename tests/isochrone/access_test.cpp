@@ -12,13 +12,13 @@ namespace {
 
 using namespace isochrone;
 using Numbers = std::vector<double>;
-using Words = std::vector<std::uint32_t>;
+using Trips = std::vector<std::uint32_t>;
 
 HostView in_pairs(const Numbers& numbers) {
     return {numbers, {numbers.size() / 2, 2}};
 }
 
-Words trips_between(const Travel& travel, const Numbers& from, const Numbers& to,
+Trips trips_between(const Travel& travel, const Numbers& from, const Numbers& to,
                     const TripOptions& options = {}) {
     const HostArray trips = travel_times({travel, in_pairs(from)}, {travel, in_pairs(to)}, options);
     return {trips.values<std::uint32_t>().begin(), trips.values<std::uint32_t>().end()};
@@ -41,14 +41,14 @@ TEST_SUITE("isochrone") {
         const Numbers seconds{500, 30, 20, 100, 200, 1};
         const Numbers points{25, -8, 75, 0, 25, -8.0005, 0, 900};
         const Network forth = network_of(nodes, edges, seconds, {.directed = true});
-        CHECK(trips_between(forth, {25, -8}, points) == Words{0, 0, 0, 0, 1, 56'000, 0, 2, 0});
+        CHECK(trips_between(forth, {25, -8}, points) == Trips{0, 0, 0, 0, 1, 56'000, 0, 2, 0});
         CHECK(trips_between(forth, {75, 0}, {25, -8}) ==
-              Words{0, 0, 25'000 + 50'000 + 25'000 + 6000});
+              Trips{0, 0, 25'000 + 50'000 + 25'000 + 6000});
         CHECK(trips_between(forth, {25, 0}, {75, 0}, {.minutes = 50 / 60.0}) ==
-              Words{0, 0, 50'000});
+              Trips{0, 0, 50'000});
         CHECK(trips_between(forth, {25, 0}, {75, 0}, {.minutes = 49.999 / 60}).empty());
         const Network back = network_of(nodes, edges, seconds, {.directed = true, .reverse = true});
-        CHECK(trips_between(back, {75, 0}, {25, -8}) == Words{0, 0, 56'000});
+        CHECK(trips_between(back, {75, 0}, {25, -8}) == Trips{0, 0, 56'000});
     }
 
     TEST_CASE("access: points join only pieces that are long, and can be reached and left") {
@@ -56,7 +56,7 @@ TEST_SUITE("isochrone") {
         const Numbers edges{0, 1, 1, 0, 2, 3, 3, 2, 1, 4};
         const Numbers seconds{300, 300, 1, 1, 1};
         CHECK(trips_between(network_of(nodes, edges, seconds, {.directed = true}), {0, 50},
-                            {300, 100}) == Words{0, 0, 37'500 + 300'000 + 75'000});
+                            {300, 100}) == Trips{0, 0, 37'500 + 300'000 + 75'000});
         CHECK(trips_between(network_of(nodes, edges, seconds, {.directed = true, .min_piece = 10}),
                             {0, 50}, {300, 100})
                   .empty());
@@ -77,7 +77,7 @@ TEST_SUITE("isochrone") {
             edges.insert(edges.end(), {0, spoke});
             seconds.push_back(spoke * 7000);
         }
-        const Words trips =
+        const Trips trips =
             trips_between(network_of(nodes, edges, seconds), {nodes[20], nodes[21]}, nodes);
         // 2^31 ms end between the spokes 296 and 297.
         REQUIRE(trips.size() == 3 * 297);
@@ -121,12 +121,12 @@ TEST_SUITE("isochrone") {
             return trips_between(
                 Friction(context(), {speeds, {3, 3}}, {0, 10, 0, 0, 0, -10}, options), {5, -5}, to);
         };
-        CHECK(from_corner({}, {25, -15, 16, -25, 31, -5}) == Words{0, 0, 24'142, 0, 1, 14'142});
+        CHECK(from_corner({}, {25, -15, 16, -25, 31, -5}) == Trips{0, 0, 24'142, 0, 1, 14'142});
         CHECK(from_corner({.corners = Corners::closed}, {25, -15}).empty());
         const Numbers open(6, 1 / 60.0);
         const Friction plain(context(), {open, {2, 3}}, {0, 10, 0, 0, 0, -10},
                              {FrictionUnits::minutes_per_metre, 16});
-        CHECK(trips_between(plain, {5, -5}, {25, -15}) == Words{0, 0, 22'361});
+        CHECK(trips_between(plain, {5, -5}, {25, -15}) == Trips{0, 0, 22'361});
         CHECK(contains(error_of([&] {
                            Friction(context(), {open, {2, 3}}, {0, 10, 0, 0, 0, -10}, {});
                        }),
@@ -157,7 +157,7 @@ TEST_SUITE("isochrone") {
     TEST_CASE("access: outlines of random cells have their area, and no ring meets itself") {
         Random random(2);
         for (int trial = 0; trial < 100; ++trial) {
-            Words cells;
+            Trips cells;
             for (std::uint32_t cell = 0; cell < 63; ++cell) {
                 cells.resize(cells.size() + (random.uniform() < 0.65 ? 1 : 0), cell);
             }

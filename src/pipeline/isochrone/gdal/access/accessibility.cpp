@@ -147,7 +147,7 @@ struct AccessibilityState {
         const std::size_t result_bytes = report.names.size() * sizeof(float);
         const std::size_t most = std::min(
             budget.total / (bytes_of_origin + (runtime::held_copies(context) + 1) * result_bytes),
-            budget.largest / std::max(sizeof(Anchor), result_bytes));
+            budget.largest / std::max(sizeof(isochrone::Anchor), result_bytes));
         const Shape& block = out.storage().block;
         const std::vector<Section> sections =
             cut_into_sections({out.extent(0), out.extent(1)}, {most, {block[0], block[1]}});
