@@ -9,12 +9,17 @@ project('powertrain', 'cpp',
 
 cxx = meson.get_compiler('cpp')
 fs = import('fs')
+on_windows = host_machine.system() == 'windows'
+has_version_scripts = host_machine.system() not in ['windows', 'darwin']
 major_version = meson.project_version().split('.')[0]
 
 # Host results must not depend on whether the CPU has a fused multiply-add.
-add_project_arguments('-Wshadow', '-ffp-contract=off', language: 'cpp')
+add_project_arguments(cxx.get_supported_arguments('-Wshadow', '-ffp-contract=off'), language: 'cpp')
 # g++ 13 warns of a loop over a span that a temporary view returned, though its elements live on.
 add_project_arguments(cxx.get_supported_arguments('-Wno-dangling-reference'), language: 'cpp')
+if on_windows
+  add_project_arguments('-DPOWERTRAIN_EXPORTS', cxx.get_supported_arguments('-Wa,-mbig-obj'), language: 'cpp')
+endif
 if get_option('unity') != 'off'
   # g++ takes the sources that a unity build includes for headers.
   add_project_arguments(cxx.get_supported_arguments('-Wno-subobject-linkage'), language: 'cpp')
@@ -25,7 +30,9 @@ header_only = {}
 for_python = get_option('python')
 standalone = not meson.is_subproject() and not for_python
 with_programs = {'auto': standalone, 'enabled': true, 'disabled': false}[get_option('programs')]
-with_tests = get_option('tests') and with_programs
+# The benchmark and the tests start processes in POSIX's way.
+with_bench = with_programs and not on_windows
+with_tests = get_option('tests') and with_bench
 foreach name, header : {
   'OpenCL-CLHPP': 'CL/opencl.hpp',
   'nlohmann_json': 'nlohmann/json.hpp',
@@ -58,7 +65,7 @@ endif
 libpowertrain = shared_library('powertrain',
   link_whole: core_library,
   link_with: [cases_library, reference_library],
-  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'packaging/exports.map',
+  link_args: has_version_scripts ? '-Wl,--version-script=' + meson.current_source_dir() / 'packaging/exports.map' : [],
   link_depends: 'packaging/exports.map',
   dependencies: core_dependencies,
   version: meson.project_version(),
@@ -72,13 +79,17 @@ subdir('packaging')
 # The programs are declared here so that they land at the top of the build folder.
 if with_programs
   subdir('src/cli')
-  subdir('bench')
   programs = [
     executable('powertrain', cli_sources,
       dependencies: command_line_dep,
       override_options: ['optimization=1'],
       install: true,
     ),
+  ]
+endif
+if with_bench
+  subdir('bench')
+  programs += [
     executable('powertrain-bench', bench_sources,
       dependencies: bench_dependencies,
       install: true,

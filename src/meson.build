@@ -4,6 +4,7 @@ core_dependencies = [
   dependency('OpenCL'),
   dependency('threads'),
   dependency('zlib'),
+  dependency('iconv'),
   cxx.find_library('dl', required: false),
   header_only['OpenCL-CLHPP'],
   header_only['nlohmann_json'],
@@ -94,7 +95,8 @@ subdir('pipeline/wlcss')
 subdir('pipeline/isochrone')
 
 core_includes = include_directories('../include', '.')
-core_library = static_library('core', core_sources, embedded_kernels,
+# The system's sources come last, which keeps the macros of windows.h from the rest of a unity build.
+core_library = static_library('core', core_sources, system_sources, embedded_kernels,
   include_directories: core_includes,
   dependencies: core_dependencies,
   gnu_symbol_visibility: 'inlineshidden',

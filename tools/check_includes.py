@@ -29,7 +29,9 @@ ALLOWED: dict[str, tuple[str, ...]] = {
     ),
     "include": (),
 }
-SYSTEM_HEADER = re.compile(r"sys/.*|(unistd|fcntl|dlfcn|pthread|sched|spawn|poll|dirent)\.h")
+SYSTEM_HEADER = re.compile(
+    r"sys/.*|(unistd|fcntl|dlfcn|pthread|sched|spawn|poll|dirent|windows|io)\.h"
+)
 NEEDS_A_DEVICE = re.compile(r"powertrain/(context|program|device)\.hpp")
 
 

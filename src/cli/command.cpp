@@ -9,6 +9,7 @@
 
 #include "support/job_files.hpp"
 #include "support/os/files.hpp"
+#include "support/os/process.hpp"
 #include "support/os/signals.hpp"
 #include "support/require.hpp"
 
@@ -72,7 +73,9 @@ bool Option::given() const {
 
 Command Command::subcommand(const std::string& name, const std::string& description) {
     app_->require_subcommand(1);
-    return Command(app_->add_subcommand(name, description)->require_subcommand(0, 1));
+    return Command(app_->add_subcommand(name, description)
+                       ->require_subcommand(0, 1)
+                       ->allow_windows_style_options(false));
 }
 
 Option Command::parsed(const std::string& name, const std::string& value_name, Parser parser,
@@ -157,14 +160,16 @@ void Command::on_run(std::function<void()> action) {
 int run_program(const std::string& name, const std::string& description, int argc, char** argv,
                 const std::function<void(Command)>& declare) {
     os::set_signals_for_a_command();
+    const std::vector<std::string> arguments = os::start_command(argc, argv);
     const JobFiles job;
     CLI::App app(description, name);
     app.set_version_flag("--version", concat(name, ' ', version()));
+    app.allow_windows_style_options(false); // /dev/stdout and /vsizip/ are paths.
     app.get_formatter()->column_width(34);
     std::string problem;
     try {
         declare(Command(&app));
-        app.parse(argc, argv);
+        app.parse(std::vector(arguments.rbegin(), arguments.rend())); // CLI11 takes from the back.
         if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) {
             return 0;
         }

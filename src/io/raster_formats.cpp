@@ -90,9 +90,11 @@ std::string more_than_one_raster([[maybe_unused]] const std::filesystem::path& e
 } // namespace
 
 bool is_gdal_name(const std::filesystem::path& path) {
-    const std::string& name = path.native();
+    const std::string name = path.generic_string();
     std::error_code ignored;
-    return (name.starts_with("/vsi") || name.find(':') < name.find('/')) && !exists(path, ignored);
+    return (name.starts_with("/vsi") ||
+            (!path.has_root_name() && name.find(':') < name.find('/'))) &&
+           !exists(path, ignored);
 }
 
 bool names_overviews(const std::filesystem::path& path) {

@@ -154,7 +154,7 @@ std::filesystem::path Converter<std::filesystem::path>::from(nb::handle value) {
 }
 
 nb::object Converter<std::filesystem::path>::to(const std::filesystem::path& value) {
-    const nb::object text = checked(PyUnicode_DecodeFSDefault(value.c_str()));
+    const nb::object text = checked(PyUnicode_DecodeFSDefault(value.string().c_str()));
     return value.empty() ? nb::none() : nb::module_::import_("pathlib").attr("Path")(text);
 }
 

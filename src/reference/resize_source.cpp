@@ -40,7 +40,7 @@ HostArray laid_on(const HostArray& pixels, const PerChannel& background) {
     const std::size_t channels = pixels.extent(2) - 1;
     const HostArray floats = HostArray::copy_of(pixels, DType::f32);
     const HostArray flat(DType::f32, {pixels.extent(0), pixels.extent(1), channels});
-    const long white = pixels.dtype() == DType::u8 ? 255 : 65535;
+    const std::int64_t white = pixels.dtype() == DType::u8 ? 255 : 65535;
     const auto out = flat.values<float>();
     for (std::size_t at = 0; at < out.size(); ++at) {
         const float* const pixel = &floats.values<float>()[at / channels * (channels + 1)];
@@ -50,8 +50,9 @@ HostArray laid_on(const HostArray& pixels, const PerChannel& background) {
         if (pixels.dtype() == DType::f32) {
             out[at] = value * alpha + under * (1 - alpha);
         } else {
-            const long rounded =
-                (long(value) * long(alpha) + long(under) * (white - long(alpha)) + white / 2) /
+            const std::int64_t rounded =
+                (std::int64_t(value) * std::int64_t(alpha) +
+                 std::int64_t(under) * (white - std::int64_t(alpha)) + white / 2) /
                 white;
             out[at] = float(rounded);
         }

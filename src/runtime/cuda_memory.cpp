@@ -4,14 +4,18 @@
 
 #include "runtime/driver_quirks.hpp"
 #include "support/arithmetic.hpp"
+#include "support/os/process.hpp"
 #include "support/text.hpp"
 
 namespace powertrain::runtime {
 namespace {
 
+constexpr const char* cuda_library_file = os::on_windows ? "nvcuda.dll" : "libcuda.so.1";
+
 os::SharedLibrary& opencl_loader() {
     static os::SharedLibrary loader("the OpenCL loader", "POWERTRAIN_OPENCL_LIBRARY",
-                                    {"libOpenCL.so.1"}, "install one for OpenCL 3.0");
+                                    {os::on_windows ? "OpenCL.dll" : "libOpenCL.so.1"},
+                                    "install one for OpenCL 3.0");
     return loader;
 }
 
@@ -37,7 +41,7 @@ int cuda_ordinal_of(const Device& device) {
                                  ", lacks cl_khr_external_memory_opaque_fd; update it"));
     }
     if (!cu::library().is_present()) {
-        throw refuse_card("libcuda.so.1 does not load");
+        throw refuse_card(concat(cuda_library_file, " does not load"));
     }
     cu::Uuid wanted{};
     check(clGetDeviceInfo(device.id, device_uuid_query, wanted.size(), wanted.data(), nullptr),
@@ -136,7 +140,7 @@ private:
 } // namespace
 
 os::SharedLibrary& cu::library() {
-    static os::SharedLibrary driver("CUDA's driver", "POWERTRAIN_CUDA_LIBRARY", {"libcuda.so.1"},
+    static os::SharedLibrary driver("CUDA's driver", "POWERTRAIN_CUDA_LIBRARY", {cuda_library_file},
                                     "update NVIDIA's driver");
     return driver;
 }

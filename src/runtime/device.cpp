@@ -45,6 +45,10 @@ DeviceKind kind_of(const cl::Device& handle) {
 }
 
 std::vector<cl::Platform> list_platforms() {
+    // On Windows the loader comes with a driver, so the wheel binds to it on the first call.
+    if (os::on_windows && os::load_library("OpenCL.dll").handle == nullptr) {
+        return {};
+    }
     // Khronos's loader cuts this variable at its first colon, in place, so that child processes
     // would see only one driver. It is put back as it was.
     char* const driver_files = std::getenv("OCL_ICD_FILENAMES");
@@ -99,7 +103,7 @@ Discovery discover() {
 std::vector<std::string> registered_drivers() {
     std::vector<std::string> libraries;
     const std::string listed = environment_variable("OCL_ICD_FILENAMES");
-    for (const std::string_view library : split(listed, ':')) {
+    for (const std::string_view library : split(listed, os::list_separator)) {
         libraries.emplace_back(library);
     }
     const std::string chosen = environment_variable("OCL_ICD_VENDORS");
@@ -167,7 +171,7 @@ std::vector<std::string> driver_problems() {
                                       : ""));
     }
     for (const std::string& library : registered_drivers()) {
-        if (const std::string failure = os::failure_to_load(library); !failure.empty()) {
+        if (const std::string failure = os::load_library(library).failure; !failure.empty()) {
             problems.push_back(concat("the driver ", library, " does not load: ", failure));
         }
     }

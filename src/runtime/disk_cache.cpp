@@ -4,6 +4,7 @@
 
 #include "support/fingerprint.hpp"
 #include "support/input_file.hpp"
+#include "support/os/process.hpp"
 #include "support/output_file.hpp"
 #include "support/text.hpp"
 
@@ -28,6 +29,10 @@ std::string entry_head(std::string_view key, std::string_view content) {
 std::filesystem::path cache_folder() {
     if (const std::string chosen = environment_variable("POWERTRAIN_CACHE_DIR"); !chosen.empty()) {
         return chosen == "off" ? "" : chosen;
+    }
+    if (os::on_windows) {
+        const std::string local = environment_variable("LOCALAPPDATA");
+        return local.empty() ? "" : local + "\\powertrain";
     }
     if (const std::string xdg = environment_variable("XDG_CACHE_HOME"); xdg.starts_with('/')) {
         return xdg + "/powertrain";

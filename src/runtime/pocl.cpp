@@ -66,6 +66,9 @@ void remove_empty_builds(const fs::path& program) {
 } // namespace
 
 PoclSettings::PoclSettings() {
+    if (os::on_windows) { // Neither setting is known to help there.
+        return;
+    }
     const auto add = [&](const char* name, const std::string& value) {
         if (environment_variable(name).empty()) {
             os::set_environment_variable(name, value);

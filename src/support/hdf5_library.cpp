@@ -1,12 +1,16 @@
 #include "support/hdf5_library.hpp"
 
 #include "support/features.hpp"
+#include "support/os/process.hpp"
 #include "support/text.hpp"
 
 namespace powertrain {
 namespace {
 
 std::vector<std::string> hdf5_files() {
+    if (os::on_windows) {
+        return {"hdf5.dll", "libhdf5-320.dll", "libhdf5-310.dll"};
+    }
     std::vector<std::string> files;
     if (!features::hdf5_folder.empty()) {
         files.push_back(concat(features::hdf5_folder, "/libhdf5.so"));

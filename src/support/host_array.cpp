@@ -1,7 +1,6 @@
 #include <powertrain/host_array.hpp>
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 
 #include "support/arithmetic.hpp"
@@ -26,14 +25,14 @@ std::shared_ptr<void> allocate_host(std::size_t bytes) {
     const bool large = bytes >= 4 * huge_page;
     const std::size_t alignment = large ? huge_page : bytes >= 16 * page ? page : 128;
     const std::size_t padded = round_up(std::max<std::size_t>(bytes, 1), alignment);
-    void* const memory = std::aligned_alloc(alignment, padded);
+    std::shared_ptr<void> memory = os::allocate_aligned(alignment, padded);
     if (memory == nullptr) {
         throw OutOfMemory(concat("cannot allocate ", format_bytes(bytes), " of host memory"));
     }
     if (large) {
-        os::prefer_large_pages(memory, padded);
+        os::prefer_large_pages(memory.get(), padded);
     }
-    return {memory, std::free};
+    return memory;
 }
 
 } // namespace

@@ -14,20 +14,15 @@ core_sources += files(
   'host_array.cpp',
   'host_copy.cpp',
   'host_pool.cpp',
+  'input_file.cpp',
   'job_files.cpp',
-  'os/byte_streams.cpp',
-  'os/files.cpp',
-  'os/input_file.cpp',
-  'os/live_workspaces.cpp',
   'os/memory_file.cpp',
-  'os/output_file.cpp',
-  'os/pending_path.cpp',
-  'os/process.cpp',
   'os/shared_library.cpp',
-  'os/signals.cpp',
   'os/text_decoder.cpp',
+  'output_file.cpp',
   'parallel.cpp',
   'parts.cpp',
+  'pending_path.cpp',
   'require.cpp',
   'sections.cpp',
   'shape.cpp',
@@ -36,3 +31,8 @@ core_sources += files(
   'text.cpp',
   'thread_pool.cpp',
 )
+
+system_sources = []
+foreach name : ['byte_streams', 'descriptors', 'files', 'live_workspaces', 'process', 'signals']
+  system_sources += files('os' / (on_windows ? 'windows' : 'posix') / name + '.cpp')
+endforeach

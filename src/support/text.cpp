@@ -140,9 +140,4 @@ std::optional<std::size_t> parse_bytes(std::string_view text) {
     return std::nullopt;
 }
 
-std::string environment_variable(const char* name) {
-    const char* const value = std::getenv(name);
-    return value == nullptr ? "" : value;
-}
-
 } // namespace powertrain

@@ -3,7 +3,6 @@
 // src/io/series/columns.cpp src/io/series/csv_dataset.cpp src/io/series/events.cpp
 // src/io/series/held_recording.cpp src/io/series/integer_csv.cpp src/io/series/label_column.cpp
 // src/io/series/mender.cpp src/io/series/sample_table.cpp
-// src/support/os/byte_streams.cpp
 
 #include <algorithm>
 #include <cmath>

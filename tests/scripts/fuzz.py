@@ -9,7 +9,7 @@ from pathlib import Path
 from tally import first_failure, report
 
 ROOT = Path(__file__).resolve().parents[2]
-COMMON = sorted([*ROOT.glob("src/support/*.cpp"), *ROOT.glob("src/support/os/*.cpp")])
+COMMON = sorted(file for file in ROOT.glob("src/support/**/*.cpp") if file.parent.name != "windows")
 CLANG = ["clang++-14", "-std=c++20", "-gline-tables-only", "-fno-sanitize-recover=all"]
 CLANG += ["-fsanitize=fuzzer,address,undefined", f"-I{ROOT}/include", f"-I{ROOT}/src"]
 

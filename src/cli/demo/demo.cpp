@@ -47,7 +47,7 @@ std::filesystem::path Demo::result(const std::string& file, const std::string& w
     if (file.ends_with(".png") && !has_feature("png")) {
         path.replace_extension(".bmp");
     }
-    std::printf("  %12s  %s: %s\n", "see", path.c_str(), what.c_str());
+    std::printf("  %12s  %s: %s\n", "see", path.string().c_str(), what.c_str());
     return path;
 }
 

@@ -4,20 +4,27 @@
 
 #include "io/gdal/dataset.hpp"
 #include "io/gdal_location.hpp"
+#include "support/os/process.hpp"
 #include "support/text.hpp"
 
 namespace powertrain::io::gdal {
 
 os::SharedLibrary& library() {
     static os::SharedLibrary gdal = [] {
-        std::vector<std::string> files{library_at_build_time};
+        std::vector<std::string> files{os::on_windows ? "gdal.dll" : library_at_build_time};
         // GDAL 3.2 is number 28, and each minor version since has added one.
         for (int number = 44; number >= 28; --number) {
-            files.push_back(concat("libgdal.so.", number));
+            if (os::on_windows) { // As MSYS2 and OSGeo4W name it
+                files.push_back(concat("libgdal-", number, ".dll"));
+                files.push_back(concat("gdal", 274 + number, ".dll"));
+            } else {
+                files.push_back(concat("libgdal.so.", number));
+            }
         }
-        files.emplace_back("libgdal.so");
-        return os::SharedLibrary("GDAL", "POWERTRAIN_GDAL", files,
-                                 "install GDAL 3.2 or later (on Debian and Ubuntu, gdal-bin)");
+        files.emplace_back(os::on_windows ? "libgdal.dll" : "libgdal.so");
+        return os::SharedLibrary(
+            "GDAL", "POWERTRAIN_GDAL", files,
+            "install GDAL 3.2 or later (gdal-bin on Debian, libgdal-core on conda-forge)");
     }();
     return gdal;
 }

@@ -77,7 +77,7 @@ void read_osm(const std::filesystem::path& path, OsmShapes shapes,
     options.set("USE_CUSTOM_INDEXING", is_osm_xml(specimen_of(path)) ? "NO" : "YES");
     constexpr std::array<const char*, 2> driver{"OSM", nullptr};
     const Dataset dataset(
-        GDALOpenEx(path.c_str(), GDAL_OF_VECTOR, driver.data(), options.list(), nullptr));
+        GDALOpenEx(path.string().c_str(), GDAL_OF_VECTOR, driver.data(), options.list(), nullptr));
     trap.check(dataset != nullptr, "cannot be opened as OpenStreetMap data");
     note_files_behind(dataset);
     const std::vector<std::string> layers =

@@ -20,7 +20,8 @@ bool names_geopackage(const std::filesystem::path& path) {
 
 std::string other_than_outlines(const std::filesystem::path& existing) {
     const ErrorTrap quiet(existing.string());
-    const Dataset raster(GDALOpenEx(existing.c_str(), GDAL_OF_RASTER, nullptr, nullptr, nullptr));
+    const Dataset raster(
+        GDALOpenEx(existing.string().c_str(), GDAL_OF_RASTER, nullptr, nullptr, nullptr));
     Dataset dataset = open_if_vector(existing);
     const bool ours = !raster && dataset && GDALDatasetGetLayerCount(dataset.get()) == 1 &&
                       VectorLayer(existing, std::move(dataset), "").field_names() ==
@@ -61,7 +62,7 @@ OutlineWriter::OutlineWriter(const std::filesystem::path& path, const std::strin
     trap.check(geopackage || OSRGetAuthorityCode(reference.get(), nullptr) != nullptr,
                "GeoJSON cannot hold the grid's CRS, which has no code; use .gpkg");
     dataset_.reset(GDALCreate(find_driver(geopackage ? "GPKG" : "GeoJSON", trap),
-                              pending_.path().c_str(), 0, 0, 0, GDT_Unknown, nullptr));
+                              pending_.path().string().c_str(), 0, 0, 0, GDT_Unknown, nullptr));
     trap.check(dataset_ != nullptr, "cannot write");
     layer_ = GDALDatasetCreateLayer(dataset_.get(), "isochrones", reference.get(), wkbMultiPolygon,
                                     nullptr);

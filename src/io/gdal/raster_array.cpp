@@ -71,7 +71,7 @@ bool is_raster(const std::filesystem::path& path) {
         return false;
     }
     const ErrorTrap quiet(path.string());
-    return GDALIdentifyDriverEx(path.c_str(), GDAL_OF_RASTER, nullptr, nullptr) != nullptr;
+    return GDALIdentifyDriverEx(path.string().c_str(), GDAL_OF_RASTER, nullptr, nullptr) != nullptr;
 }
 
 bool has_several_pages(const std::filesystem::path& tiff) {

@@ -44,14 +44,14 @@ Dataset open_level(const std::filesystem::path& path, std::size_t level, ErrorTr
     if (level > 0) {
         options.set("OVERVIEW_LEVEL", concat(level - 1));
     }
-    Dataset dataset(GDALOpenEx(path.c_str(), GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, nullptr,
-                               options.list(), nullptr));
+    Dataset dataset(GDALOpenEx(path.string().c_str(), GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR,
+                               nullptr, options.list(), nullptr));
     if (dataset) {
         trap.forget(); // Drivers that were tried first may have complained.
     }
     // A name such as NETCDF:file:variable is not a path.
     std::error_code ignored;
-    if (!dataset && !exists(path, ignored) && path.native().find(':') == std::string::npos) {
+    if (!dataset && !exists(path, ignored) && path.string().find(':') == std::string::npos) {
         throw_system_error(path, "read", ENOENT);
     }
     trap.check(dataset != nullptr, "cannot open as a raster");
@@ -117,8 +117,8 @@ void require_last_block(const RasterReader& reader, const ErrorTrap& trap) {
     };
     const double end = number("BLOCK_OFFSET_") + number("BLOCK_SIZE_");
     VSIStatBufL status{};
-    const bool fits =
-        VSIStatL(reader.path().c_str(), &status) != 0 || end <= static_cast<double>(status.st_size);
+    const bool fits = VSIStatL(reader.path().string().c_str(), &status) != 0 ||
+                      end <= static_cast<double>(status.st_size);
     trap.check(fits, concat("is cut short: it does not hold the ", reader.shape()[1], 'x',
                             reader.shape()[0], " pixels that its header claims"));
 }
@@ -178,7 +178,7 @@ RasterReader::RasterReader(const std::filesystem::path& path, std::size_t level)
     files_ = note_files_behind(dataset_);
     storage_ = storage_of(dataset_, metadata_);
     dtype_ = common_dtype(dataset_.get(), trap);
-    if (driver_of(dataset_.get()) == "GTiff" && !path.native().starts_with("GTIFF_")) {
+    if (driver_of(dataset_.get()) == "GTiff" && !path.string().starts_with("GTIFF_")) {
         tiff_ = std::make_unique<const StoredTiff>(path);
         const TiffDirectory& page = tiff_->page();
         storage_.premultiplied = page.number(TiffTag::extra_samples) == 1;

@@ -19,8 +19,8 @@ Paths files_named_after(const std::filesystem::path& raster,
     for (const std::filesystem::path& name : {raster, os::destination_of(raster).path}) {
         for (const char* suffix : suffixes) {
             if (std::error_code ignored;
-                std::filesystem::is_regular_file(name.native() + suffix, ignored)) {
-                files.emplace_back(name.native() + suffix);
+                std::filesystem::is_regular_file(name.string() + suffix, ignored)) {
+                files.emplace_back(name.string() + suffix);
             }
         }
     }

@@ -55,14 +55,14 @@ bool puts_north_first(OGRSpatialReferenceH own, const std::string& wkt, const Er
 
 std::vector<std::filesystem::path> files_of_dataset(const std::filesystem::path& path) {
     const ErrorTrap quiet(path.string());
-    const Dataset dataset(
-        GDALOpenEx(path.c_str(), GDAL_OF_RASTER | GDAL_OF_VECTOR, nullptr, nullptr, nullptr));
+    const Dataset dataset(GDALOpenEx(path.string().c_str(), GDAL_OF_RASTER | GDAL_OF_VECTOR,
+                                     nullptr, nullptr, nullptr));
     return dataset ? note_files_behind(dataset) : std::vector<std::filesystem::path>();
 }
 
 Dataset open_if_vector(const std::filesystem::path& path) {
     const ErrorTrap trap(path.string());
-    Dataset dataset(GDALOpenEx(path.c_str(), GDAL_OF_VECTOR, nullptr, nullptr, nullptr));
+    Dataset dataset(GDALOpenEx(path.string().c_str(), GDAL_OF_VECTOR, nullptr, nullptr, nullptr));
     if (!dataset) {
         trap.check(true, "cannot read"); // A driver knew the format, and found it damaged.
     }

@@ -9,6 +9,7 @@
 #include "io/npy_header.hpp"
 #include "support/arithmetic.hpp"
 #include "support/input_file.hpp"
+#include "support/os/process.hpp"
 
 namespace powertrain::io::hdf5 {
 namespace {
@@ -180,7 +181,7 @@ std::optional<std::filesystem::path> find_named_file(const std::filesystem::path
     const std::filesystem::path relative = named.is_absolute() ? named.filename() : named;
     std::vector<std::filesystem::path> places{named.is_absolute() ? named : ""};
     const std::string prefixes = environment_variable(variable);
-    for (const std::string_view prefix : split(prefixes, ':')) {
+    for (const std::string_view prefix : split(prefixes, os::list_separator)) {
         if (prefix.starts_with(origin)) {
             places.push_back(
                 concat(owner.parent_path().string(), '/', prefix.substr(origin.size())) / relative);

@@ -147,7 +147,8 @@ void add_plugin_folder(const std::filesystem::path& folder) {
     static std::set<std::filesystem::path> added;
     if (added.insert(folder).second) {
         // First, since HDF5 gives up at a folder that is missing, as its own often is.
-        session.check(H5PLprepend(folder.c_str()), "cannot be searched for HDF5's filters");
+        session.check(H5PLprepend(folder.string().c_str()),
+                      "cannot be searched for HDF5's filters");
     }
 }
 

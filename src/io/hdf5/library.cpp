@@ -59,12 +59,12 @@ Handle::~Handle() {
     }
 }
 
-Handle open_file(const Session& session, const std::string& path) {
+Handle open_file(const Session& session, const std::filesystem::path& path) {
     const Handle access(session.check(H5Pcreate(H5P_FILE_ACCESS), "cannot open"));
     // No read meets a chunk twice, and without a cache HDF5 reads just the rows that are asked for.
     session.check(H5Pset_cache(access, 0, 0, 0, 0), "cannot open");
-    return Handle(
-        session.check(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access), "cannot open as HDF5"));
+    return Handle(session.check(H5Fopen(path.string().c_str(), H5F_ACC_RDONLY, access),
+                                "cannot open as HDF5"));
 }
 
 bool has_link(hid_t parent, const std::string& path) {

@@ -58,7 +58,7 @@ private:
     hid_t id_;
 };
 
-Handle open_file(const Session& session, const std::string& path);
+Handle open_file(const Session& session, const std::filesystem::path& path);
 
 /// Whether every link along the path is there. The last one may still lead nowhere.
 bool has_link(hid_t parent, const std::string& path);

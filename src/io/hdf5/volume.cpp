@@ -55,7 +55,7 @@ void describe_volume(const Session& session, hid_t dataset, const StackTags& tag
 std::uint64_t create_hollow(const Session& session, const std::filesystem::path& path,
                             const ArrayLayout& layout, const StackTags& tags) {
     const Handle file(session.check(
-        H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT), unwritable));
+        H5Fcreate(path.string().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT), unwritable));
     const Handle group(session.check(
         H5Gcreate2(file, "exchange", H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT), unwritable));
     std::vector<hsize_t> extents(layout.shape().begin(), layout.shape().end());

@@ -179,12 +179,33 @@ struct JpegEncoder {
     jpeg_compress_struct jpeg{};
 };
 
+/// Not jpeg_mem_dest, whose buffer comes from a heap that on Windows is not ours to free.
+struct JpegBytes : jpeg_destination_mgr {
+    JpegBytes()
+        : jpeg_destination_mgr{nullptr, 0, [](j_compress_ptr jpeg) { grow(jpeg); }, grow, cut} {}
+
+    static boolean grow(j_compress_ptr jpeg) {
+        auto& self = static_cast<JpegBytes&>(*jpeg->dest);
+        const std::size_t used = self.bytes.size();
+        self.bytes.resize(std::max<std::size_t>(2 * used, 1U << 16U));
+        self.next_output_byte = reinterpret_cast<JOCTET*>(self.bytes.data() + used);
+        self.free_in_buffer = self.bytes.size() - used;
+        return TRUE;
+    }
+
+    static void cut(j_compress_ptr jpeg) {
+        auto& self = static_cast<JpegBytes&>(*jpeg->dest);
+        self.bytes.resize(self.bytes.size() - self.free_in_buffer);
+    }
+
+    std::string bytes;
+};
+
 std::string encode_jpeg(const HostView& pixels) {
     JpegEncoder encoder;
     jpeg_compress_struct& jpeg = encoder.jpeg;
-    unsigned char* data = nullptr;
-    unsigned long size = 0;
-    jpeg_mem_dest(&jpeg, &data, &size);
+    JpegBytes encoded;
+    jpeg.dest = &encoded;
     jpeg.image_width = pixels.extent(1);
     jpeg.image_height = pixels.extent(0);
     jpeg.input_components = static_cast<int>(pixels.extent(2));
@@ -198,8 +219,7 @@ std::string encode_jpeg(const HostView& pixels) {
         jpeg_write_scanlines(&jpeg, &row, 1);
     }
     jpeg_finish_compress(&jpeg);
-    const std::unique_ptr<void, void (*)(void*)> owner(data, std::free);
-    return {reinterpret_cast<const char*>(data), size};
+    return std::move(encoded.bytes);
 }
 
 } // namespace

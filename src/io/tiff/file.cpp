@@ -7,6 +7,7 @@
 
 #include <powertrain/error.hpp>
 
+#include "support/os/files.hpp"
 #include "support/text.hpp"
 
 namespace powertrain::io::tiff {
@@ -18,7 +19,7 @@ int keep_first_error(TIFF* /*file*/, void* cause, const char* /*function*/, cons
     std::array<char, 256> message{};
     std::vsnprintf(message.data(), message.size(), format, arguments);
     if (auto& text = *static_cast<std::string*>(cause); text.empty()) {
-        const bool full = code == ENOSPC || code == EFBIG || code == EDQUOT;
+        const bool full = os::is_lack_of_room(code);
         text = full ? std::generic_category().message(code) : message.data();
     }
     return 1;
@@ -38,7 +39,11 @@ File::File(const std::filesystem::path& path, std::string name, const char* mode
     TIFFOpenOptionsSetErrorHandlerExtR(options, keep_first_error, &cause_);
     TIFFOpenOptionsSetWarningHandlerExtR(options, ignore_warning, nullptr);
     errno = 0;
+#ifdef _WIN32
+    handle_ = TIFFOpenWExt(path.c_str(), mode, options);
+#else
     handle_ = TIFFOpenExt(path.c_str(), mode, options);
+#endif
     TIFFOpenOptionsFree(options);
     check(handle_ != nullptr, *mode == 'w' ? "cannot write" : "cannot open as a TIFF");
     cause_.clear(); // What it got over is no cause of a later failure.

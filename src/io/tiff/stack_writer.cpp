@@ -144,7 +144,7 @@ private:
         }
         for (std::filesystem::directory_iterator entry(folder_, error), end; !error && entry != end;
              entry.increment(error)) {
-            const std::optional<std::size_t> row = row_of_slice(entry->path().filename());
+            const std::optional<std::size_t> row = row_of_slice(entry->path().filename().string());
             const bool renewed = row && *row >= first_ && *row < first_ + count_;
             if (renewed || (row && !is_part())) {
                 check_replaceable(entry->path(), more_than_slices);

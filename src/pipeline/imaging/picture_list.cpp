@@ -17,7 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 
 bool is_hidden(const fs::path& path) {
-    return path.filename().native().starts_with('.');
+    return path.filename().string().starts_with('.');
 }
 
 bool is_same_file(const fs::path& first, const fs::path& second) {

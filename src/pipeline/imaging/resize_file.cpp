@@ -34,13 +34,15 @@ void check_resize_job(const std::filesystem::path& output, const ResizeFileOptio
 }
 
 void warn_of_left_out(const Context& context, std::span<const std::filesystem::path> files) {
-    const auto named = files.first(std::min<std::size_t>(files.size(), 20));
+    std::vector<std::string> named;
+    for (const std::filesystem::path& file : files.first(std::min<std::size_t>(files.size(), 20))) {
+        named.push_back(file.string());
+    }
     if (!files.empty()) {
-        context.warn(concat("left out, since only a list or the command line takes such files: ",
-                            join({named.begin(), named.end()}, ", "),
-                            files.size() > named.size()
-                                ? concat(" and ", files.size() - named.size(), " more")
-                                : ""));
+        context.warn(concat(
+            "left out, since only a list or the command line takes such files: ", join(named, ", "),
+            files.size() > named.size() ? concat(" and ", files.size() - named.size(), " more")
+                                        : ""));
     }
 }
 

@@ -29,7 +29,7 @@ public:
     [[nodiscard]] std::vector<std::string> names() const {
         const fs::path folder = fs::path(head_).parent_path();
         const std::string prefix = fs::path(head_).filename().string();
-        const std::string suffix = tail_.substr(0, tail_.find('/'));
+        const std::string suffix = tail_.substr(0, fs::path(tail_).generic_string().find('/'));
         std::vector<std::string> found;
         std::error_code error;
         for (fs::directory_iterator entry(folder.empty() ? "." : folder, error);

@@ -80,7 +80,8 @@ Grid numbered_grid(const Context& context, std::size_t height, std::size_t width
 bool is_virtual_path(const std::filesystem::path& path) {
     std::error_code ignored;
     return features::gdal && !exists(path, ignored) &&
-           (path.string().starts_with("/vsi") || path.string().find(':') != std::string::npos);
+           (path.string().starts_with("/vsi") ||
+            path.relative_path().string().find(':') != std::string::npos);
 }
 
 } // namespace

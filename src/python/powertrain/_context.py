@@ -4,6 +4,7 @@ import atexit
 import contextlib
 import functools
 import os
+import sys
 import threading
 import weakref
 from typing import Any, Literal, Self
@@ -200,4 +201,5 @@ def _finish_all() -> None:
             context.finish()
 
 
-os.register_at_fork(after_in_child=_renew_lock)
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_renew_lock)

@@ -25,6 +25,9 @@ bool is_read_only(const std::filesystem::path& path);
 /// Whether this user may make files in the folder, after making the folder if need be.
 bool can_create_in(const std::filesystem::path& folder);
 
+/// Whether this errno stands for a full disk, a quota or a limit on the size of files.
+bool is_lack_of_room(int code);
+
 /// A lasting folder among the temporary files that no other user can write. Empty if there is none.
 std::filesystem::path private_temp_folder(const char* name);
 

@@ -22,7 +22,9 @@ public:
 
 private:
     List& list_;
+#ifndef _WIN32
     sigset_t blocked_before_{};
+#endif
 };
 
 } // namespace powertrain::os

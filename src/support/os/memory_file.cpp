@@ -3,18 +3,15 @@
 #include <algorithm>
 #include <cstring>
 
+#ifdef __linux__
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <sys/mman.h>
 #include <sys/vfs.h>
 #include <unistd.h>
+#endif
 
 namespace powertrain::os {
-
-bool is_in_memory(int descriptor) {
-    struct statfs system {};
-    return ::fstatfs(descriptor, &system) == 0 && system.f_type == TMPFS_MAGIC;
-}
 
 MemoryFile::MemoryFile(int descriptor, std::uint64_t size) : descriptor_(descriptor), size_(size) {
     helpers_.call(1);
@@ -23,6 +20,19 @@ MemoryFile::MemoryFile(int descriptor, std::uint64_t size) : descriptor_(descrip
 MemoryFile::~MemoryFile() {
     const std::lock_guard lock(mutex_);
     stopped_ = true;
+}
+
+#ifdef __linux__
+
+bool is_in_memory(int descriptor) {
+    struct statfs system {};
+    return ::fstatfs(descriptor, &system) == 0 && system.f_type == TMPFS_MAGIC;
+}
+
+bool has_room_for(int descriptor, std::uint64_t bytes) {
+    struct statfs room {};
+    return ::fstatfs(descriptor, &room) != 0 || room.f_blocks == 0 ||
+           room.f_bavail * static_cast<std::uint64_t>(room.f_frsize) >= bytes;
 }
 
 bool MemoryFile::allocate_up_to(std::uint64_t end) {
@@ -63,5 +73,25 @@ bool MemoryFile::write_at(std::uint64_t position, const void* data, std::size_t 
     ::munmap(mapping, lead + bytes);
     return true;
 }
+
+#else // Only Linux has such a file system.
+
+bool is_in_memory(int /*descriptor*/) {
+    return false;
+}
+
+bool has_room_for(int /*descriptor*/, std::uint64_t /*bytes*/) {
+    return true;
+}
+
+bool MemoryFile::allocate_up_to(std::uint64_t /*end*/) {
+    return false;
+}
+
+bool MemoryFile::write_at(std::uint64_t /*position*/, const void* /*data*/, std::size_t /*bytes*/) {
+    return false;
+}
+
+#endif
 
 } // namespace powertrain::os

@@ -12,6 +12,7 @@ namespace powertrain::os {
 
 /// Whether the open file lies in a file system in memory, such as /dev/shm.
 bool is_in_memory(int descriptor);
+bool has_room_for(int descriptor, std::uint64_t bytes);
 
 /// Lets threads write such a file side by side. Those that call pwrite take turns at the file's
 /// lock, so these go through mappings. A mapped page must exist first, or a full file system would

@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include <dlfcn.h>
-
 #include <powertrain/error.hpp>
 
 #include "support/os/process.hpp"
@@ -16,21 +14,16 @@ SharedLibrary::SharedLibrary(std::string name, const char* variable, std::vector
     : name_(std::move(name)), variable_(variable), files_(std::move(files)),
       remedy_(std::move(remedy)) {}
 
-std::string failure_to_load(const std::string& file) {
-    // It stays loaded, since few drivers survive being closed.
-    return ::dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL) == nullptr ? ::dlerror() : "";
-}
-
 bool SharedLibrary::is_present() {
     std::call_once(opened_, [&] {
         const std::string chosen = environment_variable(variable_);
         for (const std::string& file : chosen.empty() ? files_ : std::vector{chosen}) {
-            handle_ = ::dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL);
+            const LoadedLibrary loaded = load_library(file);
+            handle_ = loaded.handle;
             if (handle_ != nullptr) {
                 return;
             }
-            const char* const reason = ::dlerror();
-            failure_ = failure_.empty() ? reason : failure_;
+            failure_ = failure_.empty() ? loaded.failure : failure_;
         }
     });
     return handle_ != nullptr;
@@ -45,7 +38,7 @@ void SharedLibrary::require_for(std::string_view path) {
 }
 
 void* SharedLibrary::find(const char* symbol) {
-    return is_present() ? ::dlsym(handle_, symbol) : nullptr;
+    return is_present() ? find_symbol(handle_, symbol) : nullptr;
 }
 
 void* SharedLibrary::get(const char* symbol) {

@@ -1,7 +1,6 @@
 #include "support/os/text_decoder.hpp"
 
 #include <array>
-#include <cerrno>
 #include <cstdint>
 
 #include <iconv.h>
@@ -22,17 +21,19 @@ TextDecoder::~TextDecoder() {
 
 bool TextDecoder::decode(std::string_view& bytes, std::string& text) {
     std::array<char, 16384> buffer{};
-    int stopped_by = E2BIG;
-    while (stopped_by == E2BIG && !bytes.empty()) {
+    // Not errno, which on Windows belongs to the C runtime of iconv's own DLL.
+    constexpr std::size_t longest_character = 4;
+    for (bool filled = true; filled && !bytes.empty();) {
         char* from = const_cast<char*>(bytes.data());
         char* to = buffer.data();
         std::size_t left = bytes.size();
         std::size_t room = buffer.size();
-        stopped_by = ::iconv(converter_, &from, &left, &to, &room) == SIZE_MAX ? errno : 0;
+        ::iconv(converter_, &from, &left, &to, &room);
+        filled = room < buffer.size() / 2;
         text.append(buffer.data(), to);
         bytes.remove_prefix(bytes.size() - left);
     }
-    return stopped_by != EILSEQ;
+    return bytes.size() < longest_character;
 }
 
 } // namespace powertrain::os

@@ -15,7 +15,7 @@ public:
     ~TextDecoder();
 
     /// Moves whole characters from the front of `bytes` to the end of `text`. False if it stopped
-    /// at bytes that are no character.
+    /// at bytes that are no character, whatever follows them.
     bool decode(std::string_view& bytes, std::string& text);
 
 private:

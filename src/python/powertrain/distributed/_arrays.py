@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Unpack
@@ -112,9 +113,9 @@ def write_npy(
 
     def write(partial: Path) -> None:
         stored = np.lib.format.open_memmap(partial, "w+", array.dtype, array.shape)
-        with partial.open("r+b") as file:
-            # A full disk must be an OSError now, not a SIGBUS later.
-            os.posix_fallocate(file.fileno(), 0, partial.stat().st_size)
+        if sys.platform == "linux":  # A full disk must be an OSError now, not a SIGBUS later.
+            with partial.open("r+b") as file:
+                os.posix_fallocate(file.fileno(), 0, partial.stat().st_size)
 
         def store(index: int, future: Any) -> None:
             stored[regions[index]] = future.result()

@@ -1,8 +1,8 @@
 """A Context for each worker, and the client's way of handing out tasks."""
 
-import fcntl
 import os
 import socket
+import sys
 import threading
 import weakref
 from collections.abc import Callable, Sequence
@@ -38,6 +38,17 @@ def _equal_devices() -> list[Device]:
     ]
 
 
+def _lock_file(file: IO[str]) -> None:
+    if sys.platform == "win32":
+        import msvcrt
+
+        msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+    else:
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
 def _claim_slot(folder: Path) -> tuple[int, IO[str]]:
     """The lowest number that no living worker on this machine holds, and the file that holds it.
 
@@ -47,8 +58,8 @@ def _claim_slot(folder: Path) -> tuple[int, IO[str]]:
     while True:
         file = (folder / f"powertrain-{socket.gethostname()}-{slot}.slot").open("a")
         try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+            _lock_file(file)
+        except (BlockingIOError, PermissionError):
             file.close()
             slot += 1
             continue

@@ -1,40 +1,36 @@
 #include "support/input_file.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "support/file_errors.hpp"
 #include "support/job_files.hpp"
+#include "support/os/descriptors.hpp"
 #include "support/text.hpp"
 
 namespace powertrain {
 
-// O_NONBLOCK keeps a named pipe from hanging the open; it means nothing for a regular file.
 InputFile::InputFile(std::filesystem::path path)
-    : path_(std::move(path)),
-      descriptor_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+    : path_(std::move(path)), descriptor_(os::open_to_read(path_)) {
     if (descriptor_ < 0) {
         throw_system_error(path_, "open");
     }
-    struct stat status {};
-    if (::fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode)) {
-        ::close(descriptor_);
-        throw FileError(path_.string(), S_ISDIR(status.st_mode) ? "is a folder, not a file"
-                                                                : "is not a regular file");
+    const std::optional<std::uint64_t> size = os::size_of_file(descriptor_);
+    if (!size) {
+        os::close_file(descriptor_);
+        std::error_code ignored;
+        throw FileError(path_.string(), is_directory(path_, ignored) ? "is a folder, not a file"
+                                                                     : "is not a regular file");
     }
-    size_ = static_cast<std::uint64_t>(status.st_size);
+    size_ = *size;
     note_input(path_);
 }
 
 InputFile::~InputFile() {
-    ::close(descriptor_);
+    os::close_file(descriptor_);
 }
 
 void InputFile::read_at(std::uint64_t position, void* data, std::size_t bytes) const {
     for (std::size_t done = 0; done < bytes;) {
-        const ssize_t count = ::pread(descriptor_, static_cast<char*>(data) + done, bytes - done,
-                                      static_cast<off_t>(position + done));
+        const std::ptrdiff_t count = os::read_at(descriptor_, position + done,
+                                                 static_cast<char*>(data) + done, bytes - done);
         if (count == 0) {
             throw FileError(path_.string(),
                             concat("is cut short: it ends before byte ", position + bytes));

@@ -1,17 +1,13 @@
 #include "support/pending_path.hpp"
 
-#include <cstdio>
+#include <algorithm>
 #include <vector>
-
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "support/file_errors.hpp"
 #include "support/input_file.hpp"
-#include "support/os/files.hpp"
+#include "support/os/descriptors.hpp"
 #include "support/os/live_workspaces.hpp"
+#include "support/os/process.hpp"
 #include "support/output_file.hpp"
 #include "support/text.hpp"
 
@@ -20,44 +16,39 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The locked descriptor of `folder`, or -1 if it is someone else's.
-int lock_workspace(const fs::path& folder, bool created) {
-    const int descriptor = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    if (descriptor < 0) {
-        return -1;
+/// For what cannot be replaced in one step. The old one is put back on failure.
+bool replace_in_two_steps(const fs::path& fresh, const fs::path& target, const fs::path& aside) {
+    if (!os::move_over(target, aside)) {
+        return false;
     }
-    // On a file system without locks, a folder is ours only if we made it.
-    const bool locked =
-        ::flock(descriptor, LOCK_EX | LOCK_NB) == 0 || (created && errno != EWOULDBLOCK);
-    struct stat held {};
-    struct stat named {};
-    if (locked && ::fstat(descriptor, &held) == 0 && ::lstat(folder.c_str(), &named) == 0 &&
-        held.st_ino == named.st_ino && (created || held.st_uid == ::geteuid())) {
-        return descriptor;
+    if (os::move_over(fresh, target)) {
+        return true;
     }
-    ::close(descriptor);
-    return -1;
+    const int cause = errno;
+    os::move_over(aside, target);
+    errno = cause;
+    return false;
 }
 
-void replace_folder(const fs::path& fresh, const fs::path& target, const fs::path& aside,
-                    std::error_code& error) {
-    if (::renameat2(AT_FDCWD, fresh.c_str(), AT_FDCWD, target.c_str(), RENAME_EXCHANGE) == 0) {
-        return;
+bool replace_path(const fs::path& fresh, const fs::path& target, const fs::path& aside) {
+    std::error_code ignored;
+    if (fs::is_directory(fresh, ignored) && fs::is_directory(target, ignored)) {
+        return os::exchange_paths(fresh, target) || replace_in_two_steps(fresh, target, aside);
     }
-    fs::rename(target, aside, error);
-    if (!error) {
-        fs::rename(fresh, target, error);
-        if (error) {
-            std::error_code ignored;
-            fs::rename(aside, target, ignored);
-        }
-    }
+    // Windows lets a file that is being read be moved, but not replaced.
+    const bool two_files = os::on_windows && fs::is_regular_file(fresh, ignored) &&
+                           fs::is_regular_file(target, ignored);
+    return os::move_over(fresh, target) ||
+           (two_files && replace_in_two_steps(fresh, target, aside));
 }
 
 fs::path workspace_of(const fs::path& target, int slot) {
-    constexpr std::size_t longest_stem = 200; // Leaves room for the suffix in a 255-byte name.
-    return target.parent_path() /
-           concat('.', target.filename().string().substr(0, longest_stem), '.', slot, ".partial");
+    const std::string name = target.filename().string();
+    std::size_t length = 200; // Leaves room for the suffix in a 255-byte name.
+    while (length > 0 && length < name.size() && (name[length] & 0xC0) == 0x80) {
+        --length; // It would cut a character of UTF-8.
+    }
+    return target.parent_path() / concat('.', name.substr(0, length), '.', slot, ".partial");
 }
 
 void copy_to_stream(const fs::path& file, const fs::path& stream) {
@@ -101,9 +92,9 @@ void clear_abandoned_work(const fs::path& target) {
         if (fs::is_directory(folder, ignored)) {
             gap = -1;
             const os::LiveWorkspaces locked;
-            if (const int held = lock_workspace(folder, false); held >= 0) {
-                fs::remove_all(folder, ignored);
-                ::close(held);
+            if (const int held = os::lock_folder(folder, false); held >= 0) {
+                os::remove_tree(folder);
+                os::close_file(held);
             }
         }
     }
@@ -117,27 +108,26 @@ PendingPath::PendingPath(const Beside& beside) : name_(beside.target) {
     stream_ = destination.stream;
     target_ = stream_ ? fs::temp_directory_path() / name_.filename() : destination.path;
     clear_abandoned_work(target_);
-    std::error_code error;
     const os::LiveWorkspaces live;
     for (int slot = 0; lock_ < 0; ++slot) {
         if (slot == 4096) {
             throw_system_error(name_, "write", EBUSY);
         }
         workspace_ = workspace_of(target_, slot);
-        const bool created = ::mkdir(workspace_.c_str(), 0700) == 0;
+        const bool created = os::make_folder(workspace_, true);
         if (!created && errno != EEXIST) {
             throw_system_error(name_, "write");
         }
-        lock_ = lock_workspace(workspace_, created);
+        lock_ = os::lock_folder(workspace_, created);
     }
     scratch_ = workspace_ / "scratch";
     path_ = workspace_ / "result" / target_.filename();
     for (const fs::path& folder : {scratch_, path_.parent_path()}) {
-        fs::remove_all(folder, error);
-        if (::mkdir(folder.c_str(), 0777) != 0) {
+        os::remove_tree(folder);
+        if (!os::make_folder(folder, false)) {
             const int code = errno;
-            fs::remove_all(workspace_, error);
-            ::close(lock_);
+            os::remove_tree(workspace_);
+            os::close_file(lock_);
             throw_system_error(name_, "write", code);
         }
     }
@@ -146,9 +136,8 @@ PendingPath::PendingPath(const Beside& beside) : name_(beside.target) {
 
 PendingPath::~PendingPath() {
     const os::LiveWorkspaces live;
-    std::error_code ignored;
-    fs::remove_all(workspace_, ignored);
-    ::close(lock_);
+    os::remove_tree(workspace_);
+    os::close_file(lock_);
     live.drop(workspace_);
 }
 
@@ -160,14 +149,8 @@ void PendingPath::commit() {
     check_replaceable(name_); // The job may have read it since.
     prepare_to_replace(path_, target_, name_);
     const os::LiveWorkspaces locked;
-    std::error_code error;
-    if (fs::is_directory(path_, error) && fs::is_directory(target_, error)) {
-        replace_folder(path_, target_, scratch_ / ".replaced", error);
-    } else {
-        fs::rename(path_, target_, error);
-    }
-    if (error) {
-        throw_system_error(name_, "write", error.value());
+    if (!replace_path(path_, target_, scratch_ / ".replaced")) {
+        throw_system_error(name_, "write");
     }
 }
 
@@ -183,13 +166,13 @@ void PendingPath::merge(const ForeignContent& foreign) {
     const os::LiveWorkspaces locked;
     // A new folder appears whole; this fails on one that holds anything.
     std::error_code error;
-    if (!fs::exists(target_, error) && (fs::rename(path_, target_, error), !error)) {
+    if (!fs::exists(target_, error) && os::move_over(path_, target_)) {
         return;
     }
     for (const fs::path& file : files) {
         fs::create_directories((target_ / file).parent_path(), error);
-        if (fs::rename(path_ / file, target_ / file, error); error) {
-            throw_system_error(name_, "write", error.value());
+        if (!os::move_over(path_ / file, target_ / file)) {
+            throw_system_error(name_, "write");
         }
     }
 }

@@ -36,6 +36,10 @@ bool can_create_in(const std::filesystem::path& folder) {
            ::access(nearest.c_str(), W_OK | X_OK) == 0;
 }
 
+bool is_lack_of_room(int code) {
+    return code == ENOSPC || code == EFBIG || code == EDQUOT;
+}
+
 std::filesystem::path private_temp_folder(const char* name) {
     std::error_code error;
     const std::filesystem::path folder =

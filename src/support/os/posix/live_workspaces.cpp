@@ -29,7 +29,7 @@ namespace {
 LiveWorkspaces::List* workspace_list = nullptr;
 
 /// With system calls alone, since a handler may have interrupted malloc.
-bool remove_tree(int parent, const char* name) {
+bool remove_tree_at(int parent, const char* name) {
     if (::unlinkat(parent, name, 0) == 0 || errno == ENOENT) {
         return true;
     }
@@ -40,7 +40,7 @@ bool remove_tree(int parent, const char* name) {
         for (long at = 0; at < bytes;) {
             const auto* const entry = reinterpret_cast<const dirent64*>(entries.data() + at);
             if (const std::string_view word = entry->d_name; word != "." && word != "..") {
-                remove_tree(folder, entry->d_name);
+                remove_tree_at(folder, entry->d_name);
             }
             at += entry->d_reclen;
         }
@@ -52,7 +52,8 @@ bool remove_tree(int parent, const char* name) {
 void remove_listed_workspaces() {
     for (const std::filesystem::path& folder : workspace_list->folders) {
         // Other threads may still be adding files.
-        for (int attempt = 0; attempt < 100 && !remove_tree(AT_FDCWD, folder.c_str()); ++attempt) {
+        for (int attempt = 0; attempt < 100 && !remove_tree_at(AT_FDCWD, folder.c_str());
+             ++attempt) {
         }
     }
 }
