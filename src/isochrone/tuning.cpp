@@ -17,6 +17,7 @@ std::span<const powertrain::runtime::TuningRow> powertrain::runtime::isochrone_t
         {"isochrone.group_y", "isochrone", {4, 2, 8}, {4, 1, 16}},
         // A search's work-group, those of it who share a node, and the origins that each holds.
         {"access.group", "access-streets", {256, 128, 512}, {1}},
+        {"access.raster_group", "access-raster", {128, 64, 256}, {1}},
         {"access.team", "access-streets", {8, 4}, {1}},
         {"access.vector", "access-streets", {4, 8}, {16, 8}},
         // Searches in one launch, for each compute unit.

@@ -99,6 +99,26 @@ TEST_SUITE("isochrone") {
         CHECK(mismatch(some, whole.slice(1, 700, 799)) == "");
     }
 
+    TEST_CASE("access: points find their street in any district of a large network") {
+        if (!needs_feature("rtree")) {
+            return;
+        }
+        const reference::Town town = reference::make_town(90, true, 4);
+        const Network network(context(), town.nodes, town.edges, town.seconds, {.directed = true});
+        const reference::ScalarTravel scalar(town);
+        const HostArray random = random_array(DType::f64, {200}, 1, -100, 4550);
+        const Numbers points(random.values<double>().begin(), random.values<double>().end());
+        std::vector<reference::ScalarTravel::Spot> spots;
+        for (std::size_t at = 0; at < points.size(); at += 2) {
+            spots.push_back(scalar.locate({points[at], points[at + 1]}));
+        }
+        Words wanted;
+        for (std::uint32_t place = 0; const double time : scalar.times(spots[0], spots)) {
+            wanted.insert(wanted.end(), {0, place++, static_cast<std::uint32_t>(time)});
+        }
+        CHECK(trips_between(network, {points[0], points[1]}, points) == wanted);
+    }
+
     TEST_CASE("access: the faintest weights still give a mean, and a share") {
         const Network street = network_of({0, 0, 1000, 0}, {0, 1}, {1000});
         const Numbers home{0, 0};

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "isochrone/access/travel.hpp"
+#include "isochrone/access/halve.hpp"
 #include "support/arithmetic.hpp"
 #include "support/parallel.hpp"
 
@@ -23,22 +23,9 @@ void gather_neighbours(std::span<NumberedSpot> spots) {
     if (spots.size() <= fewest_lanes) {
         return;
     }
-    Spot low = spots.front().spot;
-    Spot high = low;
-    for (std::size_t at = 0; at < spots.size(); at += spots.size() / 256 + 1) {
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            low[axis] = std::min(low[axis], spots[at].spot[axis]);
-            high[axis] = std::max(high[axis], spots[at].spot[axis]);
-        }
-    }
-    const Spot extent{high[0] - low[0], high[1] - low[1], high[2] - low[2]};
-    const std::size_t axis = std::max_element(extent.begin(), extent.end()) - extent.begin();
     const std::size_t cut =
         round_up(spots.size() / 2, std::min(std::bit_ceil(spots.size()) / 2, most_lanes));
-    std::nth_element(spots.begin(), spots.begin() + static_cast<std::ptrdiff_t>(cut), spots.end(),
-                     [axis](const NumberedSpot& a, const NumberedSpot& b) {
-                         return a.spot[axis] < b.spot[axis];
-                     });
+    halve(spots, cut, &NumberedSpot::spot);
     const auto half = [&](std::size_t which) {
         gather_neighbours(which == 0 ? spots.first(cut) : spots.subspan(cut));
     };
@@ -68,16 +55,17 @@ std::string share_not_placed(const LocationState& state, const HostView& values,
 } // namespace
 
 Locations::Locations(const Travel& travel, const HostView& points, bool fixed) {
+    require_points(points, "points");
     require(points.size() <= 2 * max_locations, "isochrone: there are ", points.extent(0),
             " points; the limit is ", max_locations);
     const TravelState& on = TravelState::of(travel);
-    const std::vector<Point> all = points_of(points, "points");
+    const std::size_t count = points.extent(0);
     auto state = std::make_shared<LocationState>(travel);
     // A spare anchor keeps the array from being empty, which no kernel takes.
-    state->anchors.resize((all.size() + 1) * on.anchor_words());
-    state->spots.resize(all.size());
-    for_runs(all.size(), [&](std::size_t begin, std::size_t end) {
-        on.locate(std::span(all).subspan(begin, end - begin), fixed,
+    state->anchors.resize((count + 1) * on.anchor_words());
+    state->spots.resize(count);
+    for_runs(count, [&](std::size_t begin, std::size_t end) {
+        on.locate(points_of(points.slice(0, begin, end)), fixed,
                   &state->anchors[begin * on.anchor_words()], &state->spots[begin]);
     });
     state->on_device = on.context.upload(state->anchors, {state->anchors.size()});

@@ -60,9 +60,7 @@ public:
             const Anchor anchor = snap.segment == no_node ? Anchor{} : anchor_at(snap, position);
             std::memcpy(anchors, &anchor, sizeof anchor);
             anchors += anchor_words();
-            const Position& near = positions_[anchor.nodes[snap.fraction < 0.5 ? 0 : 1]];
-            *spots++ = {static_cast<float>(near[0]), static_cast<float>(near[1]),
-                        static_cast<float>(near[2])};
+            *spots++ = spot_near(positions_[anchor.nodes[snap.fraction < 0.5 ? 0 : 1]]);
         }
     }
 
@@ -95,9 +93,10 @@ private:
             if (!segment.tunnel && pieces[segment.from] == pieces[segment.to] &&
                 metres[pieces[segment.from]] >= enough) {
                 SegmentBox& box = boxes.emplace_back(SegmentBox{{}, {}, at});
+                const Spot from = spot_near(positions_[segment.from]);
+                const Spot to = spot_near(positions_[segment.to]);
                 for (std::size_t axis = 0; axis < 3; ++axis) {
-                    std::tie(box.low[axis], box.high[axis]) =
-                        std::minmax(positions_[segment.from][axis], positions_[segment.to][axis]);
+                    std::tie(box.low[axis], box.high[axis]) = std::minmax(from[axis], to[axis]);
                 }
             }
         }
@@ -132,8 +131,7 @@ private:
         for (double radius = std::min(guess + 10, max_snap_);;) {
             const double reach = radius + 0.002; // Equals in whole millimetres are in it too.
             found.clear();
-            index_({point[0] - reach, point[1] - reach, point[2] - reach},
-                   {point[0] + reach, point[1] + reach, point[2] + reach}, found);
+            index_(spot_near(point, -reach), spot_near(point, reach), found);
             for (const std::uint32_t segment : found) {
                 const Snap snap = snap_to(segment, point);
                 if (std::tie(snap.millimetres, snap.segment) <
@@ -186,7 +184,8 @@ private:
 Travel network_of_arrays(const Context& context, const HostView& nodes, const HostView& edges,
                          const std::optional<HostView>& seconds, const NetworkOptions& options) {
     check_network_options(options);
-    const std::vector<Point> points = points_of(nodes, "the nodes");
+    require_points(nodes, "the nodes");
+    const std::vector<Point> points = points_of(nodes);
     require(edges.rank() == 2 && edges.extent(1) == 2, "isochrone: the edges must be (E, 2), not ",
             edges.shape());
     require(!seconds || seconds->shape() == Shape{edges.extent(0)}, "isochrone: ", edges.extent(0),

@@ -127,8 +127,8 @@ Kernel Searches::kernel(std::string_view file, std::string_view name,
 
 Searches::Form Searches::form_of(bool wide) const {
     const Context& context = travel_.context;
-    Form form{
-        .group = runtime::fit_group(context.device(), {runtime::tuned(context, "access.group")}).x};
+    const char* row = wide && travel_.is_friction() ? "access.raster_group" : "access.group";
+    Form form{.group = runtime::fit_group(context.device(), {runtime::tuned(context, row)}).x};
     if (wide) {
         form.team = std::min(runtime::tuned(context, "access.team"), form.group);
         form.vector = runtime::tuned(context, "access.vector");

@@ -103,8 +103,14 @@ void merge_streets(std::vector<Street>& streets, std::size_t nodes) {
 // Kosaraju's method.
 std::vector<std::uint32_t> connected_pieces(std::span<const Street> streets, std::size_t nodes) {
     const EndsByNode ends(streets, nodes);
-    std::vector<std::uint32_t> order = leaving_order(streets, ends, nodes);
-    std::reverse(order.begin(), order.end());
+    std::vector<std::uint32_t> order(nodes);
+    std::iota(order.begin(), order.end(), 0);
+    // Where all streets go both ways, any order will do.
+    if (std::any_of(streets.begin(), streets.end(),
+                    [](const Street& street) { return std::isinf(street.forth + street.back); })) {
+        order = leaving_order(streets, ends, nodes);
+        std::reverse(order.begin(), order.end());
+    }
     std::vector<std::uint32_t> pieces(nodes, no_node);
     std::vector<std::uint32_t> pending;
     for (const std::uint32_t root : order) {

@@ -44,9 +44,12 @@ void for_runs(std::size_t count, FunctionRef<void(std::size_t, std::size_t)> wor
                  [&](std::size_t at) { work(at * run, std::min(count, (at + 1) * run)); });
 }
 
-std::vector<Point> points_of(const HostView& points, std::string_view role) {
+void require_points(const HostView& points, std::string_view role) {
     require(points.rank() == 2 && points.extent(1) == 2, "isochrone: ", role,
             " must be (N, 2), not ", points.shape());
+}
+
+std::vector<Point> points_of(const HostView& points) {
     std::vector<Point> result(points.extent(0));
     Reader(points).read({0, 0}, {result.data(), {DType::f64, points.shape()}});
     return result;

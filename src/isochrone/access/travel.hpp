@@ -51,8 +51,10 @@ struct Space {
 /// Calls `work(begin, end)` for runs of `count` items, on all cores.
 void for_runs(std::size_t count, FunctionRef<void(std::size_t, std::size_t)> work);
 
-/// (N, 2) of any real type. `role` begins an error.
-std::vector<Point> points_of(const HostView& points, std::string_view role);
+/// Throws unless they are (N, 2). `role` begins the message.
+void require_points(const HostView& points, std::string_view role);
+/// Of any real type.
+std::vector<Point> points_of(const HostView& points);
 HostView view_of_points(std::span<const Point> points);
 /// Of a section of a raster's (H, W), row by row.
 std::vector<Point> cell_centres(const GeoTransform& geotransform, const Section& section);
@@ -75,8 +77,13 @@ struct Anchor {
     std::array<std::uint32_t, 4> position{};
 };
 
-/// Roughly where a point joins, to put neighbours in one search.
+/// A rough Position. Rounding to it never turns the order of two coordinates round.
 using Spot = std::array<float, 3>;
+
+inline Spot spot_near(const Position& position, double offset = 0) {
+    return {static_cast<float>(position[0] + offset), static_cast<float>(position[1] + offset),
+            static_cast<float>(position[2] + offset)};
+}
 
 struct TravelState {
     explicit TravelState(Context on) : context(std::move(on)) {}
@@ -94,7 +101,8 @@ struct TravelState {
     [[nodiscard]] std::size_t anchor_words() const noexcept {
         return is_friction() ? 1 : sizeof(Anchor) / sizeof(std::uint32_t);
     }
-    /// Writes the words of each point's anchor, and its spot. Several threads may call it.
+    /// Writes the words of each point's anchor, and roughly where it joins, by which neighbours get
+    /// into one search. Several threads may call it.
     virtual void locate(std::span<const Point> points, bool fixed, std::uint32_t* anchors,
                         Spot* spots) const = 0;
 

@@ -28,6 +28,8 @@ struct TravelScene {
     std::vector<Point> nodes;
     /// Those that are no barrier and have a street.
     std::vector<bool> usable;
+    /// The most that a node has. An update is one of them, from a node reached.
+    std::size_t arcs = 4;
 };
 
 TravelScene town_scene(const Context& context, std::size_t side, bool rough,
@@ -69,7 +71,8 @@ TravelScene friction_scene(const Context& context, std::size_t side, std::size_t
             {0, -metres},
             metres,
             nodes,
-            usable};
+            usable,
+            neighbours};
 }
 
 using MakeScene = std::function<TravelScene(const Context&)>;
@@ -266,7 +269,7 @@ Trial timed_trial(const TravelScene& scene, std::size_t side, double minutes,
                     access_into(fresh.first, fresh.second, host_out);
                 },
             .verify_end_to_end = [=] { require_sums(host_out); },
-            .updates = reached * static_cast<double>(from.size()),
+            .updates = reached * static_cast<double>(from.size() * scene.arcs),
             .host_bytes_in = static_cast<double>(sizeof(Point) * (from.size() + to.size()) +
                                                  sizeof(double) * to.size()),
             .host_bytes_out = static_cast<double>(out.bytes()),

@@ -1,14 +1,16 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
-#include <unordered_map>
+#include <utility>
 
 #include "io/gdal/osm_reader.hpp"
 #include "io/gdal/projection.hpp"
 #include "io/gdal/shapes.hpp"
 #include "io/named_table.hpp"
 #include "pipeline/isochrone/gdal/access/inputs.hpp"
+#include "pipeline/isochrone/gdal/access/node_table.hpp"
 #include "pipeline/isochrone/tile.hpp"
+#include "support/parallel.hpp"
 #include "support/require.hpp"
 
 namespace powertrain::isochrone {
@@ -126,22 +128,17 @@ private:
         const auto bits = [](double value) { return std::bit_cast<std::uint64_t>(value + 0.0); };
         std::uint64_t hash = bits(point.x) * 0x9e3779b97f4a7c15U;
         hash = (std::rotl(hash, 32) ^ bits(point.y)) * 0xbf58476d1ce4e5b9U;
-        hash = (hash ^ hash >> 32U) * 0x94d049bb133111ebU;
-        for (std::size_t at = hash >> std::countl_zero(slots_.size() - 1);;
-             at = (at + 1) & (slots_.size() - 1)) {
-            if (slots_[at] == no_node ||
-                (nodes_[slots_[at]].x == point.x && nodes_[slots_[at]].y == point.y)) {
-                return slots_[at];
-            }
-        }
+        return numbers_.entry(hash ^ hash >> 32U, [&](std::uint32_t node) {
+            return nodes_[node].x == point.x && nodes_[node].y == point.y;
+        });
     }
 
     std::uint32_t node_at(Point point) {
         require(std::isfinite(point.x + point.y), "has a vertex at (", point.x, ", ", point.y, ')');
-        if (2 * nodes_.size() >= slots_.size()) {
+        if (nodes_.size() == numbers_.room()) {
             require(nodes_.size() < max_nodes, "has over ", max_nodes,
                     " nodes, which is the limit");
-            slots_.assign(2 * slots_.size(), no_node);
+            numbers_ = NodeTable(nodes_.size() + 1);
             for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
                 slot_of(nodes_[node]) = node;
             }
@@ -155,8 +152,7 @@ private:
     }
 
     std::vector<Point> nodes_;
-    /// A hash table of the nodes, in a tenth of std::unordered_map's memory.
-    std::vector<std::uint32_t> slots_ = std::vector<std::uint32_t>(1024, no_node);
+    NodeTable numbers_{500};
     std::vector<Street> streets_;
     /// Where each line's streets end.
     std::vector<std::pair<std::size_t, StreetRules>> lines_;
@@ -229,18 +225,56 @@ std::string_view plain_id(std::string_view id) {
     return id.ends_with(".0") ? id.substr(0, id.size() - 2) : id;
 }
 
-StreetMap read_edge_table(const fs::path& path, const io::TableHeader& found,
-                          const io::TravelOptions& options) {
-    PointSet nodes = read_points(options.nodes, {.options = options, .nodes = true});
-    std::unordered_map<std::string_view, std::uint32_t> numbers(nodes.ids.size());
-    for (std::uint32_t node = 0; node < nodes.ids.size(); ++node) {
-        if (!numbers.emplace(plain_id(nodes.ids[node]), node).second) {
-            throw FileError(nodes.path.string(),
-                            concat("has the node ", io::quote_cell(nodes.ids[node]), " twice"));
+/// The nodes of a table of edges, which names them by their ids, or else by their rows from 0.
+class NamedNodes {
+public:
+    explicit NamedNodes(const PointSet& nodes)
+        : nodes_(nodes), count_(nodes.points.size()), numbers_(nodes.ids.size()) {
+        for (std::uint32_t node = 0; node < nodes.ids.size(); ++node) {
+            if (std::exchange(entry_of(nodes.ids[node]), node) != no_node) {
+                throw FileError(nodes.path.string(),
+                                concat("has the node ", io::quote_cell(nodes.ids[node]), " twice"));
+            }
         }
     }
+
+    std::uint32_t find(const io::NamedTable::Row& row, std::size_t column) {
+        const std::string id = io::cell_text(row.cell(column));
+        const std::size_t node =
+            nodes_.ids.empty() ? parse_integer(plain_id(id)).value_or(-1) : entry_of(id);
+        if (node >= count_) {
+            row.fail(column, concat("is no node of ", nodes_.path.string()));
+        }
+        return static_cast<std::uint32_t>(node);
+    }
+
+private:
+    std::uint32_t& entry_of(std::string_view text) {
+        const std::string_view id = plain_id(text);
+        return numbers_.entry(std::hash<std::string_view>()(id),
+                              [&](std::uint32_t node) { return plain_id(nodes_.ids[node]) == id; });
+    }
+
+    const PointSet& nodes_;
+    std::size_t count_;
+    NodeTable numbers_;
+};
+
+StreetMap read_edge_table(const fs::path& path, const io::TableHeader& found,
+                          const io::TravelOptions& options) {
+    PointSet nodes;
+    std::optional<NamedNodes> names;
+    std::optional<io::NamedTable> edges;
+    parallel_for(2, [&](std::size_t task) {
+        if (task == 0) {
+            nodes = read_points(options.nodes, {.options = options, .nodes = true});
+            names.emplace(nodes);
+        } else {
+            edges.emplace(path, found, options.encoding);
+        }
+    });
     StreetMap map = map_of(std::move(nodes.points), nodes.crs, nodes.path);
-    const io::NamedTable table(path, found, options.encoding);
+    const io::NamedTable& table = *edges;
     const io::TableHeader& header = table.header();
     const std::size_t from = *header.find({"u", "from"});
     const std::size_t to = *header.find({"v", "to"});
@@ -249,21 +283,10 @@ StreetMap read_edge_table(const fs::path& path, const io::TableHeader& found,
     const bool timed = !options.time_field.empty();
     const auto measure =
         timed ? table.column(options.time_field) : header.find({"length", "distance"});
-    const auto node_in = [&](const io::NamedTable::Row& row, std::size_t column) {
-        const std::string id = io::cell_text(plain_id(row.cell(column)));
-        const auto known = numbers.find(id);
-        const long long node = known != numbers.end() ? known->second
-                               : nodes.ids.empty()    ? parse_integer(id).value_or(-1)
-                                                      : -1;
-        if (node < 0 || node >= std::ssize(map.nodes)) {
-            row.fail(column, concat("is no node of ", nodes.path.string()));
-        }
-        return static_cast<std::uint32_t>(node);
-    };
     map.streets.resize(table.size());
     table.for_each_row([&](std::size_t index, const io::NamedTable::Row& row) {
-        const std::uint32_t first = node_in(row, from);
-        const std::uint32_t second = node_in(row, to);
+        const std::uint32_t first = names->find(row, from);
+        const std::uint32_t second = names->find(row, to);
         const double amount =
             measure ? row.number(*measure)
                     : distance(map.space(map.nodes[first]), map.space(map.nodes[second]));
