@@ -19,11 +19,17 @@ std::vector<std::string> header_names(std::string_view line, char separator) {
     return names;
 }
 
-/// "1,234", which is a thousand times more in English than in German.
-bool may_group_thousands(std::string_view cell) {
-    const std::size_t comma = cell.find(',');
-    return comma != std::string_view::npos && comma + 4 == cell.size() && comma <= 3 &&
-           !cell.starts_with("0,");
+/// "1,234" is a thousand times more in English than in German, and "1.234" the other way round.
+bool may_group_thousands(std::string_view cell, char mark) {
+    cell.remove_prefix(cell.starts_with('-') ? 1 : 0);
+    return cell.size() >= 5 && cell.size() <= 7 && cell[cell.size() - 4] == mark && cell[0] != '0';
+}
+
+bool has_decimal_mark(const Cells& cells, char mark) {
+    return std::any_of(cells.begin(), cells.end(), [&](std::string_view cell) {
+        return cell.find(mark) != std::string_view::npos && !may_group_thousands(cell, mark) &&
+               cell_number(cell);
+    });
 }
 
 } // namespace
@@ -98,6 +104,18 @@ NamedTable::NamedTable(const std::filesystem::path& path, TableHeader header,
     if (in_quotes) {
         fail_at(name_, lines_.back(), 0, "a quote is never closed");
     }
+    decimal_points_ = header_.separator == ',';
+    for (std::size_t index = 0; index < std::min<std::size_t>(size(), 1000); ++index) {
+        split_row(index, cells);
+        decimal_points_ = decimal_points_ || has_decimal_mark(cells, '.');
+        decimal_commas_ = decimal_commas_ || has_decimal_mark(cells, ',');
+    }
+}
+
+void NamedTable::split_row(std::size_t index, Cells& cells) const {
+    const std::size_t begin = index == 0 ? 0 : ends_[index - 1];
+    split_cells(std::string_view(text_).substr(begin, ends_[index] - begin), header_.separator,
+                cells);
 }
 
 std::size_t NamedTable::column(const std::string& name) const {
@@ -112,9 +130,7 @@ void NamedTable::for_each_row(FunctionRef<void(std::size_t index, const Row& row
     parallel_for(ceil_div(size(), run), [&](std::size_t task) {
         Cells cells;
         for (std::size_t index = task * run; index < std::min(size(), (task + 1) * run); ++index) {
-            const std::size_t begin = index == 0 ? 0 : ends_[index - 1];
-            split_cells(std::string_view(text_).substr(begin, ends_[index] - begin),
-                        header_.separator, cells);
+            split_row(index, cells);
             if (cells.size() > header_.names.size()) {
                 fail_at(
                     name_, lines_[index], 0,
@@ -126,8 +142,10 @@ void NamedTable::for_each_row(FunctionRef<void(std::size_t index, const Row& row
 }
 
 double NamedTable::Row::number(std::size_t column) const {
-    if (table_.header_.separator == ',' && may_group_thousands(cell(column))) {
-        fail(column, "may have a decimal comma or group thousands; save it without the comma");
+    if ((table_.decimal_points_ && may_group_thousands(cell(column), ',')) ||
+        (table_.decimal_commas_ && table_.header_.separator != ',' &&
+         may_group_thousands(cell(column), '.'))) {
+        fail(column, "may group thousands; save the table without such marks");
     }
     const std::optional<double> value = cell_number(cell(column));
     if (!value) {

@@ -66,12 +66,17 @@ public:
     void for_each_row(FunctionRef<void(std::size_t index, const Row& row)> visit) const;
 
 private:
+    void split_row(std::size_t index, Cells& cells) const;
+
     std::string name_;
     TableHeader header_;
     std::string text_;
     /// For each row, where it ends in the text, and its line in the file.
     std::vector<std::size_t> ends_;
     std::vector<std::size_t> lines_;
+    /// What the first rows have for certain. The other mark may then group thousands.
+    bool decimal_points_ = false;
+    bool decimal_commas_ = false;
 };
 
 } // namespace powertrain::io

@@ -5,7 +5,7 @@
 
 Both programs read the same three tables and write a CSV, each in a process of its own and on all
 cores; ours has its kernels cached. A city's streets are every way with a highway tag. pandana moves places to nodes and counts
-no gap, so for a city its sums are close and for the grid they are the same.
+no gap, so for a city its sums are close. On the grid they differ only by the rounding of times.
 """
 
 import argparse
@@ -66,7 +66,10 @@ def pandana_job(folder: Path) -> None:
     edges, places = pd.read_csv(folder / "edges.csv"), pd.read_csv(folder / "places.csv")
     network = pandana.Network(nodes.x, nodes.y, edges.u, edges.v, edges[["length"]])
     network.set(network.get_node_ids(places.x, places.y), places.value)
-    network.aggregate(METRES_IN_15_MINUTES, "sum", decay="flat").to_csv(folder / "pandana.csv")
+    start = time.perf_counter()
+    sums = network.aggregate(METRES_IN_15_MINUTES, "sum", decay="flat")
+    (folder / "pandana.txt").write_text(f"its aggregate alone: {time.perf_counter() - start:.2f} s")
+    sums.to_csv(folder / "pandana.csv")
 
 
 def run(*command: str | Path) -> str:
@@ -89,6 +92,7 @@ def our_job(folder: Path, binary: Path, crs: str) -> str:
 
 def compare_with_pandana(folder: Path) -> None:
     print("pandana:", run(sys.executable, __file__, "pandana", folder))
+    print((folder / "pandana.txt").read_text())
     got, theirs = (pd.read_csv(folder / name).iloc[:, 1] for name in ("ours.csv", "pandana.csv"))
     print(f"equal at {(got == theirs).mean():.2%} of nodes; correlation {got.corr(theirs):.4f}")
 

@@ -1,7 +1,7 @@
 """Prints a checksum of each kind of accessibility result. Every device must print the same lines.
 
-    POWERTRAIN_DEVICE=cpu isochrone_devices.py > cpu.txt
-    POWERTRAIN_DEVICE=gpu isochrone_devices.py | diff cpu.txt -
+POWERTRAIN_DEVICE=cpu isochrone_devices.py > cpu.txt
+POWERTRAIN_DEVICE=gpu isochrone_devices.py | diff cpu.txt -
 """
 
 import sys

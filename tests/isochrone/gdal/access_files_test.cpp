@@ -104,6 +104,8 @@ TEST_SUITE("isochrone") {
         CHECK(contains(error("shops.csv", "x,y,beds\n0,0,1\n"), "no column 'staff'"));
         CHECK(contains(error("shops.csv", "x,y,staff\n6000000,500000,1\n"), "check the CRS"));
         CHECK(contains(error("shops.csv", "x,y,staff\n500000,6000000,\"1,200\"\n"), "thousands"));
+        CHECK(contains(error("shops.csv", "x;y;staff\n500000,5;6000000;1.200\n"), "thousands"));
+        CHECK(contains(error("shops.csv", "x\ty\tstaff\n500000.5\t6000000\t1,200\n"), "thousands"));
         CHECK(contains(error("shops.csv", "x,y,staff\n500000,6000000,1,5\n"),
                        "4 cells under 3 names"));
         CHECK(contains(error("shops.csv", "x,y,staff\n"), "holds no points"));
