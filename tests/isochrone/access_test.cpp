@@ -112,7 +112,7 @@ TEST_SUITE("isochrone") {
         for (std::size_t at = 0; at < points.size(); at += 2) {
             spots.push_back(scalar.locate({points[at], points[at + 1]}));
         }
-        Words wanted;
+        Trips wanted;
         for (std::uint32_t place = 0; const double time : scalar.times(spots[0], spots)) {
             wanted.insert(wanted.end(), {0, place++, static_cast<std::uint32_t>(time)});
         }

@@ -4,8 +4,9 @@
     isochrone_access.py grid FOLDER [--side 500]               (--side 1581 has ten times the nodes)
 
 Both programs read the same three tables and write a CSV, each in a process of its own and on all
-cores; ours has its kernels cached. A city's streets are every way with a highway tag. pandana moves places to nodes and counts
-no gap, so for a city its sums are close. On the grid they differ only by the rounding of times.
+cores; ours has its kernels cached. A city's streets are every way with a highway tag. pandana moves
+places to nodes and counts no gap, so for a city its sums are close. On the grid they differ only
+by the rounding of times.
 """
 
 import argparse

@@ -110,7 +110,7 @@ bool has_tag_value(std::string_view values, std::string_view wanted) {
 
 void read_osm_places(PointSet& set, const PointRequest& request) {
     require(!request.tag.empty(),
-            "is an OpenStreetMap extract: say which of its points and areas are meant with "
+            "is an OpenStreetMap extract, whose points and areas `isochrone access` picks with "
             "--tag KEY or --tag KEY=VALUE, as in --tag amenity=school");
     const std::size_t equals = request.tag.find('=');
     std::vector<std::string> keys{request.tag.substr(0, equals)};
