@@ -65,6 +65,7 @@ need_intel_runtime() {
 
 need_checking_tools() {
     need_packages cmake git oclgrind clang-15 rocm-device-libs libclc-15 clang-14 libclang-rt-14-dev
+    need_packages chromium fonts-dejavu-core
     need_python_packages --requirement tools/requirements.txt
     need_intel_runtime
 }

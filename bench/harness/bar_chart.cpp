@@ -25,6 +25,12 @@ std::string svg_box(double x, double y, double width, double height, std::string
                   height, "' fill='", colour, "'/>\n");
 }
 
+/// SVG does not wrap text, so a title ends at the last word that fits.
+std::string fitted(const std::string& title) {
+    constexpr std::size_t most = 90;
+    return title.size() <= most ? title : title.substr(0, title.rfind(' ', most)) + " ...";
+}
+
 } // namespace
 
 std::string bar_chart(const std::string& title, const std::vector<ChartBar>& bars) {
@@ -49,7 +55,7 @@ std::string bar_chart(const std::string& title, const std::vector<ChartBar>& bar
                              chart_width, "' viewBox='0 0 ", chart_width, ' ', height,
                              "' font-family='sans-serif' font-size='12'>\n",
                              svg_box(0, 0, chart_width, height, "#fff"),
-                             svg_text(10, 22, "font-size='14' font-weight='bold'", title));
+                             svg_text(10, 22, "font-size='14' font-weight='bold'", fitted(title)));
     const bool wide = highest - lowest > 1.5;
     for (const double tick : wide ? std::vector{0.01, 0.1, 1.0, 10.0, 1e2, 1e3, 1e4}
                                   : std::vector{0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0}) {

@@ -42,6 +42,7 @@ extended = {
   'oclgrind gpu': [python, [files('oclgrind_check.py'), programs[0], 'gpu'], plain],
   'planted faults': [python, [files('planted_faults.py'), programs[0]], plain],
   'fuzzers': [python, [files('fuzz.py'), meson.project_build_root()], plain],
+  'report': [python, [files('report_check.py'), programs[1]], plain],
   'subproject': [python, [files('consumer_check.py'), 'subproject'], plain],
 }
 
