@@ -338,7 +338,7 @@ Case access_case() {
             {access_test(
                  "on streets",
                  {rough_town(4), 40, 30, {{0.5, 2}, every_statistic, Decay::gaussian, 0.3}}),
-             access_test("on friction", {rough_raster(8, 8), 20, 20, {{6}, every_statistic}}),
+             access_test("on friction", {rough_raster(8, 8), 30, 20, {{6}, every_statistic}}),
              access_test("to the nearest, without a limit",
                          {rough_town(5), 20, 6, {.stats = {Statistic::nearest}}}),
              {"as trips and masks", reached_trial},

@@ -101,6 +101,16 @@ TEST_SUITE("isochrone") {
         CHECK(contains(error("edges.csv", "<?xml?><graphml>"), "save_graph_geopackage"));
         CHECK(contains(error("edges.csv", "\211HDF\r\n"), "to_csv"));
         CHECK(contains(error("nodes.csv", "id,x,y\n7,0,0\n7,1,1\n"), "\"7\" twice"));
+        io::AccessibilityOptions in_degrees = street.options();
+        in_degrees.travel = {.nodes = street.folder / "odd.txt"};
+        in_degrees.origins.clear();
+        write_file(in_degrees.travel.nodes, "node,lon,lat\n7,0,0\n8,0,1\n9,0,91\n");
+        CHECK(contains(error_of([&] {
+                           io::Accessibility(street.quiet, street.folder / "edges.csv",
+                                             in_degrees.travel.nodes, in_degrees);
+                       }),
+                       "odd.txt: the node \"9\""));
+        std::filesystem::remove(in_degrees.travel.nodes);
         CHECK(contains(error("shops.csv", "x,y,beds\n0,0,1\n"), "no column 'staff'"));
         CHECK(contains(error("shops.csv", "x,y,staff\n6000000,500000,1\n"), "check the CRS"));
         CHECK(contains(error("shops.csv", "x,y,staff\n500000,6000000,\"1,200\"\n"), "thousands"));

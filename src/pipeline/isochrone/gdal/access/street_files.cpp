@@ -260,6 +260,18 @@ private:
     NodeTable numbers_;
 };
 
+void require_nodes_on_map(const StreetMap& map, const PointSet& nodes) {
+    for_runs(map.nodes.size(), [&](std::size_t begin, std::size_t end) {
+        for (std::size_t node = begin; node < end; ++node) {
+            if (std::isnan(map.space(map.nodes[node])[0])) {
+                throw FileError(nodes.path.string(),
+                                concat("the node ", io::quote_cell(nodes.id(node)),
+                                       " has no place on the map; check the CRS"));
+            }
+        }
+    });
+}
+
 StreetMap read_edge_table(const fs::path& path, const io::TableHeader& found,
                           const io::TravelOptions& options) {
     PointSet nodes;
@@ -274,6 +286,7 @@ StreetMap read_edge_table(const fs::path& path, const io::TableHeader& found,
         }
     });
     StreetMap map = map_of(std::move(nodes.points), nodes.crs, nodes.path);
+    require_nodes_on_map(map, nodes);
     const io::NamedTable& table = *edges;
     const io::TableHeader& header = table.header();
     const std::size_t from = *header.find({"u", "from"});
