@@ -51,13 +51,14 @@ INLINE Reals halved_by(Reals x) {
 
 // The weights are the result times 2^`exponents`.
 INLINE Reals weights_of(Times times, Band band, Ints* exponents) {
-    const Times capped = min(times, band.limit);
+    const Times capped = min(times, (Times)band.limit);
     Reals weights = 1.0f;
     if (band.decay == LINEAR) {
         weights = WIDE(convert_float)(WIDE(as_int)(band.limit - capped)) * band.rate;
     } else if (band.decay != NO_DECAY) {
         const Reals halves = WIDE(convert_float)(WIDE(as_int)(capped)) * band.rate;
-        const Reals halvings = min(band.decay == GAUSSIAN ? halves * halves : halves, 0x1p24f);
+        const Reals halvings =
+            min(band.decay == GAUSSIAN ? halves * halves : halves, (Reals)0x1p24f);
         const Ints whole = WIDE(convert_int)(halvings);
         weights = halved_by(halvings - WIDE(convert_float)(whole));
         *exponents -= whole;
@@ -150,7 +151,8 @@ KERNEL void total_places(uint backward, SPACE_PARAMETERS, ORIGIN_PARAMETERS, PLA
             Ints exponents = column[place].y;
             const Reals terms = value * weights_of(arrival, band, &exponents);
             if (summing) {
-                const Ints scale = clamp(exponents - peaks.all + TERM_BITS, -126, 127);
+                const Ints scale =
+                    clamp(exponents - peaks.all + TERM_BITS, (Ints)(-126), (Ints)127);
                 sums.all += WIDE(convert_long)(rint(terms * WIDE(as_float)((scale + 127) << 23)));
             } else if (band.kind == NEAREST) {
                 peaks.all =

@@ -72,7 +72,8 @@ typedef struct {
 // Between two points of one segment, without passing a node.
 INLINE uint direct_time(__global const Anchor* from, __global const Anchor* to) {
     // Positions count 32 to the millimetre.
-    const uint3 apart = min(abs(as_int3(vload3(0, from->position) - vload3(0, to->position))), 33u);
+    const uint3 apart =
+        min(abs(as_int3(vload3(0, from->position) - vload3(0, to->position))), (uint3)33);
     if (apart.x * apart.x + apart.y * apart.y + apart.z * apart.z <= 32 * 32) {
         return 0;
     }

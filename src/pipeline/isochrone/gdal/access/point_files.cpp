@@ -37,8 +37,8 @@ void read_point_table(PointSet& set, const io::NamedTable& table, const PointReq
     const std::size_t east = *(plain ? header.find({"x"}) : header.find(east_names));
     const std::size_t north = *(plain ? header.find({"y"}) : header.find(north_names));
     // pandas saves an index without a name.
-    const auto id =
-        request.nodes ? header.find({"id", "osmid", "node_id", "nodeid", "node", ""}) : header.find({"id", "osmid"});
+    const auto id = request.nodes ? header.find({"id", "osmid", "node_id", "nodeid", "node", ""})
+                                  : header.find({"id", "osmid"});
     std::vector<std::size_t> columns;
     for (const std::string& name : request.values) {
         columns.push_back(table.column(name));
