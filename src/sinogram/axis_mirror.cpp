@@ -22,6 +22,24 @@ std::vector<std::array<double, 2>> running_sums(std::span<const float> row) {
     return sums;
 }
 
+/// From each column's noise. Noise under `negligible` is never held against one.
+std::vector<double> trust_by_noise(const std::vector<double>& noise, double negligible) {
+    std::vector<double> local;
+    for (std::size_t x = 0; x < noise.size(); ++x) {
+        const std::size_t begin = x - std::min<std::size_t>(x, 4);
+        const auto around = std::span(noise).subspan(begin, std::min(x + 5, noise.size()) - begin);
+        local.push_back(std::accumulate(around.begin(), around.end(), 0.0) /
+                        static_cast<double>(around.size()));
+    }
+    std::vector<double> sorted = local;
+    std::sort(sorted.begin(), sorted.end());
+    const double most = std::max(3 * sorted[sorted.size() / 2], negligible);
+    for (double& value : local) {
+        value = value > most ? most * most / (value * value) : 1;
+    }
+    return local;
+}
+
 } // namespace
 
 SmoothRows::SmoothRows(const Array& sinogram, const std::vector<std::size_t>& rows)
@@ -29,6 +47,7 @@ SmoothRows::SmoothRows(const Array& sinogram, const std::vector<std::size_t>& ro
     const std::size_t columns = values.extent(1);
     double spread = 0;
     double noise = 0;
+    std::vector<double> removed(columns);
     for (std::size_t index = 0; index < rows.size(); ++index) {
         const HostArray taken = sinogram.select(0, 0).select(0, rows[index]).download();
         const auto raw = taken.values<float>();
@@ -42,6 +61,7 @@ SmoothRows::SmoothRows(const Array& sinogram, const std::vector<std::size_t>& ro
             }
             std::nth_element(near.begin(), near.begin() + 2, near.end());
             smooth[x] = near[2];
+            removed[x] += std::abs(raw[x] - smooth[x]) / static_cast<double>(rows.size());
         }
         const double mean =
             std::accumulate(smooth.begin(), smooth.end(), 0.0) / static_cast<double>(columns);
@@ -55,6 +75,7 @@ SmoothRows::SmoothRows(const Array& sinogram, const std::vector<std::size_t>& ro
     }
     // Under this median, white noise has a ratio of about 1.6.
     show_a_sample = spread > (columns < 32 ? 0 : 3 * noise);
+    trust = trust_by_noise(removed, 0.05 * std::sqrt(spread / static_cast<double>(values.size())));
 }
 
 double SmoothRows::distance(std::size_t one, std::size_t other) const {
@@ -65,9 +86,11 @@ double SmoothRows::distance(std::size_t one, std::size_t other) const {
 }
 
 MirrorFit::MirrorFit(const Context& context, const HostView& first, const HostView& second)
+    : MirrorFit(first, second, mirror_products(context, first, second)) {}
+
+MirrorFit::MirrorFit(const HostView& first, const HostView& second, const HostView& all_products)
     : squares_(2 * first.extent(1) - 1), products_(squares_.size()) {
     const std::size_t columns = first.extent(1);
-    const HostArray all_products = mirror_products(context, first, second);
     for (std::size_t row = 0; row < first.extent(0); ++row) {
         const auto own = running_sums(first.select(0, row).values<float>());
         const auto opposite = running_sums(second.select(0, row).values<float>());
@@ -93,24 +116,34 @@ MirrorFit& MirrorFit::operator+=(const MirrorFit& other) {
     return *this;
 }
 
+double MirrorFit::shared_columns(std::size_t s) const {
+    return static_cast<double>(std::min(s + 1, squares_.size() - s));
+}
+
+double MirrorFit::correlation(std::size_t s, double floor) const {
+    const double usual = energy() * shared_columns(s) / shared_columns(squares_.size() / 2);
+    return energy() > 0 ? 2 * products_[s] / (squares_[s] + floor * usual) : 0;
+}
+
 MirrorFit::Best MirrorFit::best(double centre, double reach, std::size_t shared) const {
-    const std::size_t columns = squares_.size() / 2 + 1;
-    const auto margin = static_cast<double>(std::min(shared, columns) - 1);
-    const auto within = [&](double s) {
-        return static_cast<std::size_t>(
-            std::clamp(s, margin, static_cast<double>(squares_.size() - 1) - margin));
-    };
-    const std::size_t first = within(std::floor(2 * (centre - reach)));
+    const auto [first, last] = trials_within(squares_.size() / 2 + 1, centre, reach, shared);
     std::vector<double> scores;
-    for (std::size_t s = first; s <= within(std::ceil(2 * (centre + reach))); ++s) {
-        // Air mirrors air, so a stretch that varies little counts for little.
-        const auto count = static_cast<double>(std::min(s + 1, squares_.size() - s));
-        const double floor = energy() * count / (1000 * static_cast<double>(columns));
-        scores.push_back(energy() > 0 ? 1 - 2 * products_[s] / (squares_[s] + floor) : 1);
+    for (std::size_t s = first; s <= last; ++s) {
+        scores.push_back(1 - correlation(s, 0.001));
     }
     const std::size_t place = best_trial(scores);
     return {(static_cast<double>(first) + refined_trial(scores, place)) / 2, scores[place],
             place == 0 || place + 1 == scores.size()};
+}
+
+std::array<std::size_t, 2> trials_within(std::size_t columns, double centre, double reach,
+                                         std::size_t shared) {
+    const auto margin = static_cast<double>(std::min(shared, columns) - 1);
+    const auto within = [&](double s) {
+        return static_cast<std::size_t>(
+            std::clamp(s, margin, static_cast<double>(2 * columns - 2) - margin));
+    };
+    return {within(std::floor(2 * (centre - reach))), within(std::ceil(2 * (centre + reach)))};
 }
 
 std::size_t best_trial(std::span<const double> scores) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include <powertrain/context.hpp>
@@ -16,6 +18,8 @@ struct SmoothRows {
     HostArray values;
     /// They vary along the detector by more than their noise explains.
     bool show_a_sample = false;
+    /// For each column: 1, or less where it is far noisier than most, as behind a slit.
+    std::vector<double> trust;
 
     /// The sum of the squared differences between two of them.
     [[nodiscard]] double distance(std::size_t one, std::size_t other) const;
@@ -25,11 +29,17 @@ struct SmoothRows {
 class MirrorFit {
 public:
     MirrorFit(const Context& context, const HostView& first, const HostView& second);
+    /// With their mirror_products at hand.
+    MirrorFit(const HostView& first, const HostView& second, const HostView& all_products);
 
     MirrorFit& operator+=(const MirrorFit& other);
 
     /// The sum of the squares of all the rows.
     [[nodiscard]] double energy() const { return squares_[squares_.size() / 2]; }
+
+    [[nodiscard]] double shared_columns(std::size_t s) const;
+    /// Air mirrors air, so `floor` times the rows' usual energy is added to that of the columns.
+    [[nodiscard]] double correlation(std::size_t s, double floor) const;
 
     struct Best {
         double axis;
@@ -47,6 +57,10 @@ private:
     std::vector<double> squares_;
     std::vector<double> products_;
 };
+
+/// The first and the last s for MirrorFit::best.
+std::array<std::size_t, 2> trials_within(std::size_t columns, double centre, double reach,
+                                         std::size_t shared);
 
 /// Where the lowest score is. Among dips that differ by no more than rounding, as a symmetric
 /// sample gives, the most central one wins.

@@ -1,6 +1,7 @@
 core_sources += files(
   'angles.cpp',
   'axis.cpp',
+  'axis_edges.cpp',
   'axis_mirror.cpp',
   'axis_scores.cpp',
   'back_project.cpp',

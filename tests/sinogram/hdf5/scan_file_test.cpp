@@ -181,7 +181,7 @@ TEST_SUITE("sinogram") {
         CHECK(std::abs(info.angles.back() - 270) < 0.1);
     }
 
-    TEST_CASE("the tooth's axis is found wherever the detector is cut") {
+    TEST_CASE("the tooth's axis is found wherever the detector is cut, unless it is cut off") {
         const auto tooth = shared_file("data/tomo/tooth.h5");
         if (!tooth) {
             return;
@@ -194,6 +194,9 @@ TEST_SUITE("sinogram") {
         for (const auto& [first, end] : {std::pair{100, 640}, {130, 640}, {0, 450}, {220, 640}}) {
             CHECK(std::abs(first + sino::find_axis(context(), sinograms.slice(2, first, end)) -
                            295.9) <= 0.5);
+        }
+        for (const Array& part : {sinograms.slice(2, 320, 640), sinograms.slice(2, 0, 280)}) {
+            CHECK(contains(error_of([&] { sino::find_axis(context(), part); }), "--axis"));
         }
     }
 
