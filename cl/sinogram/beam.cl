@@ -162,11 +162,11 @@ INLINE Floats marked_beam(__global const float* beam, int x, int width) {
 }
 
 // A group takes one detector row. The rows of `beams` are the dark, then F - D for each run, then
-// room for as many more. `runs` has one entry past the last.
+// room for as many more. `runs` has one entry past the last. `tallies` is cleared.
 KERNEL void prepare_beam(STACK(const FLAT, flats), STACK(const DARK, darks), STACK(float, beams),
-                         __global float* all_levels, __global const Run* runs,
-                         __global uint* counts, ulong counts_offset, int run_count, int dark_count,
-                         float scale, int repair, int width) {
+                         __global float* all_levels, __global int* tallies,
+                         __global const Run* runs, __global uint* counts, ulong counts_offset,
+                         int run_count, int dark_count, float scale, int repair, int width) {
     __local float partial[ANGLES * GROUP_X];
     const uint row = group_index(1);
     const int flat_count = runs[run_count].first;
@@ -174,6 +174,9 @@ KERNEL void prepare_beam(STACK(const FLAT, flats), STACK(const DARK, darks), STA
     const Frames frames = {ROW(flats, row, 0), ROW(darks, row, 0), flats_steps.y,
                            darks_steps.y,      flat_count,         width};
     __global float* levels = all_levels + (ulong)row * count;
+    for (int x = get_local_id(0); x < width; x += GROUP_X) {
+        tallies[(ulong)row * width + x] = 0;
+    }
     for (int first = 0; first < count; first += ANGLES) {
         float sums[ANGLES] = {0.0f};
         FOR_VECTORS(x, width) {

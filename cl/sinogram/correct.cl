@@ -15,10 +15,10 @@ DEFINE_VECTOR_LOAD(load_counts, SOURCE)
 
 // A group takes one detector row at ANGLES angles, which share the loads of the dark and the beam.
 // moments[angle] is a run of flats and the way to the next. facts[row][angle] gets the sum of I - D
-// and the number of bad pixels.
+// and the number of bad pixels, and tallies[row][x] counts those of each column.
 KERNEL void correct(STACK(const SOURCE, in), STACK(const float, beams), STACK(float, out),
-                    __global const float2* moments, __global float2* facts, int repair,
-                    int minus_log, int width, int angles) {
+                    __global const float2* moments, __global float2* facts, __global int* tallies,
+                    int repair, int minus_log, int width, int angles) {
     __local float partial[ANGLES * GROUP_X];
     __local uint bad_pixels[ANGLES + 1]; // The last is for all of them.
     const int first = group_index(1) * ANGLES;
@@ -54,8 +54,13 @@ KERNEL void correct(STACK(const SOURCE, in), STACK(const float, beams), STACK(fl
             Floats value = DRIFT || ANGLES == 1 ? signal / beam : signal * inverse;
             const Ints good = value > 0.0f && value < INFINITY;
             if (repair && !all_lanes(good)) {
-                const uint bad =
-                    (uint)sum_of_lanes(within_row(good ? (Floats)0.0f : (Floats)1.0f, x, width));
+                const Lanes flags = {within_row(good ? (Floats)0.0f : (Floats)1.0f, x, width)};
+                const uint bad = (uint)sum_of_lanes(flags.all);
+                UNROLLED(lane, LANES) {
+                    if (flags.lane[lane] > 0.0f) {
+                        atomic_inc(tallies + (ulong)row * width + x + lane);
+                    }
+                }
                 atomic_add(&bad_pixels[i], bad);
                 atomic_add(&bad_pixels[ANGLES], bad);
                 value = good ? value : (Floats)NAN;
@@ -81,20 +86,51 @@ KERNEL void correct(STACK(const SOURCE, in), STACK(const float, beams), STACK(fl
     }
 }
 
+// The sum over the angles of how far a column lies from between its neighbours.
+INLINE float roughness(__global const float* column, long step, int angles) {
+    float sum = 0.0f;
+    for (int angle = 0; angle < angles; ++angle, column += step) {
+        sum += fabs(column[0] - 0.5f * (column[-1] + column[1]));
+    }
+    return sum;
+}
+
+// A pixel that fails far more often than those near it, and otherwise disagrees with them, is wrong
+// at every angle. Returns how many more values that replaces. Two such pixels are never near.
+static int replace_erratic(__global float* column, long step, __global const int* tally,
+                           int minus_log, int angles) {
+    int nearby = 0;
+    for (int offset = 1; offset <= 3; ++offset) {
+        nearby = max(nearby, max(tally[-offset], tally[offset]));
+    }
+    if (tally[0] - nearby < max(16, angles / 20) || tally[0] == angles ||
+        roughness(column, step, angles) <=
+            4.0f * fmax(roughness(column - 2, step, angles), roughness(column + 2, step, angles))) {
+        return 0;
+    }
+    for (int angle = 0; angle < angles; ++angle, column += step) {
+        column[0] = between(column[-1], column[1], 0.5f, minus_log);
+    }
+    return angles - tally[0];
+}
+
 // A group takes one detector row, and replaces each projection that is under a twentieth of the
-// median, linearly between the nearest others in `order`.
+// median, linearly between the nearest others in `order`. Erratic columns follow.
 KERNEL void replace_blanks(STACK(float, out), __global const float2* all_facts,
-                           __global const int* order, __global uint* counts, ulong counts_offset,
-                           int minus_log, int width, int angles) {
+                           __global const int* tallies, __global const int* order,
+                           __global uint* counts, ulong counts_offset, int minus_log, int width,
+                           int angles) {
     __local int lowest;
     __local int highest;
     __local uint bad_pixels;
+    __local uint erratic_pixels;
     const uint row = group_index(1);
     __global const float2* facts = all_facts + (ulong)row * angles;
     if (get_local_id(0) == 0) {
         lowest = INT_MAX;
         highest = INT_MIN;
         bad_pixels = 0;
+        erratic_pixels = 0;
     }
     SYNCHRONISE();
     float2 range = (float2)(INFINITY, -INFINITY);
@@ -132,9 +168,18 @@ KERNEL void replace_blanks(STACK(float, out), __global const float2* all_facts,
         bad -= (uint)facts[order[rank]].y;
         ++blanks;
     }
+    SYNCHRONISE();
+    for (int x = 3 + get_local_id(0); bad > 0 && x < width - 3; x += GROUP_X) {
+        const int more = replace_erratic(ROW(out, row, 0) + x, out_steps.y,
+                                         tallies + (ulong)row * width + x, minus_log, angles);
+        if (more > 0) {
+            atomic_add(&erratic_pixels, more);
+        }
+    }
+    SYNCHRONISE();
     if (get_local_id(0) == 0) {
         __global uint* own = counts + counts_offset + (ulong)row * KINDS_OF_REPAIR;
-        own[BAD_PIXELS] = bad;
+        own[BAD_PIXELS] = bad + erratic_pixels;
         own[BLANK_PROJECTIONS] = blanks;
     }
 }

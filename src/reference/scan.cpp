@@ -150,6 +150,27 @@ void replace_blank_lines(std::vector<Line>& lines, const Line& levels, const Lin
     }
 }
 
+/// `tallies` counts the bad pixels of each column.
+void replace_erratic_columns(std::vector<Line>& lines, const std::vector<std::size_t>& tallies) {
+    const auto roughness = [&](std::size_t x) {
+        double sum = 0;
+        for (const Line& line : lines) {
+            sum += std::abs(std::log(line[x] / std::sqrt(line[x - 1] * line[x + 1])));
+        }
+        return sum;
+    };
+    for (std::size_t x = 3; x + 3 < tallies.size(); ++x) {
+        const std::size_t nearby = std::max({tallies[x - 3], tallies[x - 2], tallies[x - 1],
+                                             tallies[x + 1], tallies[x + 2], tallies[x + 3]});
+        if (tallies[x] >= nearby + std::max<std::size_t>(16, lines.size() / 20) &&
+            roughness(x) > 4 * std::max(roughness(x - 2), roughness(x + 2))) {
+            for (Line& line : lines) {
+                line[x] = (line[x - 1] + line[x + 1]) / 2;
+            }
+        }
+    }
+}
+
 } // namespace
 
 HostArray sino_repair(const HostView& radios, const HostView& flats, const HostView& darks,
@@ -164,16 +185,19 @@ HostArray sino_repair(const HostView& radios, const HostView& flats, const HostV
         std::transform(line.begin(), line.end(), dark.begin(), line.begin(), std::minus());
     }
     const Line levels = levels_of(lines);
+    std::vector<std::size_t> tallies(dark.size());
     for (std::size_t angle = 0; angle < lines.size(); ++angle) {
         const auto time =
             static_cast<double>(options.radio_frames.empty() ? 0 : options.radio_frames[angle]);
         for (std::size_t x = 0; x < dark.size(); ++x) {
             double& value = lines[angle][x];
             value = value > 0 ? value / interpolated(beams[x], time) : NAN;
+            tallies[x] += std::isfinite(value) ? 0 : 1;
         }
         fill_line(lines[angle], 1);
     }
     replace_blank_lines(lines, levels, options.angles);
+    replace_erratic_columns(lines, tallies);
     return tabulated(radios.shape(), [&](const Shape& index) {
         return -std::log(std::max(lines[index[0]][index[1]], 1e-6));
     });

@@ -176,20 +176,22 @@ void launch_correction(const Context& context, const Correction& work, std::size
     const Array beams = context.empty(DType::f32, {rows, 1 + 2 * run_count, columns});
     const Array levels = context.empty(DType::f32, {rows, flat_count + dark_count});
     const Array facts = context.empty(DType::f32, {rows, angles, 2});
+    const Array tallies = context.empty(DType::i32, {rows, columns});
     launch("prepare_beam", {1, rows}, WithOffset{work.flats}, steps_of(work.flats),
            WithOffset{work.darks}, steps_of(work.darks), WithOffset{beams}, steps_of(beams), levels,
-           runs, WithOffset{work.repairs}, as_int(run_count), as_int(dark_count),
+           tallies, runs, WithOffset{work.repairs}, as_int(run_count), as_int(dark_count),
            static_cast<float>(options.flat_scale), int{options.repair}, as_int(columns));
     launch("correct", {1, ceil_div(angles, runtime::tuned(context, "sino.correct.angles")), rows},
            WithOffset{work.in}, steps_of(work.in), WithOffset{beams}, steps_of(beams),
-           WithOffset{work.out}, steps_of(work.out), moments, facts, int{options.repair},
+           WithOffset{work.out}, steps_of(work.out), moments, facts, tallies, int{options.repair},
            int{options.minus_log}, as_int(columns), as_int(angles));
     if (options.repair) {
         const Array order = runtime::cached_array(
             context, runtime::TableKey("sino.order", angles).with_list<double>(options.angles),
             [&] { return order_of_angles(options.angles, angles); });
-        launch("replace_blanks", {1, rows}, WithOffset{work.out}, steps_of(work.out), facts, order,
-               WithOffset{work.repairs}, int{options.minus_log}, as_int(columns), as_int(angles));
+        launch("replace_blanks", {1, rows}, WithOffset{work.out}, steps_of(work.out), facts,
+               tallies, order, WithOffset{work.repairs}, int{options.minus_log}, as_int(columns),
+               as_int(angles));
     }
 }
 

@@ -32,7 +32,7 @@ struct CorrectOptions {
     std::vector<std::size_t> flat_frames{};
 
     /// Leaves out flats and darks whose level is far from the others', and interpolates pixels
-    /// that are dead, not finite or not above the dark, and projections without the beam.
+    /// that are dead, erratic, not finite or not above the dark, and projections without the beam.
     bool repair = false;
     /// Which radios are neighbours, if they are not in the order of their angles.
     std::vector<double> angles{};

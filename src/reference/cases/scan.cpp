@@ -105,6 +105,17 @@ Trial faulty_correction(const Setting& setting, const StackSize& size) {
     return correction_trial(setting, raw, options);
 }
 
+/// Two pixels fail in half of the projections, and only the first is also wrong in the rest.
+Trial erratic_correction(const Setting& setting, const StackSize& size) {
+    const RawFrames raw(size, 4);
+    copy_into(random_array(DType::u16, raw.radios.shape(), 1, 20000, 20500), raw.radios);
+    set_counts(raw.radios.select(2, 9), 9000);
+    for (const std::size_t column : {9, 20}) {
+        set_counts(raw.radios.select(2, column).slice(0, size.angles / 2, size.angles), 0);
+    }
+    return correction_trial(setting, raw, {});
+}
+
 /// Flats before, amid and after the radios. Those in the middle are one bad one.
 Trial drifting_correction(const Setting& setting, const StackSize& size) {
     const RawFrames raw(size, 5);
@@ -226,6 +237,7 @@ std::vector<Case> scan_cases() {
     return {{"sino-correct",
              {small_stack("with every fault", faulty_correction, {2, 11, 36}),
               small_stack("of long, odd rows", faulty_correction, {1, 10, 1101}, true),
+              small_stack("with an erratic pixel", erratic_correction, {2, 40, 36}),
               small_stack("between runs of flats", drifting_correction, {2, 10, 36}, true)},
              {timed_stack("sino-correct", sound_correction, {}),
               timed_stack("sino-correct", sound_correction, {16, 4001, 2047}, "odd"),
