@@ -94,6 +94,13 @@ def test_slabs_of_a_scan(client, tmp_path):
     distributed.write_npy(output, volume)
     assert_same(np.load(output), io.reconstruct_slices(scan, **options))
 
+    np.save(scan, disc_radios(12) / 400)
+    options = {"bin": 2, "paganin": 20, "energy": 30, "distance": 0.1, "pixel_size": 3}
+    options |= {"method": "fourier", "dtype": "uint8", "axis": (23, 24), "slices": (2, 12)}
+    volume = distributed.reconstruct_slices(scan, slab=2, **options).compute()
+    wanted = io.reconstruct_slices(scan, **options)
+    np.testing.assert_allclose(volume, wanted, atol=1, strict=True)
+
 
 def test_slices_of_a_grid(client):
     series, labels = gestures()

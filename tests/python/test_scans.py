@@ -10,15 +10,10 @@ import pytest
 import tifffile
 import zarr
 
-import powertrain
 from powertrain import io, sino
-from support import assert_close, assert_same, disc_radios
+from support import assert_close, assert_same, disc_radios, needs
 
 FRAMES = np.random.default_rng(0).integers(500, 900, (12, 37, 45)).astype("u2")
-
-
-def needs(feature):
-    return pytest.mark.skipif(not powertrain.has_feature(feature), reason=f"needs {feature}")
 
 
 @pytest.fixture(autouse=True)
@@ -204,6 +199,27 @@ def test_nexus_tells_flips_drift_and_optics():
         io.read_scan("radios.npy", darks="scan.nxs")
     radians = io.describe_scan("radios.npy", angles=np.arange(12) * np.pi / 12).angles
     assert radians[6] == pytest.approx(90)
+
+
+@needs("hdf5")
+def test_files_that_bend_their_standard():
+    frames = np.concatenate([np.full((1, 37, 45), 1000), FRAMES]).astype("u4")
+    frames[:, :, 7] = 2**32 - 1  # A gap between the modules of a photon counter.
+    with h5py.File("scan.nx", "w") as file:
+        write_nxtomo(file.create_group("scan"), frames, [1] + [0] * 12)
+        del file["scan/definition"], file["scan"].attrs["NX_class"]
+    with pytest.warns(Warning, match=f"interpolated {12 * 37} bad pixels"):
+        io.build_sinograms("scan.nx", "out.npy", correct=True)
+    wanted = -np.log(FRAMES[..., [6, 8]].mean(2) / 1000).T
+    assert_close(np.load("out.npy")[..., 7], wanted.astype("f4"))
+
+    with h5py.File("scan.h5", "w") as file:
+        file.update({"exchange/data": FRAMES, "exchange/data_white": FRAMES[:2]})
+        file.create_dataset("exchange/data_dark", (1, 37, 45), "u2", chunks=(1, 37, 45))
+        file.update({"cut/data": FRAMES, "cut/rotation_angle": np.arange(12) * 30})
+    with pytest.warns(Warning, match="data_dark: holds no frames"):
+        io.build_sinograms("scan.h5", "out.npy", correct=True)
+    assert io.describe_scan("scan.h5", data="cut/data").angles[-1] == 330
 
 
 @needs("hdf5")

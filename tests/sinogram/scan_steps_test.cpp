@@ -5,6 +5,7 @@
 #include "reference/scan.hpp"
 #include "sinogram/axis_scores.hpp"
 #include "sinogram/support.hpp"
+#include "support/arithmetic.hpp"
 
 namespace powertrain::test::tomography {
 namespace {
@@ -133,6 +134,37 @@ TEST_SUITE("sinogram") {
         CHECK(contains(error_of([&] { sino::find_axis(context(), far); }), "NaN"));
     }
 
+    TEST_CASE("a drifting beam, a row without one, or slits do not move the axis") {
+        const HostArray noise = random_array(DType::f32, {90, 3, 200}, 1, -1, 1);
+        const std::vector<std::function<double(const Shape&, double, double)>> faults{
+            [](const Shape& at, double p, double) {
+                return p + 0.002 * static_cast<double>(at[2]);
+            },
+            [](const Shape& at, double p, double) {
+                return p + 2e-5 * static_cast<double>(at[0] * at[2]);
+            },
+            [](const Shape& at, double p, double random) {
+                const auto wander = std::sin(static_cast<double>(at[0]) / 13);
+                return at[1] > 0 ? p : random + 0.02 * wander * static_cast<double>(at[2]);
+            },
+            [](const Shape& at, double p, double random) { return at[2] < 15 ? 2 * random : p; }};
+        for (const double arc : {180, 360}) {
+            for (const auto& fault : faults) {
+                const HostArray radios = phantom_radios(reference::disc_phantom(60, 0.003),
+                                                        reference::even_angles(90, arc), {3, 200},
+                                                        [](double) { return 111.3; });
+                for (std::size_t index = 0; float& value : radios.values<float>()) {
+                    const double random = noise.values<float>()[index];
+                    value = static_cast<float>(
+                        fault(index_in(radios.shape(), index++), value + 0.003 * random, random));
+                }
+                CAPTURE(&fault - faults.data());
+                const Array sinograms = on_device(radios).swap_axes(0, 1);
+                CHECK(std::abs(sino::find_axis(context(), sinograms, {arc == 360}) - 111.3) <= 0.5);
+            }
+        }
+    }
+
     TEST_CASE("a tilted axis is found, and each slice is made about its own") {
         const auto axis_of = [](double row) { return 29 + row / 5; };
         PhantomFile file(phantom_radios(reference::disc_phantom(24, 0.02),
@@ -146,6 +178,14 @@ TEST_SUITE("sinogram") {
                          .slice(0, 15, 16),
                      io::reconstruct_slices(context(), file.path, {.slices = {15, 16}, .axis = 32}),
                      slice_rounding) == "");
+
+        // Under a slight tilt, the slices 8 to 15 share the axis of their middle in any range.
+        CHECK(mismatch(io::reconstruct_slices(context(), file.path,
+                                              {.slices = {6, 19}, .axis = 31, .last_axis = 31.1})
+                           .slice(0, 2, 10),
+                       io::reconstruct_slices(context(), file.path,
+                                              {.slices = {8, 16}, .axis = 31 + 0.1 * 11.5 / 20}),
+                       slice_rounding) == "");
     }
 
     TEST_CASE(

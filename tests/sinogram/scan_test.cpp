@@ -109,7 +109,7 @@ TEST_SUITE("sinogram") {
         CHECK(std::abs(axes.front() - 21.3) < 0.25); // The halves share only 24 columns.
     }
 
-    TEST_CASE("floats are attenuation, and integers without flats are divided by the air") {
+    TEST_CASE("floats are attenuation, but light without flats is divided by the air") {
         NpyScan files({.columns = 64, .axis = 31});
         const HostArray wanted = files.scan.expected_slices();
         const auto stack = files.folder / "sinograms.npy";
@@ -126,6 +126,15 @@ TEST_SUITE("sinogram") {
         CHECK(mismatch(io::reconstruct_slices(context(), files.path,
                                               {.scan = {.air = io::IndexRange{60}}, .axis = 31}),
                        by_edges) == "");
+
+        const HostArray light = HostArray::copy_of(files.scan.radios, DType::f32);
+        for (const float scale : {1.0F, 1 / 30000.0F}) {
+            std::for_each(light.values<float>().begin(), light.values<float>().end(),
+                          [&](float& value) { value *= scale; });
+            io::write_npy(stack, light);
+            CHECK(mismatch(io::reconstruct_slices(listener.context, stack, {.axis = 31}), by_edges,
+                           rounding) == "");
+        }
     }
 
     TEST_CASE("read_scan gives the frames as they are") {
@@ -247,17 +256,21 @@ TEST_SUITE("sinogram") {
 
     TEST_CASE("peak memory stays flat when the scan grows tenfold") {
         const TempFolder folder;
-        std::vector<std::size_t> peaks;
-        // The first run builds the kernels, which takes more memory than the work.
-        for (const std::size_t slices : {96, 96, 960}) {
-            write_tall_scan(folder / "scan.npy", slices);
-            const Outcome outcome =
-                run_cli({"sino", "reconstruct", folder / "scan.npy", folder / "out.npy", "--axis",
-                         "63.5", "--memory", "8M"});
-            REQUIRE(outcome.status == 0);
-            peaks.push_back(outcome.peak_memory);
+        for (const std::vector<std::string>& words :
+             {std::vector<std::string>{"out.npy"},
+              {"out.zarr", "--paganin=20", "--energy=30", "--distance=0.1", "--pixel-size=3"}}) {
+            std::vector<std::string> line{"sino", "reconstruct", "scan.npy", "--axis=63.5",
+                                          "--memory=8M"};
+            line.insert(line.end(), words.begin(), words.end());
+            std::vector<std::size_t> peaks;
+            // Building a kernel takes more memory than the work, so each size runs twice.
+            for (const std::size_t slices : {96, 960}) {
+                write_tall_scan(folder / "scan.npy", slices);
+                REQUIRE(run_cli(line, {.folder = folder.path()}).status == 0);
+                peaks.push_back(run_cli(line, {.folder = folder.path()}).peak_memory);
+            }
+            CHECK(peaks[1] < peaks[0] + (8U << 20U)); // The larger result is 60 MiB.
         }
-        CHECK(peaks[2] < peaks[1] + (8U << 20U)); // The larger result is 60 MiB.
     }
 
 } // TEST_SUITE

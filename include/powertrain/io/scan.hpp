@@ -43,7 +43,8 @@ struct ScanOptions {
     std::optional<IndexRange> air{};
     /// Whether the values are counts that need flat and dark correction and -log. Left out, they
     /// are if `flats`, `darks` or `air` is given. To find an axis or to reconstruct, they also are
-    /// in an HDF5 file, in a folder with flats, and if they are integers.
+    /// in an HDF5 file, in a folder with flats, if they are integers, and if they show a shadow
+    /// between edges of open beam.
     std::optional<bool> correct{};
 
     /// For any other layout of HDF5, the data sets of the frames, of their NXtomo keys (0 for a

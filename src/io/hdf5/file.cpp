@@ -90,6 +90,14 @@ std::optional<Shape> File::shape(const std::string& path) const {
                                               : std::nullopt;
 }
 
+bool File::is_blank(const std::string& path) const {
+    const Session session(name_);
+    const Handle dataset = object_at(*handle_, path);
+    const Handle creation(H5Dget_create_plist(dataset));
+    return H5Iget_type(dataset) == H5I_DATASET && H5Pget_layout(creation) != H5D_VIRTUAL &&
+           H5Pget_external_count(creation) == 0 && H5Dget_storage_size(dataset) == 0;
+}
+
 std::optional<std::string> File::text(const std::string& path) const {
     const Session session(name_);
     const Handle dataset = object_at(*handle_, path);

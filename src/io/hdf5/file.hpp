@@ -30,6 +30,9 @@ public:
     /// Nothing unless it is a data set.
     [[nodiscard]] std::optional<Shape> shape(const std::string& path) const;
 
+    /// A data set that was made, but never written to.
+    [[nodiscard]] bool is_blank(const std::string& path) const;
+
     /// The data set, or its attribute, if that is one string.
     [[nodiscard]] std::optional<std::string> text(const std::string& path) const;
     [[nodiscard]] std::optional<std::string> text(const std::string& path, const char* name) const;

@@ -108,23 +108,25 @@ void read_detector_turns(const File& file, const std::string& detector, ScanFile
 } // namespace
 
 std::vector<std::string> nxtomo_entries(const File& file) {
-    std::vector<std::string> entries;
+    std::vector<std::string> declared;
+    std::vector<std::string> alike;
+    const auto consider = [&](const std::string& path) {
+        if (lower_case(file.text(path + "/definition").value_or("")) == "nxtomo") {
+            declared.push_back(path);
+        } else if (file.has(path + "/instrument/detector/image_key")) {
+            alike.push_back(path);
+        }
+    };
     for (const std::string& entry : file.members("/")) {
-        if (file.text(entry, "NX_class") != "NXentry") {
-            continue;
-        }
-        if (file.text(entry + "/definition") == "NXtomo") {
-            entries.push_back(entry);
-        }
+        consider(entry);
         for (const std::string& member : file.members(entry)) {
-            const std::string path = concat(entry, '/', member);
-            if (file.text(path, "NX_class") == "NXsubentry" &&
-                file.text(path + "/definition") == "NXtomo") {
-                entries.push_back(path);
+            if (const std::string path = concat(entry, '/', member);
+                file.text(path, "NX_class") == "NXsubentry") {
+                consider(path);
             }
         }
     }
-    return entries;
+    return declared.empty() && !file.has("/exchange") ? alike : declared;
 }
 
 std::optional<double> degrees_per_unit(const File& file, const std::string& path) {

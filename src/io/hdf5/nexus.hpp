@@ -9,7 +9,8 @@
 // What NeXus says of a scan besides its frames.
 namespace powertrain::io::hdf5 {
 
-/// The entries and subentries whose definition is NXtomo, without the leading slash.
+/// The entries and subentries whose definition is NXtomo, without the leading slash. In a file
+/// that declares no layout, those that have its image keys.
 std::vector<std::string> nxtomo_entries(const File& file);
 
 /// Degrees for each of the data set's units; nothing if it names none.

@@ -76,7 +76,9 @@ Places usual_places(const File& file, const ScanOptions& options,
             }
         }
         const std::string keys = beside(data, "image_key");
-        return {"HDF5", data, file.has(keys) ? keys : "", beside(data, "theta")};
+        const std::string angles = beside(data, "rotation_angle");
+        return {"HDF5", data, file.has(keys) ? keys : "",
+                file.has(angles) ? angles : beside(data, "theta")};
     }
     if (entries.size() > 1) {
         warnings.push_back(concat(file.name(), ": reading the first of the entries ",
@@ -91,7 +93,7 @@ Places usual_places(const File& file, const ScanOptions& options,
         throw FileError(file.name(),
                         concat("has neither the data set /exchange/data of DXchange nor an entry "
                                "whose definition is NXtomo; name its data sets with --data, --keys "
-                               "and --theta",
+                               "and --theta, or for flats and darks as FILE::PATH",
                                stacks.empty() ? "" : ". It holds " + join(stacks, ", ")));
     }
     return {"DXchange", "/exchange/data", "", "/exchange/theta"};
@@ -99,6 +101,16 @@ Places usual_places(const File& file, const ScanOptions& options,
 
 FrameStack frames_at(const File& file, const std::string& path) {
     return as_frame_stack(file.name_of(path), file.array(path));
+}
+
+/// Detectors' writers make the data sets of flats and darks even where they take none.
+std::optional<FrameStack> calibration_at(const File& file, const std::string& path,
+                                         ScanFile& scan) {
+    if (file.is_blank(path)) {
+        scan.warnings.push_back(file.name_of(path) + ": holds no frames, so it is left out");
+        return std::nullopt;
+    }
+    return file.has(path) ? std::optional(frames_at(file, path)) : std::nullopt;
 }
 
 std::vector<double> for_each_frame(const File& file, const std::string& path, std::size_t frames) {
@@ -179,8 +191,8 @@ ScanFile open_scan_file(const std::filesystem::path& path, const ScanOptions& op
         if (const auto axes = file.text(places.data, "axes"); axes || scan.format == "DXchange") {
             scan.sinograms = axes == "y:theta:x";
         }
-        scan.flats = file.has(flats) ? std::optional(frames_at(file, flats)) : std::nullopt;
-        scan.darks = file.has(darks) ? std::optional(frames_at(file, darks)) : std::nullopt;
+        scan.flats = calibration_at(file, flats, scan);
+        scan.darks = calibration_at(file, darks, scan);
         scan.flats_place = scan.format == "DXchange" ? "the data set " + flats : "";
     }
     const bool angles_given = !options.angles.empty() || options.arc || options.endpoint;

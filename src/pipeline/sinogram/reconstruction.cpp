@@ -60,6 +60,12 @@ Reconstruction::Reconstruction(const SinogramFeed& feed, const ReconstructOption
     const std::array ends{
         feed.steps().binned_axis(axis),
         feed.steps().binned_axis(sino::required_axis("sino", last_axis.value_or(axis)))};
+    // Slices are made fastest in eights, and a fortieth of a column does not show.
+    const double lean =
+        std::abs(last_axis.value_or(axis) - axis) / static_cast<double>(info.slices);
+    while (sharing_ < 8 && lean * static_cast<double>(2 * sharing_) <= 0.05) {
+        sharing_ *= 2;
+    }
     if (options.halftomo) {
         stitched_rows_ = options.overlap == Overlap::stitch ? coverage.even_turn() : 0;
         weighted_ = stitched_rows_ == 0;
@@ -157,7 +163,7 @@ sino::IterativeOptions Reconstruction::iterative(const sino::FbpOptions& geometr
 
 SlabCost Reconstruction::cost(std::size_t slices) const {
     const double axis = axis_of(0);
-    const Shape rows = solved_shape(last_axis_ ? 1 : slices, axis);
+    const Shape rows = solved_shape(last_axis_ ? std::min(sharing_, slices) : slices, axis);
     const sino::FbpOptions fbp = geometry(axis);
     const Method method = options_.solver.method;
     std::size_t scratch = method == Method::fbp ? sino::fbp_scratch(context_, rows, fbp)
@@ -186,16 +192,18 @@ void Reconstruction::clean(const Array& sinograms) const {
 double Reconstruction::axis_of(std::size_t slice) const {
     const auto bin = static_cast<double>(feed_.steps().bin());
     const auto last_row = static_cast<double>(feed_.source().info().slices - 1);
-    const double row = (static_cast<double>(slice) + 0.5) * bin - 0.5;
+    const std::size_t first = slice - slice % sharing_;
+    const double row = (static_cast<double>(first) + static_cast<double>(sharing_) / 2) * bin - 0.5;
     const double lean = last_axis_.value_or(axis_) - axis_;
     return feed_.steps().binned_axis(axis_ + lean * (last_row > 0 ? row / last_row : 0.5));
 }
 
 void Reconstruction::solve(const Slab& slab, const Array& sinograms, const Array& out) const {
-    const std::size_t together = last_axis_ ? 1 : slab.count;
-    for (std::size_t first = 0; first < slab.count; first += together) {
-        solve_about(axis_of(slab.begin + first), sinograms.slice(0, first, first + together),
-                    out.slice(0, first, first + together));
+    for (std::size_t first = 0, end = 0; first < slab.count; first = end) {
+        const std::size_t sharers = sharing_ - (slab.begin + first) % sharing_;
+        end = last_axis_ ? std::min(first + sharers, slab.count) : slab.count;
+        solve_about(axis_of(slab.begin + first), sinograms.slice(0, first, end),
+                    out.slice(0, first, end));
     }
 }
 

@@ -45,6 +45,8 @@ private:
     const ReconstructOptions& options_;
     double axis_;
     std::optional<double> last_axis_;
+    /// With a last axis: so many slices, counted from the scan's first, share one axis.
+    std::size_t sharing_ = 1;
     /// How many rows are stitched; 0 if none are.
     std::size_t stitched_rows_ = 0;
     /// The overlap of a full turn is faded.

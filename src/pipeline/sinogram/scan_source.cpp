@@ -1,6 +1,9 @@
 #include "pipeline/sinogram/scan_source.hpp"
 
+#include <array>
 #include <cmath>
+#include <cstdint>
+#include <iterator>
 #include <numbers>
 #include <numeric>
 
@@ -22,8 +25,49 @@ Slab checked_range(const std::string& name, std::string_view what, const IndexRa
     return {range.begin, end - range.begin};
 }
 
-Reader as_device_frames(const Reader& frames, bool flipped) {
-    return (flipped ? flipped_frames(frames) : frames).as(device_type_of(frames.dtype()));
+/// Photon counters give their highest count for a gap or a masked pixel.
+Reader without_masked_counts(const Reader& floats) {
+    const auto read = [floats](const Shape& origin, const MutableHostView& out) {
+        floats.read(origin, out);
+        const auto values = out.values<float>();
+        std::replace(values.begin(), values.end(), static_cast<float>(UINT32_MAX), NAN);
+    };
+    return {floats.dtype(), floats.shape(), read, floats.storage()};
+}
+
+Reader as_device_frames(const Reader& frames, bool flipped, bool repairs) {
+    const Reader cast =
+        (flipped ? flipped_frames(frames) : frames).as(device_type_of(frames.dtype()));
+    return repairs && frames.dtype() == DType::u32 ? without_masked_counts(cast) : cast;
+}
+
+/// Whether some projections have the open beam at both edges, and a shadow between. Air has an
+/// attenuation of 0, and no sample one in the hundreds.
+bool looks_like_light(const Reader& radios) {
+    constexpr std::size_t parts = 32;
+    const std::size_t width = radios.extent(2) / parts;
+    const Reader row = radios.slice(1, radios.extent(1) / 2, radios.extent(1) / 2 + 1);
+    bool light = width > 0;
+    for (std::size_t quarter = 0; light && quarter < 4; ++quarter) {
+        const std::size_t angle = quarter * radios.extent(0) / 4;
+        const HostArray line = row.slice(0, angle, angle + 1).read_all();
+        std::array<float, parts> medians{};
+        for (std::size_t part = 0; part < parts; ++part) {
+            const auto own =
+                line.values<float>().subspan(part * (line.size() - width) / (parts - 1), width);
+            std::vector<float> sorted;
+            std::copy_if(own.begin(), own.end(), std::back_inserter(sorted),
+                         [](float value) { return std::isfinite(value); });
+            std::sort(sorted.begin(), sorted.end());
+            medians[part] = sorted.empty() ? 0 : sorted[sorted.size() / 2];
+        }
+        const auto [dimmest, brightest] = std::minmax_element(medians.begin(), medians.end());
+        const float beam =
+            std::min({medians[0], medians[1], medians[parts - 2], medians[parts - 1]});
+        light = (std::abs(beam - 1) < 0.1F || beam > 500) && *brightest < 1.08F * beam &&
+                *dimmest<0.9F * beam&& * dimmest> - 0.05F * beam;
+    }
+    return light;
 }
 
 /// For each of the rows, the median over the frames of its mean.
@@ -47,7 +91,8 @@ std::vector<double> median_levels(const Reader& frames, const Slab& rows) {
 } // namespace
 
 ScanSource::ScanSource(const std::filesystem::path& path, const ScanOptions& options, ScanUse use)
-    : name_(path.string()), file_(open_scan_file(path, options)) {
+    : name_(path.string()), file_(open_scan_file(path, options)),
+      masks_counts_(options.repair && options.correct.value_or(use.attenuates)) {
     FrameStack data = file_.data.value_or(FrameStack{});
     single_image_ = data.single_image;
     sinograms_ = single_image_ || file_.sinograms.value_or(options.sinograms);
@@ -63,7 +108,7 @@ ScanSource::ScanSource(const std::filesystem::path& path, const ScanOptions& opt
         sinograms_ = false;
         data = select_frames(data, kept_);
     }
-    stored_ = as_device_frames(data.frames, file_.flipped);
+    stored_ = as_device_frames(data.frames, file_.flipped, masks_counts_);
 
     flats_ = choose_frames(file_.flats, Calibration::flats, options);
     darks_ = choose_frames(file_.darks, Calibration::darks, options);
@@ -156,14 +201,16 @@ std::optional<Reader> ScanSource::choose_frames(std::optional<FrameStack>& frame
                         concat("its frames are ", stack.extent(2), 'x', stack.extent(1),
                                ", but the projections are ", info_.columns, 'x', info_.slices));
     }
-    return as_device_frames(stack, file_.flipped);
+    return as_device_frames(stack, file_.flipped, masks_counts_);
 }
 
 void ScanSource::choose_correction(const ScanOptions& options, ScanUse use) {
     const bool asked =
         !options.flats.empty() || !options.darks.empty() || options.air || options.flat_scale != 1;
-    holds_counts_ = options.correct.value_or(asked || flats_ || !file_.flats_place.empty() ||
-                                             !is_floating(info_.dtype));
+    holds_counts_ = options.correct ? *options.correct
+                                    : asked || flats_ || !file_.flats_place.empty() ||
+                                          !is_floating(info_.dtype) ||
+                                          (use.attenuates && looks_like_light(radios()));
     corrects_ = options.correct.value_or(asked || (use.attenuates && holds_counts_));
     repairs_ = options.repair && (corrects_ || (use.attenuates && is_floating(info_.dtype)));
     require(corrects_ || !asked, name_,

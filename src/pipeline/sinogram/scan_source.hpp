@@ -89,6 +89,7 @@ private:
 
     std::string name_;
     ScanFile file_;
+    bool masks_counts_;
     bool single_image_ = false;
     /// The first axis of `stored_` counts slices.
     bool sinograms_ = false;

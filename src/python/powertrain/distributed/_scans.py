@@ -13,6 +13,7 @@ from ._workers import shared, task, worker_context
 
 _SLAB_BYTES = 256 << 20
 _FEWEST_SLABS = 16
+_SLICE_GROUP = 8  # Back-projection takes so many slices for the price of fewer.
 
 
 def _plan(path: str, options: Mapping[str, Any]) -> io.ReconstructReport:
@@ -49,7 +50,11 @@ def reconstruct_slices(
     first = ((wanted.start if isinstance(wanted, slice | range) else wanted[0]) or 0) // size
     count, height, width = plan.shape
     most = _SLAB_BYTES * (8 if keywords.get("paganin") else 1) // (height * width * 4)
-    slab = slab or max(1, min(most, count // _FEWEST_SLABS))
+    usual = max(1, min(most, count // _FEWEST_SLABS))
+    slab = slab or usual - usual % _SLICE_GROUP or usual
+    if plan.scan.angles_assumed and not keywords.get("skip"):
+        # Otherwise each task would read rows from all over the scan to tell its arc.
+        keywords |= {"angles": plan.scan.angles, "endpoint": False}
     planned = shared(
         keywords | {"axis": plan.axis, "last_axis": plan.last_axis, "range": plan.range}
     )
