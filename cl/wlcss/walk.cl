@@ -24,13 +24,17 @@ typedef struct {
     long stream_or_sample;
 } Strides;
 
+// A set is R, P and E. With SORTED_SETS, those of a task have one E, and its index in the result
+// follows.
+#define SET_WORDS (3 + SORTED_SETS)
+
 // One parameter for the lane that begins with `set`. Lanes beyond the last set repeat it.
 INLINE VALUE load_parameter(__global const int* parameter, uint set, Extents extents) {
-    const int value = parameter[3 * (ulong)min(set, extents.sets - 1)];
+    const int value = parameter[SET_WORDS * (ulong)min(set, extents.sets - 1)];
 #if PAIRS
     // A larger one would be an accepted distance that takes all, or a penalty that is never paid.
-    return min(value, 0x7bff) | min(parameter[3 * (ulong)min(set + 1, extents.sets - 1)], 0x7bff)
-                                    << 16;
+    return min(value, 0x7bff) |
+           min(parameter[SET_WORDS * (ulong)min(set + 1, extents.sets - 1)], 0x7bff) << 16;
 #else
     return (VALUE)value;
 #endif
@@ -87,12 +91,18 @@ typedef struct {
     __global const int* streams;
     __global Uints* column;
     uint position;
-    // The results of this template under the first set, and how many sets remain from there.
+    // The results of this template under the task's first set, or if sets are sorted under set 0.
     __global int* out;
     __global int* starts;
     Strides strides;
+    // The task's first set, and how many remain from there.
+    __global const int* first_set;
     int sets;
 } Walker;
+
+INLINE long set_offset(const Walker* walker, int set) {
+    return (SORTED_SETS ? walker->first_set[SET_WORDS * set + 3] : set) * walker->strides.set;
+}
 
 // Where each work-item follows its own samples, narrow accesses would keep a GPU's cache busy.
 #define USE_QUADS (LANES <= 4 && COLUMNS % 4 == 0 && !ACROSS_SETS)
@@ -142,7 +152,7 @@ INLINE void write_trace(const Walker* walker, int at, int width, const Cell row[
         const int set = matrix % TASK_SETS;
         if (set < walker->sets && at < walker->reach.end[lane % SEGMENT_LANES]) {
             const long first =
-                set * walker->strides.set + walker->reach.begin[lane % SEGMENT_LANES] + at;
+                set_offset(walker, set) + walker->reach.begin[lane % SEGMENT_LANES] + at;
             UNROLLED(output, 1 + STARTS) {
                 int values[COLUMNS];
                 UNROLLED(x, COLUMNS) {
@@ -232,8 +242,8 @@ INLINE void write_scores(const Walker* walker, __global const Segment* segments,
         const Segment segment = segments[min(lane % SEGMENT_LANES, count - 1)];
         if (set < walker->sets && lane % SEGMENT_LANES < count && segment.closes_series &&
             segment.length > launch.from && segment.length <= launch.to) {
-            walker->out[set * walker->strides.set +
-                        segment.series * walker->strides.stream_or_sample] =
+            walker
+                ->out[set_offset(walker, set) + segment.series * walker->strides.stream_or_sample] =
                 unbiased(scores.lane[lane], matrix % LANE_SETS);
         }
     }
@@ -254,8 +264,8 @@ KERNEL void walk(__global const int* template_samples, __global const Segment* t
         }
         const Task task = task_at(index, extents);
         const Segment pattern = templates[task.template_rank];
-        const long first_out =
-            (long)out_offset + task.first_set * strides.set + pattern.series * strides.pattern;
+        const long first_out = (long)out_offset + (SORTED_SETS ? 0 : task.first_set) * strides.set +
+                               pattern.series * strides.pattern;
         Walker walker;
         walker.pattern.samples = template_samples + pattern.begin * CHANNELS;
         walker.pattern.length = pattern.length;
@@ -269,6 +279,7 @@ KERNEL void walk(__global const int* template_samples, __global const Segment* t
         walker.out = out + first_out;
         walker.starts = starts + (STARTS ? first_out : 0);
         walker.strides = strides;
+        walker.first_set = sets + SET_WORDS * (ulong)task.first_set;
         walker.sets = (int)(extents.sets - task.first_set);
 
         begin_column(&walker, entries + column_offset(slot, extents), launch);

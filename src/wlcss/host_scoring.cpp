@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <vector>
 
 #include "runtime/driver.hpp"
 #include "support/arithmetic.hpp"
@@ -45,8 +46,15 @@ public:
         const std::size_t step =
             std::clamp<std::size_t>(preferred_ / least, 1, job.templates.size());
         const std::size_t samples = most_ / std::max(channels, job.trace ? step : 1);
+        // A card's launch sorts its sets, and the more there are the better they fill its tasks. So
+        // a piece keeps them all if it goes to memory, where short runs are cheap to write.
+        constexpr std::size_t shortest_run = 1024;
+        const std::size_t run = preferred_ / job.sets.size();
+        const bool all_sets = !job.trace && !context.device().shares_host_memory &&
+                              out.in_memory() != nullptr && run >= shortest_run;
+        const std::size_t most_streams = std::max<std::size_t>((all_sets ? run : most_) / step, 1);
         for (const SeriesBlock& templates : blocks_of(job.templates, most_ / channels, step)) {
-            for (const SeriesBlock& streams : blocks_of(job.streams, samples, most_ / step)) {
+            for (const SeriesBlock& streams : blocks_of(job.streams, samples, most_streams)) {
                 add_pieces(templates, streams, samples);
             }
         }

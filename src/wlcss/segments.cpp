@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "runtime/cached_array.hpp"
+#include "runtime/small_upload.hpp"
 #include "support/arithmetic.hpp"
 
 namespace powertrain::wlcss {
@@ -11,6 +12,27 @@ namespace {
 
 HostView segment_bytes(const std::vector<Segment>& segments) {
     return {segments.data(), {DType::u8, {segments.size() * sizeof(Segment)}}};
+}
+
+/// A short list does not wait for the kernels that are queued.
+Array upload_segments(const Context& context, const std::vector<Segment>& segments) {
+    const std::span<const std::byte> bytes = std::as_bytes(std::span(segments));
+    return bytes.size() <= runtime::largest_small_upload ? runtime::upload_small(context, bytes)
+                                                         : context.upload(segment_bytes(segments));
+}
+
+/// With a tile's worth of valid values after them.
+Array upload_padded(const Context& context, const IntegerSeries& series) {
+    const std::span<const std::int32_t> values = series.values();
+    std::vector<std::int32_t> spare(widest_tile * series.channels(), values.front());
+    if (4 * (values.size() + spare.size()) <= runtime::largest_small_upload) {
+        spare.insert(spare.begin(), values.begin(), values.end());
+        return runtime::upload_small(context, std::as_bytes(std::span(spare)));
+    }
+    Array samples = context.empty(DType::i32, {values.size() + spare.size()});
+    samples.slice(0, 0, values.size()).upload({values, {values.size()}});
+    samples.slice(0, values.size(), samples.size()).upload({spare, {spare.size()}});
+    return samples;
 }
 
 } // namespace
@@ -32,17 +54,13 @@ SeriesLayout lay_out(const Context& context, const SeriesSummary& range,
     std::stable_sort(layout.segments.begin(), layout.segments.end(),
                      [](const Segment& a, const Segment& b) { return a.length > b.length; });
     layout.longest = layout.length_at(0);
-    layout.device_segments = context.upload(segment_bytes(layout.segments));
+    layout.device_segments = upload_segments(context, layout.segments);
     return layout;
 }
 
 DeviceSeries::DeviceSeries(const Context& context, const IntegerSeries& series) {
     const SeriesSummary summary = summary_of(series);
-    const std::span<const std::int32_t> values = series.values();
-    const std::vector<std::int32_t> spare(widest_tile * series.channels(), values.front());
-    const Array samples = context.empty(DType::i32, {values.size() + spare.size()});
-    samples.slice(0, 0, values.size()).upload({values, {values.size()}});
-    samples.slice(0, values.size(), samples.size()).upload({spare, {spare.size()}});
+    const Array samples = upload_padded(context, series);
     std::vector<std::size_t> lengths(series.size());
     for (std::size_t index = 0; index < lengths.size(); ++index) {
         lengths[index] = series.length(index);

@@ -22,6 +22,7 @@ inline constexpr std::size_t widest_tile = 64;
 
 /// What a DeviceSeries holds.
 struct SeriesLayout : SeriesSummary {
+    /// Both arrays are only for kernels: they may be longer than their lists, and of bytes.
     Array samples{};
     /// Longest first, so that neighbouring work-items run for about as long.
     std::vector<Segment> segments{};

@@ -22,13 +22,22 @@ Array cached_list(const Context& context, std::span<const T> list, DType dtype =
     });
 }
 
+Array cached_sets(const Context& context, const WalkPlan& plan, std::span<const Parameters> sets) {
+    if (!plan.sorted_sets) {
+        return cached_list(context, sets);
+    }
+    runtime::TableKey key("wlcss.sorted_sets", plan.lanes);
+    return runtime::cached_array(context, key.with_list(sets),
+                                 [&] { return sorted_set_table(plan, sets); });
+}
+
 class Walker {
 public:
     Walker(const Context& context, const Walk& walk)
         : context_(context), walk_(walk), plan_(plan_walk(context, walk)),
           kernel_(runtime::builtin_kernel(context, "wlcss/walk.cl", "walk", plan_.defines,
                                           plan_.group)),
-          sets_(cached_list(context, walk.sets)),
+          sets_(cached_sets(context, plan_, walk.sets)),
           table_(walk.table.symbols == 0
                      ? sets_
                      : cached_list<std::int32_t>(context, walk.table.distances,

@@ -1,6 +1,9 @@
 #include "wlcss/walk_plan.hpp"
 
 #include <algorithm>
+#include <array>
+#include <numeric>
+#include <vector>
 
 #include "runtime/driver_quirks.hpp"
 #include "runtime/tuning.hpp"
@@ -9,6 +12,9 @@
 
 namespace powertrain::wlcss {
 namespace {
+
+/// As in cl/wlcss/pairs.cl.
+constexpr std::int32_t pair_limit = 0x7c00;
 
 /// Whether floats, with the kernel's bias, hold every value exactly.
 bool fits_floats(const Walk& walk, std::int64_t bound) {
@@ -22,8 +28,7 @@ bool fills_tasks(std::size_t sets, std::size_t task_sets) {
 
 /// The lanes of a task that scores in pairs of 16 bits, or 0 if it should not.
 std::size_t pair_lanes(const Context& context, const Walk& walk, std::int64_t bound) {
-    // The limit of cl/wlcss/pairs.cl.
-    if (bound >= 0x7c00 || walk.carry != nullptr) {
+    if (bound >= pair_limit || walk.carry != nullptr) {
         return 0;
     }
     const std::size_t wanted = runtime::tuned(context, "wlcss.pairs");
@@ -31,6 +36,28 @@ std::size_t pair_lanes(const Context& context, const Walk& walk, std::int64_t bo
         context.device().kind == DeviceKind::cpu || runtime::ptx_capability(context.device()) >= 90;
     const std::size_t lanes = runtime::tuned(context, "wlcss.pair_lanes");
     return wanted > (native ? 0 : 1) && fills_tasks(walk.sets.size(), 2 * lanes) ? lanes : 0;
+}
+
+/// In pairs, all larger ones accept any distance too.
+std::int32_t accepted_in_pairs(const Parameters& set) {
+    return std::min(set.accepted, pair_limit - 1);
+}
+
+/// The tasks that the sets need if each has one accepted distance, or 0 if that would not pay. It
+/// saves a third of the instructions.
+std::size_t sorted_blocks(const Context& context, std::span<const Parameters> sets,
+                          std::size_t task_sets) {
+    if (runtime::tuned(context, "wlcss.sort_sets") == 0) {
+        return 0;
+    }
+    std::array<std::uint8_t, pair_limit> filled{};
+    std::size_t blocks = 0;
+    for (const Parameters& set : sets) {
+        std::uint8_t& count = filled[accepted_in_pairs(set)];
+        blocks += count == 0 ? 1 : 0;
+        count = static_cast<std::uint8_t>((count + 1) % task_sets);
+    }
+    return 3 * blocks <= 4 * ceil_div(sets.size(), task_sets) ? blocks : 0;
 }
 
 /// Channels and starts take registers, so they narrow the tile.
@@ -60,7 +87,11 @@ WalkPlan plan_tasks(const Context& context, const Walk& walk) {
     plan.group = runtime::fit_group(context.device(), runtime::tuned(context, "wlcss.group")).x;
     plan.lanes = across_sets ? set_lanes : runtime::tuned(context, "wlcss.stream_lanes");
     plan.segment_lanes = across_sets ? 1 : plan.lanes;
-    plan.set_blocks = across_sets ? ceil_div(sets, set_lanes * (pairs ? 2 : 1)) : sets;
+    const std::size_t task_sets = across_sets ? set_lanes * (pairs ? 2 : 1) : 1;
+    const std::size_t sorted = pairs ? sorted_blocks(context, walk.sets, task_sets) : 0;
+    plan.sorted_sets = sorted != 0;
+    plan.set_blocks = plan.sorted_sets ? sorted : ceil_div(sets, task_sets);
+    plan.extents.sets = static_cast<std::uint32_t>(plan.sorted_sets ? sorted * task_sets : sets);
     plan.columns = tile_columns(
         walk, runtime::tuned(context, pairs ? "wlcss.pair_columns" : "wlcss.columns"), plan.lanes);
     plan.run_in = round_up(3 * walk.templates.longest + 32, plan.columns);
@@ -71,14 +102,14 @@ WalkPlan plan_tasks(const Context& context, const Walk& walk) {
     plan.defines.add({"COLUMNS", plan.columns})
         .add({"CHANNELS", walk.streams.channels})
         .add({"SYMBOL_TABLE", walk.table.symbols != 0})
+        .add({"SORTED_SETS", plan.sorted_sets})
         .add({"TRACE", walk.trace});
     return plan;
 }
 
 /// Gives every task on so many segments a slot.
 void count_tasks(const Walk& walk, std::size_t segments, WalkPlan& plan) {
-    plan.extents = {static_cast<std::uint32_t>(walk.sets.size()),
-                    static_cast<std::uint32_t>(segments),
+    plan.extents = {plan.extents.sets, static_cast<std::uint32_t>(segments),
                     static_cast<std::uint32_t>(walk.templates.longest)};
     plan.tasks_per_template = plan.set_blocks * ceil_div(segments, plan.segment_lanes);
     plan.tasks = checked_product(plan.tasks_per_template, walk.templates.segments.size());
@@ -104,6 +135,27 @@ bool try_pieces(const Context& context, const Walk& walk, std::size_t most_slots
 }
 
 } // namespace
+
+HostArray sorted_set_table(const WalkPlan& plan, std::span<const Parameters> sets) {
+    std::vector<std::int32_t> order(sets.size());
+    std::iota(order.begin(), order.end(), 0);
+    const auto accepted = [&](std::int32_t index) { return accepted_in_pairs(sets[index]); };
+    std::sort(order.begin(), order.end(),
+              [&](std::int32_t a, std::int32_t b) { return accepted(a) < accepted(b); });
+    HostArray table(DType::i32, {plan.extents.sets, 4});
+    auto next = table.values<std::int32_t>().begin();
+    for (std::size_t row = 0, taken = 0; row < plan.extents.sets; ++row) {
+        const bool opens_task = row % (2 * plan.lanes) == 0;
+        if (opens_task ||
+            (taken < order.size() && accepted(order[taken]) == accepted(order[taken - 1]))) {
+            ++taken;
+        }
+        const std::int32_t index = order[taken - 1];
+        const std::array values{sets[index].reward, sets[index].penalty, accepted(index), index};
+        next = std::copy(values.begin(), values.end(), next);
+    }
+    return table;
+}
 
 WalkPlan plan_walk(const Context& context, const Walk& walk) {
     const Device& device = context.device();

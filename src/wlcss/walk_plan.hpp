@@ -41,6 +41,8 @@ struct WalkPlan {
     runtime::Defines defines;
     /// Whether scores, and a table's distances, are floats on the device.
     bool floats = false;
+    /// Whether the sets are sorted so that each task's have one accepted distance.
+    bool sorted_sets = false;
     /// Work-items in a group, lanes in a task, and samples in a tile.
     std::size_t group = 1;
     std::size_t lanes = 1;
@@ -59,6 +61,10 @@ struct WalkPlan {
     /// The samples before a piece from which its first column is guessed.
     std::size_t run_in = 0;
 };
+
+/// For a plan with `sorted_sets`, i32 rows of R, P, E and the set's index. The last set with each
+/// accepted distance is repeated to fill its task.
+HostArray sorted_set_table(const WalkPlan& plan, std::span<const Parameters> sets);
 
 /// Refuses what cannot be scored exactly.
 WalkPlan plan_walk(const Context& context, const Walk& walk);

@@ -2,6 +2,7 @@
 #include <powertrain/io/wlcss.hpp>
 
 #include "reference/wlcss.hpp"
+#include "runtime/tuning.hpp"
 #include "support/output_file.hpp"
 #include "support/testing.hpp"
 
@@ -116,6 +117,24 @@ TEST_SUITE("wlcss") {
         }
         check_scores(context(), {{0}}, {{31'743}, {31'742}, {1}},
                      ParameterSets(16, {5, 1, 31'742}));
+    }
+
+    TEST_CASE("wlcss: sets that are sorted by their accepted distance keep their places") {
+        const ScopedVariable limits("POWERTRAIN_LIMITS", "allocation=4M,bus=1");
+        const Context sorting;
+        runtime::set_tuned(sorting, "wlcss.pairs", 2);
+        runtime::set_tuned(sorting, "wlcss.sort_sets", 1);
+        Random random(7);
+        const IntegerSeries templates = random_series(random, {3, 1, 4});
+        const IntegerSeries streams = random_series(random, {400, 1, 3});
+        ParameterSets sets = random_parameters(random, 500, 1, 9);
+        sets[3].accepted = 70'000;
+        sets[4].accepted = 80'000;
+        // More scores than one piece holds.
+        const HostArray scores(DType::i32, {500, 400, 3});
+        wlcss::score_into(sorting, templates, streams, sets, scores);
+        CHECK(mismatch(scores, reference::wlcss_score(templates, streams, sets)) == "");
+        check_scores(sorting, templates, random_series(random, {1, 900}), sets);
     }
 
     TEST_CASE("wlcss: series in host memory may be larger than the device") {
