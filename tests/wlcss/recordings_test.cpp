@@ -184,6 +184,34 @@ TEST_SUITE("wlcss") {
         CHECK(log.reads_clean(log.folder / "log.csv", {.null_labels = {"0.0"}}));
     }
 
+    TEST_CASE("recordings: what only looks like a channel, a clock or a number is named") {
+        Logger log;
+        const auto before = [&](const char* name, const LineOf& cell) {
+            return log.file(concat(name, ",x,y,label"), [&](const LoggedSample& at) {
+                return concat(cell(at), ',', at.x, ',', at.y, ',', at.label);
+            });
+        };
+        const LineOf countdown = [](auto at) { return concat(9999 - at.number); };
+        CHECK(log.reads_clean(before("code", [](auto at) { return concat(at.label.size()); })));
+        CHECK(contains(log.warnings, "changes only with the label"));
+        CHECK(log.reads_clean(before("battery", countdown)));
+        CHECK(contains(log.warnings, "only falls"));
+        CHECK(
+            contains(error_of([&] { log.hits_in(before("time", countdown)); }), "runs backwards"));
+        CHECK(log.reads_clean(before("time", [](auto at) { return concat("1.3.26 ", at.time); })));
+        CHECK(contains(log.warnings, "is not used as a clock"));
+        const LineOf bad_first = [](auto at) { return at.number == 0 ? "#REF!" : concat(at.time); };
+        CHECK(contains(error_of([&] { log.read(before("time", bad_first)); }), "line 2, column 1"));
+        const LineOf counts = [](auto at) { return at.number == 9 ? "1.048" : "970"; };
+        CHECK(contains(error_of([&] { log.read(before("z", counts)); }), "thousands separators"));
+
+        log.hits_in(log.file("time,x,y,label", [](LoggedSample at) {
+            at.label = at.label == "lift" ? "Lift" : at.label;
+            return plain_line(at);
+        }));
+        CHECK(log.evaluation().f1 == 1);
+    }
+
     TEST_CASE("recordings: short gaps are bridged, and long ones keep the numbers") {
         Logger log;
         const auto without = [&](std::size_t first, std::size_t count) {

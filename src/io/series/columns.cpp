@@ -69,18 +69,23 @@ std::string channels_differ(std::size_t channels, std::size_t count, char separa
                                    : "");
 }
 
-void ColumnSurvey::Column::add(std::string_view cell) {
+void ColumnSurvey::Column::add(std::string_view cell, std::size_t row) {
+    if (cell != last_cell && row > 1) {
+        ++changes;
+        change_rows = change_rows * 1'000'003 + row;
+    }
+    last_cell = cell;
     std::optional<double> value = cell_number(cell);
     value = value ? value : cell_time(cell);
     if (value && std::isnan(*value)) {
         return;
     }
-    if (first_cell.empty()) {
-        first_cell = cell;
-    }
     if (!value) {
         ++words;
         return;
+    }
+    if (first_cell.empty()) {
+        first_cell = cell;
     }
     fractions += *value != std::floor(*value) ? 1 : 0;
     if (numbers++ != 0) {
@@ -100,6 +105,11 @@ bool ColumnSurvey::Column::only_rises() const {
 
 bool ColumnSurvey::Column::times_each_sample() const {
     return only_rises() && 2 * rises >= numbers;
+}
+
+bool ColumnSurvey::Column::encodes(const Column& other) const {
+    return fractions == 0 && changes >= 4 && 4 * changes <= numbers &&
+           change_rows == other.change_rows;
 }
 
 void ColumnSurvey::add_line(std::string_view line, std::size_t number) {
@@ -122,8 +132,8 @@ void ColumnSurvey::add_line(std::string_view line, std::size_t number) {
         !cell_number(cells.back())) {
         columns_.emplace_back();
     }
-    for (std::size_t index = 0; index < std::min(cells.size(), columns_.size()); ++index) {
-        columns_[index].add(cells[index]);
+    for (std::size_t index = 0; index < columns_.size(); ++index) {
+        columns_[index].add(index < cells.size() ? cells[index] : "", rows_);
     }
 }
 
@@ -207,14 +217,18 @@ std::optional<std::size_t> ColumnSurvey::label_among(const std::vector<std::size
 }
 
 /// All but what no sensor gives, unless all are needed.
-std::vector<std::size_t> ColumnSurvey::channels_among(std::vector<std::size_t> spare) const {
+std::vector<std::size_t> ColumnSurvey::channels_among(std::vector<std::size_t> spare,
+                                                      std::optional<std::size_t> label) const {
     for (const std::size_t index : std::vector(spare)) {
         const Column& column = columns_[index];
-        const char* const reason = column.is_text()      ? "it holds text"
-                                   : column.numbers == 0 ? "it is empty"
-                                   : column.only_rises()
-                                       ? "it only rises, as a clock or a counter does"
-                                       : nullptr;
+        const char* const reason =
+            column.is_text()      ? "it holds text"
+            : column.numbers == 0 ? "it is empty"
+            : column.only_rises() ? "it only rises, as a clock or a counter does"
+            : column.only_falls() ? "it only falls, as a battery's charge does, or a clock where "
+                                    "the newest line is first"
+            : label && column.encodes(columns_[*label]) ? "it changes only with the label"
+                                                        : nullptr;
         if (reason != nullptr && spare.size() > options_.series.channels.value_or(1)) {
             std::erase(spare, index);
             warn_about(parser_.name(), options_,
@@ -251,7 +265,8 @@ void ColumnSurvey::choose_clock(SampleColumns& chosen) const {
     for (std::size_t index = 0; index < columns_.size(); ++index) {
         const Column& column = columns_[index];
         const bool called_time = named_ && names_time(column.name) &&
-                                 (column.rises != 0 || rows_ == 1) && !column.only_rises();
+                                 (column.rises != 0 || (rows_ == 1 && column.words == 0)) &&
+                                 !column.only_rises();
         if (!(called_time || column.times_each_sample()) ||
             (named_ && numbers_the_rows(column.name)) || holds_index(chosen.channels, index) ||
             index == chosen.label) {
@@ -267,6 +282,28 @@ void ColumnSurvey::choose_clock(SampleColumns& chosen) const {
             best = merit;
             chosen.time = index;
             chosen.clock = clock;
+        }
+    }
+}
+
+/// For a table without a clock: whether a column was meant as one.
+void ColumnSurvey::check_unused_clocks(const SampleColumns& chosen) const {
+    for (std::size_t index = 0; index < columns_.size(); ++index) {
+        const Column& column = columns_[index];
+        if (!(names_time(column.name) && !numbers_the_rows(column.name)) &&
+            !cell_time(column.first_cell)) {
+            continue;
+        }
+        if (column.only_falls() && !holds_index(chosen.channels, index)) {
+            throw FileError(parser_.name(),
+                            concat("the clock in ", title_of(index),
+                                   " runs backwards; sort the lines, oldest first"));
+        }
+        if (column.is_text() && column.changes != 0) {
+            warn_about(parser_.name(), options_,
+                       concat(title_of(index), " is not used as a clock, since ",
+                              quote_cell(column.last_cell),
+                              " is no number or time such as 2026-03-01 12:30:05.25"));
         }
     }
 }
@@ -303,7 +340,7 @@ SampleColumns ColumnSurvey::choose() const {
     if (!chosen.label && (chosen.label = label_among(spare, by_name))) {
         std::erase(spare, chosen.label);
     }
-    chosen.channels = by_name ? chosen.channels : channels_among(spare);
+    chosen.channels = by_name ? chosen.channels : channels_among(spare, chosen.label);
     const std::size_t count =
         chosen.channels.size() + (by_name ? 0 : chosen.width - columns_.size());
     if (count != wanted.value_or(count)) {
@@ -318,6 +355,9 @@ SampleColumns ColumnSurvey::choose() const {
         check_by_position(chosen);
     }
     choose_clock(chosen);
+    if (chosen.clock.style == Clock::Style::none) {
+        check_unused_clocks(chosen);
+    }
     return chosen;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -56,6 +57,7 @@ public:
 
     struct Column {
         std::string name;
+        /// The first that is a number or a time.
         std::string first_cell;
         std::size_t numbers = 0;
         std::size_t words = 0;
@@ -66,11 +68,18 @@ public:
         std::size_t even = 0;
         double last = 0;
         double last_step = 0;
+        /// Of the cells' text: how often it changes, and a hash of the rows in which it does.
+        std::string last_cell;
+        std::size_t changes = 0;
+        std::uint64_t change_rows = 0;
 
-        void add(std::string_view cell);
+        void add(std::string_view cell, std::size_t row);
         [[nodiscard]] bool is_text() const { return words > numbers; }
         [[nodiscard]] bool only_rises() const;
+        [[nodiscard]] bool only_falls() const { return falls >= 8 && rises == 0; }
         [[nodiscard]] bool times_each_sample() const;
+        /// Whether it is whole numbers that change exactly where `other` does.
+        [[nodiscard]] bool encodes(const Column& other) const;
     };
 
 private:
@@ -78,9 +87,11 @@ private:
     [[nodiscard]] std::vector<std::size_t> named_channels() const;
     [[nodiscard]] std::optional<std::size_t> label_among(const std::vector<std::size_t>& spare,
                                                          bool channels_are_named) const;
-    [[nodiscard]] std::vector<std::size_t> channels_among(std::vector<std::size_t> spare) const;
+    [[nodiscard]] std::vector<std::size_t> channels_among(std::vector<std::size_t> spare,
+                                                          std::optional<std::size_t> label) const;
     void check_by_position(const SampleColumns& chosen) const;
     void choose_clock(SampleColumns& chosen) const;
+    void check_unused_clocks(const SampleColumns& chosen) const;
     [[nodiscard]] std::string title_of(std::size_t column) const;
 
     CsvParser parser_;

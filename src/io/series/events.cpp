@@ -108,8 +108,11 @@ EventTable::EventTable(const std::filesystem::path& path, const DatasetOptions& 
         const auto [start, end, label] = columns->places;
         const double from = edge(start);
         const double to = edge(end) + (columns->duration ? from : 0);
-        if (to < from || label >= parser.cells().size() || parser.cells()[label].empty()) {
-            parser.fail("expected start,end,label, the start not after the end");
+        if (label >= parser.cells().size() || parser.cells()[label].empty()) {
+            parser.fail(label, "the label is missing; expected start,end,label");
+        }
+        if (to < from) {
+            parser.fail(concat("the event ends at ", to, ", before its start at ", from));
         }
         if (std::string text = gesture_label(parser.cells()[label], options); !text.empty()) {
             rows_.push_back({from, to, columns->duration, number, {.label = std::move(text)}});

@@ -9,12 +9,14 @@
 namespace powertrain::io {
 
 std::string as_known(const std::string& label, const std::vector<std::string>& known) {
-    const std::optional<double> number = cell_number(label);
-    if (!number || std::find(known.begin(), known.end(), label) != known.end()) {
+    if (std::find(known.begin(), known.end(), label) != known.end()) {
         return label;
     }
+    const std::optional<double> number = cell_number(label);
+    // A single letter in another case may well be another gesture.
     const auto equal = std::find_if(known.begin(), known.end(), [&](const std::string& other) {
-        return cell_number(other) == number;
+        return number ? cell_number(other) == number
+                      : label.size() > 1 && lower_case(other) == lower_case(label);
     });
     return equal == known.end() ? label : *equal;
 }

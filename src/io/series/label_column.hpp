@@ -10,7 +10,8 @@
 
 namespace powertrain::io {
 
-/// The known label that `label` is, or equals as a number ("1.0" and "1"); else `label` itself.
+/// The known label that `label` is, or equals as a number ("1.0" and "1") or but for letter case;
+/// else `label` itself.
 std::string as_known(const std::string& label, const std::vector<std::string>& known);
 
 /// A cell as a label, without the apostrophe that keeps a spreadsheet from running it.

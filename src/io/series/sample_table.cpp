@@ -1,6 +1,7 @@
 #include "io/series/sample_table.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <powertrain/error.hpp>
 
@@ -15,6 +16,23 @@ SampleTable::SampleTable(const std::string& name, const DatasetOptions& options,
       columns_(std::move(columns)), mender_(mender) {
     mender.set_clock(columns_.clock);
     sample_.values.resize(options.series.channels.value_or(columns_.channels.size()));
+    marks_.resize(columns_.channels.size());
+}
+
+bool SampleTable::NumberMarks::show_thousands(std::string_view cell, double value) {
+    if (is_plain) {
+        return false;
+    }
+    const std::size_t mark = cell.find_first_of(".,");
+    if (mark == std::string_view::npos) {
+        hundreds += std::abs(value) >= 100 ? 1 : 0;
+        is_plain = std::abs(value) >= 1000;
+    } else if (mark + 4 == cell.size() && std::abs(value) >= 1 && std::abs(value) < 100) {
+        grouped = cell;
+    } else {
+        is_plain = true;
+    }
+    return !is_plain && hundreds >= 4 && !grouped.empty();
 }
 
 void SampleTable::add_line(std::string_view line, std::size_t number) {
@@ -70,7 +88,13 @@ void SampleTable::read_sample() {
                                      parser_.separator()));
     }
     for (std::size_t channel = 0; channel < columns_.channels.size(); ++channel) {
-        sample_.values[channel] = parser_.number(columns_.channels[channel]);
+        const std::size_t column = columns_.channels[channel];
+        sample_.values[channel] = parser_.number(column);
+        if (marks_[channel].show_thousands(cell(column), sample_.values[channel])) {
+            parser_.fail(column, concat(quote_cell(marks_[channel].grouped),
+                                        " is ambiguous among whole numbers of three digits; save "
+                                        "the file without thousands separators"));
+        }
     }
     if (columns_.clock.style != Clock::Style::none) {
         const std::optional<double> time = cell_time(cell(columns_.time));

@@ -19,6 +19,16 @@ public:
     void add_open_line(std::string_view line, std::size_t number);
 
 private:
+    /// Tells 1,048 beside 970 in a channel from 1,048 beside 0,970.
+    struct NumberMarks {
+        bool show_thousands(std::string_view cell, double value);
+
+        /// A cell has shown that marks are decimal, or that thousands have none.
+        bool is_plain = false;
+        std::size_t hundreds = 0;
+        std::string grouped;
+    };
+
     void read_sample();
     void add_run();
 
@@ -27,6 +37,7 @@ private:
     SampleColumns columns_;
     SampleMender& mender_;
     Sample sample_;
+    std::vector<NumberMarks> marks_;
     /// Of the latest row.
     std::string label_cell_;
     std::string key_;
