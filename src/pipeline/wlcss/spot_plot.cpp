@@ -15,14 +15,16 @@ constexpr std::size_t most_bins = 4096;
 constexpr double plot_left = 70;
 constexpr double plot_width = 1300;
 constexpr double panel_height = 200;
-constexpr double signal_top = 56;
+constexpr double signal_top = 64;
 constexpr double trace_top = signal_top + panel_height + 28;
 constexpr double axis_top = trace_top + panel_height;
 constexpr double letter_width = 7;
 
 const char* class_colour(std::size_t gesture) {
     constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00",
-                                 "#56b4e9", "#7a3ea1", "#8c564b", "#8a9a00", "#d62728"};
+                                 "#56b4e9", "#7a3ea1", "#8c564b", "#8a9a00", "#d62728",
+                                 "#17a5a5", "#1b2a7a", "#e0409a", "#2d5f1e", "#a07400",
+                                 "#9a8cf0", "#7d1230", "#5cc23a", "#556b7d", "#f08a6c"};
     return colours[gesture % colours.size()];
 }
 
@@ -116,7 +118,8 @@ std::string hit_bands(const wlcss::Model& model, const std::vector<wlcss::Hit>& 
                       const Panel& panel) {
     std::string svg;
     double bands_end = 0;
-    double labels_end = 0;
+    // A label that has no room beside the one before goes a line higher.
+    std::array<double, 2> labels_end{};
     for (const wlcss::Hit& hit : hits) {
         const double left = panel.x(static_cast<double>(hit.start));
         const double right = panel.x(static_cast<double>(hit.end + 1));
@@ -130,10 +133,11 @@ std::string hit_bands(const wlcss::Model& model, const std::vector<wlcss::Hit>& 
                    concat("fill=\"", colour, R"(" fill-opacity="0.17")"));
         const std::string& label = model.classes[hit.gesture].label;
         const double half = letter_width * static_cast<double>(label.size()) / 2;
-        if (const double middle = (left + right) / 2;
-            middle - half > labels_end && 2 * half < 6 * (right - left)) {
-            svg += caption(middle, signal_top - 6, label, "middle", colour);
-            labels_end = middle + half + 2;
+        const double middle = (left + right) / 2;
+        if (const std::size_t line = middle - half > labels_end[0] ? 0 : 1;
+            middle - half > labels_end[line] && 2 * half < 6 * (right - left)) {
+            svg += caption(middle, signal_top - (line == 0 ? 6 : 20), label, "middle", colour);
+            labels_end[line] = middle + half + 2;
         }
     }
     return svg;
