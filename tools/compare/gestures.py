@@ -8,8 +8,10 @@ and label. `--raw` adds a model of raw samples. It needs numba. docs/gestures.md
 
 import csv
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numba
@@ -20,6 +22,9 @@ from powertrain import io, wlcss
 
 Values = NDArray[Any]
 Rows = list[tuple[int, int, str]]
+# The cost, the first and last frame, and the label.
+Match = tuple[float, int, int, str]
+ORDERS = 3
 
 
 @dataclass
@@ -114,7 +119,7 @@ class Warping:
         return self.training.events[int(np.argmin(costs))][2]
 
     def matches(self, recording: Recording) -> list[tuple[float, tuple[int, int, str]]]:
-        """Cheapest first, with cores apart. In training, no example may match itself."""
+        """In training, no example may match itself."""
         stream, step, found = self.means(recording.samples), self.step, []
         for pattern, (first, last, label) in zip(self.patterns, self.training.events, strict=True):
             costs, starts = warp(pattern, stream, True)
@@ -125,7 +130,11 @@ class Warping:
                 or end < first // step
                 or starts[end] > last // step
             ]
-        taken, winners = np.zeros(len(stream), bool), []
+        return self.winners(found, len(stream))
+
+    def winners(self, found: list[Match], frames: int) -> list[tuple[float, tuple[int, int, str]]]:
+        """Cheapest first, with cores apart."""
+        taken, step, winners = np.zeros(frames, bool), self.step, []
         for cost, start, end, label in sorted(found):
             margin = (end - start + 1) // 8
             if not taken[start + margin : end + 1 - margin].any():
@@ -133,51 +142,67 @@ class Warping:
             taken[start + margin : end + 1 - margin] = True
         return winners
 
-    def spot(self, recording: Recording) -> Rows:
-        """Under 5/4 of the cost at which the training recording has its best F1."""
+    def threshold(self) -> float:
+        """5/4 of the cost at which the training recording has its best F1."""
         trial = self.matches(self.training)
         counts = range(1, min(len(trial), 2 * len(self.patterns)) + 1)
         hits = [hit for _, hit in trial]
         best = max(counts, key=lambda n: wlcss.evaluate_hits(hits[:n], self.training.events).f1)
-        return [hit for cost, hit in self.matches(recording) if cost <= 1.25 * trial[best - 1][0]]
+        return 1.25 * trial[best - 1][0]
+
+    def spot(self, recording: Recording) -> Rows:
+        threshold = self.threshold()
+        return [hit for cost, hit in self.matches(recording) if cost <= threshold]
+
+
+def peers_for(training: Recording, test: Recording, model: wlcss.Model) -> list[Warping]:
+    """On the model's frames, and on the samples where that is affordable."""
+    steps = {model.frames.step if model.frames else 1}
+    if sum(map(len, training.examples())) * (len(training.samples) + len(test.samples)) < 2e9:
+        steps.add(1)
+    return [Warping(training, step) for step in steps]
 
 
 def measure(prefix: str, with_raw: bool) -> dict[str, float]:
     if Path(f"{prefix}_TRAIN.csv").exists():
-        training, test = (
-            read_recording(Path(f"{prefix}_{part}.csv")) for part in ("TRAIN", "TEST")
-        )
-        known, unknown = ((one.examples(), one.labels()) for one in (training, test))
+        pairs = [[read_recording(Path(f"{prefix}_{part}.csv")) for part in ("TRAIN", "TEST")]]
+        known, unknown = ((one.examples(), one.labels()) for one in pairs[0])
     else:
         known, unknown = (read_examples(Path(f"{prefix}_{part}.ts")) for part in ("TRAIN", "TEST"))
-        training, test = join(*known, known[0], 1), join(*unknown, known[0], 2)
+        pairs = [
+            [join(*known, known[0], 2 * order + 1), join(*unknown, known[0], 2 * order + 2)]
+            for order in range(ORDERS)
+        ]
 
     def accuracy(model: wlcss.Model) -> float:
         return wlcss.evaluate(model, wlcss.classify(model, unknown[0]), unknown[1]).accuracy
 
-    def f1(model: wlcss.Model) -> float:
-        return wlcss.evaluate_hits(wlcss.spot(model, test.samples), test.events).f1
+    def f1(spot: Callable[[Recording, Recording], Any]) -> float:
+        return fmean(wlcss.evaluate_hits(spot(*pair), pair[1].events).f1 for pair in pairs)
+
+    def from_recording(training: Recording, test: Recording) -> list[wlcss.Hit]:
+        # Only its spotting is measured, so the search for classifying is kept to one set.
+        model = wlcss.train_recording(training.samples, training.events, grid=[(8, 1, 2)])
+        return wlcss.spot(model, test.samples)
+
+    def warping_f1(step: int) -> float:
+        return f1(lambda training, test: Warping(training, step).spot(test))
 
     cut = wlcss.train(*known)
-    # Only its spotting is measured, so the search for classifying is kept to one set.
-    recorded = wlcss.train_recording(training.samples, training.events, grid=[(8, 1, 2)])
-    steps = {recorded.frames.step if recorded.frames else 1}
-    if sum(map(len, known[0])) * (len(training.samples) + len(test.samples)) < 2e9:
-        steps.add(1)
-    peers = [Warping(training, step) for step in steps]
+    peers = peers_for(pairs[0][0], pairs[0][1], cut)
     results = {
         "accuracy": accuracy(cut),
         "DTW's accuracy": max(
-            float(np.mean([peer.classify(x) == y for x, y in zip(*unknown, strict=True)]))
-            for peer in peers
+            fmean(peer.classify(x) == y for x, y in zip(*unknown, strict=True)) for peer in peers
         ),
-        "F1 from cut examples": f1(cut),
-        "F1 from a recording": f1(recorded),
-        "DTW's F1": max(wlcss.evaluate_hits(peer.spot(test), test.events).f1 for peer in peers),
+        "F1 from cut examples": f1(lambda _, test: wlcss.spot(cut, test.samples)),
+        "F1 from a recording": f1(from_recording),
+        "DTW's F1": max(warping_f1(peer.step) for peer in peers),
     }
     if with_raw:
         raw = wlcss.train(*known, features="raw")
-        results |= {"raw accuracy": accuracy(raw), "raw F1": f1(raw)}
+        results["raw accuracy"] = accuracy(raw)
+        results["raw F1"] = f1(lambda _, test: wlcss.spot(raw, test.samples))
     return results
 
 
