@@ -130,7 +130,8 @@ POWERTRAIN_RECORD(wlcss::Gesture, label, parameters, threshold, templates, spot_
 POWERTRAIN_RECORD(wlcss::SpotValidation, events, background, precision, recall, f1);
 POWERTRAIN_RECORD(wlcss::Frames, step, cuts, parameters, quiet, threshold, validation);
 POWERTRAIN_RECORD(wlcss::Validation, examples, accuracy, f1);
-POWERTRAIN_RECORD(wlcss::Model, quantiser, table, classes, validation, frames, columns, rate);
+POWERTRAIN_RECORD(wlcss::Model, quantiser, table, classes, validation, frames, columns, rate,
+                  blend);
 POWERTRAIN_RECORD(wlcss::Prediction, gesture, similarity, rejected);
 POWERTRAIN_RECORD(wlcss::ClassResult, label, confusion, precision, recall, f1);
 POWERTRAIN_RECORD(wlcss::Evaluation, correct, accuracy, f1, classes);

@@ -225,6 +225,18 @@ HostArray gesture_similarities(const wlcss::Model& model, const wlcss::RealSerie
             *next++ = best;
         }
     }
+    if (model.blend) {
+        wlcss::Model framed = model;
+        framed.blend.reset();
+        for (wlcss::Gesture& gesture : framed.classes) {
+            gesture = {gesture.label, *model.blend, 0, gesture.templates};
+        }
+        const HostArray other = gesture_similarities(framed, series);
+        for (std::size_t at = 0; at < result.size(); ++at) {
+            double& value = result.values<double>()[at];
+            value = (value + other.values<double>()[at]) / 2;
+        }
+    }
     return result;
 }
 

@@ -1,5 +1,6 @@
 #include "wlcss/classify.hpp"
 
+#include <algorithm>
 #include <map>
 #include <numeric>
 
@@ -25,7 +26,15 @@ HostArray checked_similarities(const Context& context, const Model& model, const
             context.warn(complaint);
         }
     }
-    return class_similarities(context, classifier, examples, progress);
+    HostArray result = class_similarities(context, classifier, examples, progress);
+    if (!model.blend) {
+        return result;
+    }
+    Model framed = model;
+    for (Gesture& gesture : framed.classes) {
+        gesture.parameters = *model.blend;
+    }
+    return blended(result, class_similarities(context, framed, {model_levels(framed, series)}));
 }
 
 std::vector<ClassResult> confusion_rows(const Model& model, std::span<const Prediction> predictions,
@@ -53,6 +62,14 @@ std::vector<ClassResult> confusion_rows(const Model& model, std::span<const Pred
 }
 
 } // namespace
+
+HostArray blended(const HostView& first, const HostView& second) {
+    HostArray means = HostArray::copy_of(first);
+    const std::span<double> values = means.values<double>();
+    std::transform(values.begin(), values.end(), second.values<double>().begin(), values.begin(),
+                   [](double one, double other) { return (one + other) / 2; });
+    return means;
+}
 
 std::vector<Prediction> predict(const Model& model, const HostView& similarities, bool reject) {
     const Standing standing(model);

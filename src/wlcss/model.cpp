@@ -199,6 +199,11 @@ void check_model(const Model& model) {
                 gesture.label, '"');
         check_gesture(model, gesture);
     }
+    if (model.blend) {
+        require(!model.classes.front().raw_templates.empty(),
+                "wlcss: a blend needs templates of both frames and samples");
+        check_parameters(model, longest_template(model), {&*model.blend, 1});
+    }
     if (model.frames) {
         check_frames(model, *model.frames);
     }

@@ -46,8 +46,8 @@ Array reduce_to_fitness(const Context& context, const Array& similarities, const
 
 HostArray fitness_of(const Context& context, const TrainingSet& training,
                      std::span<const Parameters> sets, const TrainOptions& options) {
-    const Examples examples =
-        training.examples_for(options.grid.empty() ? default_grid(training).size() : 0);
+    const Examples examples = training.examples(
+        training.affordable_under(options.grid.empty() ? default_grid(training).size() : 0));
     const std::size_t count = examples.labels.size();
     const std::size_t classes = training.model.classes.size();
     // The classes have no parameters yet, so they make one run.
@@ -90,8 +90,7 @@ Validation validate(const Model& model, const HostView& similarities,
     return {truth.size(), evaluation.accuracy, evaluation.f1};
 }
 
-Model finish_model(const Context& context, const TrainingSet& training,
-                   std::span<const Parameters> chosen) {
+Model with_parameters(const TrainingSet& training, std::span<const Parameters> chosen) {
     Model model = training.model;
     require(chosen.size() == 1 || chosen.size() == model.classes.size(),
             "wlcss train: expected one parameter set, or one for each of the ",
@@ -99,11 +98,52 @@ Model finish_model(const Context& context, const TrainingSet& training,
     for (std::size_t gesture = 0; gesture < model.classes.size(); ++gesture) {
         model.classes[gesture].parameters = chosen[gesture % chosen.size()];
     }
-    const Examples examples = training.examples_for(1);
-    const HostArray similarities = class_similarities(context, model, examples);
-    choose_thresholds(similarities, examples.labels, model);
-    model.validation = validate(model, similarities, examples.labels);
     return model;
+}
+
+/// With the thresholds and the validation that these similarities give.
+Model judged_by(Model model, const HostView& similarities, std::span<const std::int32_t> labels) {
+    choose_thresholds(similarities, labels, model);
+    model.validation = validate(model, similarities, labels);
+    return model;
+}
+
+Model finish_model(const Context& context, const TrainingSet& training,
+                   std::span<const Parameters> chosen) {
+    const Model model = with_parameters(training, chosen);
+    const Examples examples = training.examples(training.affordable_under(1));
+    return judged_by(model, class_similarities(context, model, examples), examples.labels);
+}
+
+/// A model of frames that classifies as `raw` does.
+Model with_classifier(Model model, const Model& raw) {
+    model.validation = raw.validation;
+    for (std::size_t index = 0; index < raw.classes.size(); ++index) {
+        model.classes[index].parameters = raw.classes[index].parameters;
+        model.classes[index].threshold = raw.classes[index].threshold;
+        model.classes[index].raw_templates = raw.classes[index].templates;
+    }
+    return model;
+}
+
+/// Frames and samples make different mistakes, so both are used unless one alone is clearly better.
+/// A small lead does not count: each had its parameters chosen on these very examples.
+Model best_classifier(const Context& context, const TrainingSet& framed, const Model& by_frames,
+                      const TrainingSet& samples, std::span<const Parameters> chosen) {
+    constexpr double clear_lead = 0.05;
+    const std::size_t count = std::min(framed.affordable_under(1), samples.affordable_under(1));
+    const Examples examples = samples.examples(count);
+    const Model raw = with_parameters(samples, chosen);
+    const HostArray of_samples = class_similarities(context, raw, examples);
+    const HostArray of_both =
+        blended(of_samples, class_similarities(context, by_frames, framed.examples(count)));
+    const Model by_samples =
+        with_classifier(by_frames, judged_by(raw, of_samples, examples.labels));
+    Model by_both = with_classifier(by_frames, judged_by(raw, of_both, examples.labels));
+    by_both.blend = by_frames.classes[0].parameters;
+    const Model& alone =
+        by_samples.validation.accuracy > by_frames.validation.accuracy ? by_samples : by_frames;
+    return alone.validation.accuracy > by_both.validation.accuracy + clear_lead ? alone : by_both;
 }
 
 std::vector<Parameters> frame_grid_for(const TrainingSet& framed, const TrainOptions& options) {
@@ -113,7 +153,7 @@ std::vector<Parameters> frame_grid_for(const TrainingSet& framed, const TrainOpt
 /// The first set under which most examples are most like their own class.
 Parameters most_accurate(const Context& context, const TrainingSet& training,
                          std::span<const Parameters> sets) {
-    const Examples examples = training.examples_for(sets.size());
+    const Examples examples = training.examples(training.affordable_under(sets.size()));
     const std::size_t classes = training.model.classes.size();
     const Comparison comparison(context, training.model, class_runs(training.model)[0], examples);
     std::vector<std::size_t> right(sets.size());
@@ -165,15 +205,10 @@ Model train_on_frames(const Context& context, const Dataset& data, const Recordi
         TrainingSet samples(data, options);
         TrainOptions search = options;
         search.progress = part_of_progress(options.progress, 0, searched);
-        const Model raw = finish_model(context, samples, choose(samples, search));
-        if (must_classify_samples(options) || raw.validation.accuracy > model.validation.accuracy) {
-            model.validation = raw.validation;
-            for (std::size_t index = 0; index < raw.classes.size(); ++index) {
-                model.classes[index].parameters = raw.classes[index].parameters;
-                model.classes[index].threshold = raw.classes[index].threshold;
-                model.classes[index].raw_templates = raw.classes[index].templates;
-            }
-        }
+        const std::vector<Parameters> chosen = choose(samples, search);
+        model = must_classify_samples(options)
+                    ? with_classifier(model, finish_model(context, samples, chosen))
+                    : best_classifier(context, framed, model, samples, chosen);
     }
     model.frames = rehearse_spotting(context, framed, data, recording, sets,
                                      part_of_progress(options.progress, searched, 1000));

@@ -103,11 +103,13 @@ double TrainingSet::cells_per_set() const {
     return samples * samples * kept * static_cast<double>(series.channels() + 2) / 3;
 }
 
-Examples TrainingSet::examples_for(std::size_t sets) const {
+std::size_t TrainingSet::affordable_under(std::size_t sets) const {
     const auto count = static_cast<double>(series.size());
     const double work = std::max(cells_per_set() * static_cast<double>(sets), work_budget);
-    const std::size_t wanted = std::max<std::size_t>(
-        static_cast<std::size_t>(count * (work_budget / work)), fewest_judged);
+    return std::max(static_cast<std::size_t>(count * (work_budget / work)), fewest_judged);
+}
+
+Examples TrainingSet::examples(std::size_t wanted) const {
     Examples examples{IntegerSeries(series.channels())};
     const std::vector<std::vector<std::size_t>> judged = even_share(wanted);
     for (std::size_t gesture = 0; gesture < judged.size(); ++gesture) {

@@ -29,9 +29,12 @@ struct TrainingSet {
     /// The work of comparing every example with the templates under one parameter set.
     [[nodiscard]] double cells_per_set() const;
 
-    /// Each class's examples, thinned evenly until so many sets fit the budget, but to no fewer
-    /// than can judge them. With 0 sets, all.
-    [[nodiscard]] Examples examples_for(std::size_t sets) const;
+    /// How many examples so many sets can be judged on within the budget, but no fewer than can
+    /// judge them. With 0 sets, all.
+    [[nodiscard]] std::size_t affordable_under(std::size_t sets) const;
+
+    /// Those of `even_share`.
+    [[nodiscard]] Examples examples(std::size_t wanted) const;
 
     /// About `wanted` indices into `series`: an even share of each class, and three or more.
     [[nodiscard]] std::vector<std::vector<std::size_t>> even_share(std::size_t wanted) const;

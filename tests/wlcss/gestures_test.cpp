@@ -283,6 +283,21 @@ TEST_SUITE("wlcss") {
         CHECK(io::model_from_json(io::model_to_json(model)) == model);
     }
 
+    TEST_CASE("wlcss: where neither frames nor samples lead, similarities are the mean of both") {
+        Random random(5);
+        wlcss::Dataset data = made_up_gestures(random, {.count = 24, .length = 12});
+        data.labels[0] = data.labels[1]; // Nothing is perfect, then.
+        wlcss::Model model = train(context(), data);
+        REQUIRE(model.blend.has_value());
+        CHECK(mismatch(similarities(context(), model, data.series),
+                       reference::gesture_similarities(model, data.series), {1e-8, 0}) == "");
+        CHECK(io::model_from_json(io::model_to_json(model)) == model);
+        for (wlcss::Gesture& gesture : model.classes) {
+            gesture.raw_templates = {};
+        }
+        CHECK(contains(error_of([&] { check_model(model); }), "a blend needs"));
+    }
+
     TEST_CASE("wlcss: a hit claims one event of its label that it shares half with") {
         const auto hit = [](std::uint64_t start, std::uint64_t end, const char* label) {
             return wlcss::Hit{.start = start, .end = end, .label = label};

@@ -32,7 +32,7 @@ POWERTRAIN_API std::vector<Prediction> classify(const Context& context, const Mo
                                                 const RealSeries& series,
                                                 const ClassifyOptions& options = {});
 
-/// f64 (series, classes): the similarity to each class's most similar template, in steps of 2^-30.
+/// f64 (series, classes): the similarity to each class's most similar template, to within 2^-30.
 POWERTRAIN_API HostArray similarities(const Context& context, const Model& model,
                                       const RealSeries& series);
 

@@ -74,7 +74,7 @@ struct Gesture {
     IntegerSeries templates{};
     /// Without frames: for each template, the least trace value that spot reports.
     std::vector<std::int32_t> spot_thresholds{};
-    /// With frames: as many templates of samples, if classify is to compare those instead.
+    /// With frames: as many templates of samples, if classify is to compare those.
     IntegerSeries raw_templates{};
 
     bool operator==(const Gesture&) const = default;
@@ -102,6 +102,9 @@ struct Model {
     /// The channels' names and the samples in a second, if the training file gave them.
     std::vector<std::string> columns{};
     std::optional<double> rate{};
+    /// With raw templates: classify also compares the frames, under this set, and a class's
+    /// similarity is the mean of the two.
+    std::optional<Parameters> blend{};
 
     [[nodiscard]] std::size_t channels() const noexcept { return quantiser.low.size(); }
 

@@ -22,7 +22,7 @@ enum class Templates {
 };
 
 enum class Features {
-    /// Spots in frames, and classifies by frames unless samples do better on the examples.
+    /// Spots in frames, and classifies by frames, samples or both, as the examples favour.
     frames,
     /// Only samples, on linear levels. A table implies it, and so do more than 128 channels.
     raw,

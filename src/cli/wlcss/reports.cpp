@@ -99,7 +99,10 @@ std::string describe(const io::TrainGesturesReport& report) {
         " with ", counted(model.channels(), "channel"),
         model.columns.empty() ? "" : ": " + join(model.columns, ", "),
         model.rate ? concat(" at ", *model.rate, " Hz") : "", "\n\nclassifying by ",
-        model.frames && !has_raw ? "frames\n" : "samples\n", aligned(rows),
+        model.blend                ? "samples and frames\n"
+        : model.frames && !has_raw ? "frames\n"
+                                   : "samples\n",
+        aligned(rows),
         judged == 0 ? ""
                     : concat("leave-one-out on ", counted(judged, "example"), ": accuracy ",
                              fixed(accuracy, 3), ", F1 ", fixed(f1, 3), '\n'),

@@ -57,6 +57,12 @@ std::string table_json(const wlcss::DistanceTable& table) {
     return rows.empty() ? "null" : "[\n    " + join(rows, ",\n    ") + "\n  ]";
 }
 
+/// The members of an object, which the caller closes.
+std::string opened_set(const wlcss::Parameters& set) {
+    return concat("{\"reward\": ", set.reward, ", \"penalty\": ", set.penalty,
+                  ", \"accepted\": ", set.accepted);
+}
+
 std::string frames_json(const std::optional<wlcss::Frames>& frames) {
     if (!frames) {
         return "\"step\": null,\n  \"cuts\": null,\n  \"spot\": null";
@@ -64,12 +70,10 @@ std::string frames_json(const std::optional<wlcss::Frames>& frames) {
     std::vector<std::string> cuts(frames->cuts.size());
     std::transform(frames->cuts.begin(), frames->cuts.end(), cuts.begin(),
                    json_list<std::vector<double>>);
-    const auto& [reward, penalty, accepted] = frames->parameters;
     const auto& [events, background, precision, recall, f1] = frames->validation;
     return concat("\"step\": ", frames->step, ",\n  \"cuts\": [\n    ", join(cuts, ",\n    "),
-                  "\n  ],\n  \"spot\": {\"reward\": ", reward, ", \"penalty\": ", penalty,
-                  ", \"accepted\": ", accepted, ", \"quiet\": ", frames->quiet,
-                  ", \"threshold\": ", frames->threshold,
+                  "\n  ],\n  \"spot\": ", opened_set(frames->parameters),
+                  ", \"quiet\": ", frames->quiet, ", \"threshold\": ", frames->threshold,
                   "},\n  \"spot_validation\": {\"events\": ", events,
                   ", \"background\": ", background, ", \"precision\": ", precision,
                   ", \"recall\": ", recall, ", \"f1\": ", f1, '}');
@@ -237,9 +241,10 @@ std::string model_to_json(const wlcss::Model& model) {
                   ",\n  \"low\": ", json_list(model.quantiser.low),
                   ",\n  \"high\": ", json_list(model.quantiser.high),
                   ",\n  \"distance_table\": ", table_json(model.table), ",\n  ",
-                  frames_json(model.frames), ",\n  \"validation\": {\"examples\": ", examples,
-                  ", \"accuracy\": ", accuracy, ", \"f1\": ", f1, "},\n  \"classes\": [\n",
-                  join(classes, ",\n"), "\n  ]\n}\n");
+                  frames_json(model.frames),
+                  ",\n  \"blend\": ", model.blend ? opened_set(*model.blend) + '}' : "null",
+                  ",\n  \"validation\": {\"examples\": ", examples, ", \"accuracy\": ", accuracy,
+                  ", \"f1\": ", f1, "},\n  \"classes\": [\n", join(classes, ",\n"), "\n  ]\n}\n");
 }
 
 wlcss::Model model_from_json(std::string_view text) {
@@ -266,6 +271,8 @@ wlcss::Model model_from_json(std::string_view text) {
         }
         model.rate = root.has("rate") ? std::optional(root["rate"].number<double>()) : std::nullopt;
         model.frames = root.has("cuts") ? std::optional(frames_from(root)) : std::nullopt;
+        model.blend =
+            root.has("blend") ? std::optional(parameters_from(root["blend"])) : std::nullopt;
     }
     for (const Node& gesture : root["classes"].items()) {
         model.classes.push_back(gesture_from(gesture, model));

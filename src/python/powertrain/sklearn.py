@@ -73,7 +73,7 @@ class WLCSSClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     Args:
         levels, templates, per_class, table, features, step: As for `wlcss.train`.
         grid: Rows of (reward, penalty, accepted), or n for `wlcss.make_grid(n)`. None takes as
-            many as fit a fixed budget, and frames unless those do better.
+            many as fit a fixed budget, and uses frames too.
         channels: Whether a series has its channels "first", as in aeon, or "last". "auto" takes
             the axis that is the same in every training series, or of two the shorter one.
         context: None takes the default Context of whichever process does the work.

@@ -61,7 +61,7 @@ class Gesture:
     spot_thresholds: list[int] = field(repr=False, default_factory=list)
     """Without frames: for each template, the least trace value that `spot` reports."""
     raw_templates: list[NDArray] = field(repr=False, default_factory=list)
-    """With frames: templates of samples, if `classify` is to compare those instead."""
+    """With frames: templates of samples, if `classify` is to compare those."""
 
 
 @record
@@ -86,6 +86,8 @@ class Model:
     """The channels' names, if the training file gave them."""
     rate: float | None = None
     """The samples in a second, likewise."""
+    blend: Parameters | None = None
+    """With raw templates: `classify` also compares the frames, under these, and averages."""
 
     @property
     def channels(self) -> int:

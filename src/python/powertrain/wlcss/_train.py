@@ -53,8 +53,8 @@ def train(
         labels: One for each series; they become strings.
         levels: How many the samples are quantised to (default 64).
         templates: "all" (default) keeps every example, "one" the best of each class.
-        features: "frames" (default) spots in frames, and classifies by them unless the samples do
-            better. "raw" uses only the samples.
+        features: "frames" (default) spots in frames, and classifies by frames, samples or both,
+            as the examples favour. "raw" uses only the samples.
         step: The samples in a frame; by default a 32nd of the median example.
         grid: Classifies by samples, under the best of these rows of (reward, penalty, accepted).
         frame_grid: The rows to try on frames, in place of the usual eight.
