@@ -108,8 +108,13 @@ KERNEL void total_places(uint backward, SPACE_PARAMETERS, ORIGIN_PARAMETERS, PLA
                          __global const int2* columns, uint place_count, __global const Band* bands,
                          uint first_band, __global float* out, ulong out_offset, uint pitch) {
     __local Total totals[LANES];
+    // A private copy would spill AMD's scalar registers.
+    __local Band band;
+    if (get_local_id(0) == 0) {
+        band = bands[first_band + group_index(1)];
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
     const Space space = SPACE_OF(group_index(0));
-    const Band band = bands[first_band + group_index(1)];
     const OwnOrigins own = own_origins(origins, order, first, end);
     __local Total* own_totals = totals + own_member() * VECTOR;
     for (uint lane = get_local_id(0); lane < LANES; lane += GROUP_X) {

@@ -307,6 +307,12 @@ MakeScene rough_raster(std::size_t side, std::size_t neighbours, std::uint64_t s
     return [=](const Context& context) { return friction_scene(context, side, neighbours, seed); };
 }
 
+/// One search over all of it outlasts a launch, unless the device holds only a smaller one.
+TravelScene large_raster(const Context& context) {
+    const double fitting = std::sqrt(static_cast<double>(context.device().max_allocation) / 32);
+    return friction_scene(context, static_cast<std::size_t>(std::min(fitting, 420.0)), 8);
+}
+
 const std::vector<Statistic> every_statistic{Statistic::sum, Statistic::nearest, Statistic::mean,
                                              Statistic::count, Statistic::two_step};
 
@@ -334,20 +340,21 @@ float AccessInput::sum_from(std::size_t origin, ScalarTravel::Scratch& scratch) 
 Case access_case() {
     return {
         .operation = "isochrone access",
-        .to_test =
-            {access_test(
-                 "on streets",
-                 {rough_town(4), 40, 30, {{0.5, 2}, every_statistic, Decay::gaussian, 0.3}}),
-             access_test("on friction", {rough_raster(8, 8), 30, 20, {{6}, every_statistic}}),
-             access_test("to the nearest, without a limit",
-                         {rough_town(5), 20, 6, {.stats = {Statistic::nearest}}}),
-             {"as trips and masks", reached_trial},
-             // Searches outgrow their first tables, and memory holds few at once.
-             access_test("in several waves",
-                         {rough_raster(70, 8), 2500, 200, {.minutes = {32}, .memory = 8U << 20U}},
-                         true),
-             access_test("in several launches",
-                         {rough_raster(420, 8), 6, 2, {.stats = {Statistic::nearest}}}, true)},
+        .to_test = {access_test(
+                        "on streets",
+                        {rough_town(4), 40, 30, {{0.5, 2}, every_statistic, Decay::gaussian, 0.3}}),
+                    access_test("on friction",
+                                {rough_raster(8, 8), 30, 20, {{6}, every_statistic}}),
+                    access_test("to the nearest, without a limit",
+                                {rough_town(5), 20, 6, {.stats = {Statistic::nearest}}}),
+                    {"as trips and masks", reached_trial},
+                    // Searches outgrow their first tables, and memory holds few at once.
+                    access_test(
+                        "in several waves",
+                        {rough_raster(70, 8), 2500, 200, {.minutes = {32}, .memory = 8U << 20U}},
+                        true),
+                    access_test("in several launches",
+                                {large_raster, 6, 2, {.stats = {Statistic::nearest}}}, true)},
         .to_time = timed_searches(),
         .at_random = random_access};
 }
