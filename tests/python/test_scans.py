@@ -197,8 +197,8 @@ def test_nexus_tells_flips_drift_and_optics():
     )
     with pytest.raises(OSError, match="is a scan without darks"):
         io.read_scan("radios.npy", darks="scan.nxs")
-    radians = io.describe_scan("radios.npy", angles=np.arange(12) * np.pi / 12).angles
-    assert radians[6] == pytest.approx(90)
+    radians = io.describe_scan("radios.npy", angles=np.arange(12) * np.pi / 6).angles
+    assert radians[3] == pytest.approx(90)
 
 
 @needs("hdf5")

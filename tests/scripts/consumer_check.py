@@ -38,6 +38,10 @@ def installed(scratch, build):
     yield "only the public API is exported", exported_internals(library)
     programs = [[prefix / "bin" / name, "--version"] for name in ("powertrain", "powertrain-bench")]
     yield "the installed programs", first_failure(*programs, cwd=scratch)
+    radios = ROOT / "tests" / "golden" / "sinogram" / "transpose_odd_in.npy"
+    build_sinograms = [prefix / "bin" / "powertrain", "sino", "build"]
+    there_and_back = [*build_sinograms, radios, "stack.h5"], [*build_sinograms, "stack.h5", "o.npy"]
+    yield "HDF5 is found when a file needs it", first_failure(*there_and_back, cwd=scratch)
 
     found = {"PKG_CONFIG_PATH": library.parent / "pkgconfig", "LD_LIBRARY_PATH": library.parent}
     project = outside_project(scratch, "meson")

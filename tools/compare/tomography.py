@@ -50,7 +50,11 @@ def compare_passes() -> None:
         builder = SinoBuilder(sinos_shape=(1, *rows.shape), rot_center=axis, halftomo=True)
         report(f"stitch about {axis}", ours[0], builder.get_sino(rows[:, None].copy(), 0))
         weighted = SinoMult(rows.shape, axis).prepare_sino(rows.copy())
-        report(f"weight about {axis}", sino("weight", rows, "--axis", axis)[0], weighted)
+        report(
+            f"weight about {axis}",
+            sino("weight", rows, "--axis", axis, "--fade", "nabu")[0],
+            weighted,
+        )
     fitted = SinoNormalization("chebyshev", sinos_shape=(1, *rows.shape)).normalize(rows.copy())
     report("chebyshev", sino("normalize", rows, "--kind", "chebyshev")[0], fitted)
     with tempfile.TemporaryDirectory() as folder:
