@@ -31,6 +31,9 @@ TEST_SUITE("sinogram") {
     TEST_CASE("a raw scan becomes the reference's slices, about the axis that is found") {
         NpyScan files;
         CHECK(mismatch(files.slices(), files.scan.expected_slices(), slice_rounding) == "");
+        CHECK(io::plan_reconstruction(context(), files.path,
+                                      {.scan = {.arc = 180, .correct = false}, .axis = 20})
+                  .axis == 20);
         files.options.axis.reset();
         const io::ReconstructReport plan =
             io::plan_reconstruction(context(), files.path, files.options);

@@ -73,6 +73,9 @@ void SinogramFeed::prepare(const Needs& needs) {
     for (const std::size_t slice : needs.lone_slices) {
         rows.push_back(steps_.rows_for(Slab{slice, 1}.widened(steps_.reach(), height)));
     }
+    if (rows.empty()) {
+        return;
+    }
 
     std::vector<Reader*> packed = source_.stacks();
     std::erase_if(packed, [&](const Reader* frames) {
@@ -88,9 +91,7 @@ void SinogramFeed::prepare(const Needs& needs) {
             unpacked(*frames, rows, scratch_near_, scan_budget(context_, memory_).total,
                      frames == packed.front() ? progress_.next() : progress_.standing_still());
     }
-    if (!rows.empty()) {
-        source_.require_beam(rows.front().begin + rows.front().count / 2);
-    }
+    source_.require_beam(rows.front().begin + rows.front().count / 2);
 }
 
 Writer SinogramFeed::repairs_of(const Slab& rows) {
