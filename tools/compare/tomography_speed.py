@@ -3,6 +3,7 @@
 
 Needs the Python package, CuPy, h5py, scipy and `pip install --no-deps nabu silx tomobar`. Inputs
 and results stay on the card. Each reconstruction is of a disc of density 1, whose mean is shown.
+A peer's line ends with its time over that of each of our methods.
 """
 
 import statistics
@@ -22,20 +23,20 @@ from numpy.typing import NDArray
 import powertrain
 from powertrain import sino
 
-SCANS = ((64, 1500, 2048), (16, 3000, 4096))
+SCANS = ((64, 1500, 2048), (16, 3000, 4096), (16, 1500, 2560))
 CONTEXT = powertrain.Context("gpu")
 
 
-def milliseconds(work: Callable[[], object]) -> float:
-    """The median of three runs, after one that builds the kernels."""
+def timed(work: Callable[[], Any]) -> tuple[float, Any]:
+    """The median milliseconds of three runs, after one that builds the kernels, and the result."""
     times = []
     for _ in range(4):
         start = time.perf_counter()
-        work()
+        result = work()
         CONTEXT.finish()
         cupy.cuda.Device().synchronize()
         times.append(1e3 * (time.perf_counter() - start))
-    return statistics.median(times[1:])
+    return statistics.median(times[1:]), result
 
 
 def peer_classes() -> tuple[Any, Any, Any]:
@@ -63,15 +64,21 @@ def compare_reconstruction(slices: int, angles: int, columns: int) -> None:
     stack = np.repeat(disc_sinogram(angles, columns)[None], slices, axis=0)
     middle = np.s_[columns // 2 - 20 : columns // 2 + 20]
 
-    def show(name: str, work: Callable[[], Any]) -> None:
-        took = milliseconds(work)
-        patch = work()[slices - 1, middle, middle]
+    own: dict[str, float] = {}
+
+    def show(name: str, work: Callable[[], Any]) -> float:
+        took, volume = timed(work)
+        patch = volume[slices - 1, middle, middle]
         mean = np.asarray(patch.get() if hasattr(patch, "get") else patch).mean()
-        print(f"{slices} x {angles} x {columns}  {name:20}{took:8.1f} ms  disc {mean:.4f}")
+        ratios = "".join(f"  {took / ours:5.2f} x {method}" for method, ours in own.items())
+        print(f"{slices} x {angles} x {columns}  {name:20}{took:8.1f} ms  disc {mean:.4f}{ratios}")
+        return took
 
     ours, out = CONTEXT.upload(stack), CONTEXT.empty((slices, columns, columns), "float32")
-    show("powertrain fbp", lambda: sino.fbp(ours, out=out))
-    show("powertrain fourier", lambda: sino.fourier(ours, out=out))
+    own.update(
+        fbp=show("powertrain fbp", lambda: sino.fbp(ours, out=out)),
+        fourier=show("powertrain fourier", lambda: sino.fourier(ours, out=out)),
+    )
 
     theirs, result = cupy.asarray(stack), cupy.zeros(out.shape, np.float32)
 
@@ -104,15 +111,18 @@ def compare_paganin(count: int, side: int, length: float) -> None:
     }
     theirs = cupy.random.uniform(0.5, 1.5, (count, side, side), dtype=np.float32)
     ours, out = CONTEXT.upload(theirs.get()), CONTEXT.empty(theirs.shape, "float32")
-    own = milliseconds(lambda: sino.paganin(ours, out=out, **beam))
+    own, _ = timed(lambda: sino.paganin(ours, out=out, **beam))
     print(f"{count} x {side} x {side}  powertrain paganin  {own:8.1f} ms")
 
     result = cupy.empty_like(theirs)
     # The least padding that the filter needs, and what ours rounds it up to.
     for padded in (side + 2 * sino.paganin_reach(**beam), side * 5 // 4):
-        took = milliseconds(paganin_by_cupy(theirs, result, padded, length))
+        took, _ = timed(paganin_by_cupy(theirs, result, padded, length))
         differs = np.abs(result[-1].get() - np.asarray(out[count - 1])).max()
-        print(f"{count} x {side} x {side}  CuPy, padded to {padded}{took:8.1f} ms  {differs=:.1e}")
+        print(
+            f"{count} x {side} x {side}  CuPy, padded to {padded}{took:8.1f} ms"
+            f"  differs by {differs:.1e}  {took / own:5.2f} x paganin"
+        )
 
 
 def paganin_by_cupy(frames: Any, out: Any, padded: int, length: float) -> Callable[[], None]:
