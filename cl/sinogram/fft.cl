@@ -183,6 +183,7 @@ INLINE int span_of_full_passes(Fft fft) {
 INLINE void odd_passes(Fft fft, bool forward) {
 #if ODD_FACTORS
     odd_pass(fft, 3, forward);
+    SYNCHRONISE(); // Only one of the two has work, but PoCL 3.1 miscompiles them without this.
     odd_pass(fft, 5, forward);
     SYNCHRONISE();
 #endif
