@@ -6,18 +6,23 @@
 // The columns of a row of `counts`, as in powertrain::sino::Repairs.
 enum { BAD_PIXELS, BLANK_PROJECTIONS, BAD_FLATS, BAD_DARKS, NO_BEAM, KINDS_OF_REPAIR };
 
+// Where a GPU's vectors would not be aligned, their lanes lie a work-group apart instead.
+#define SPACED (!ALIGNED && GROUP_X > 1)
+#define LANE_STEP (SPACED ? GROUP_X : 1)
+#define IN_ONE_PIECE(x, width) (ALIGNED || (!SPACED && (x) + LANES <= (width)))
+
 #define FOR_VECTORS(x, width)                                                                      \
-    for (int x = (int)get_local_id(0) * LANES; x < (width); x += GROUP_X * LANES)
+    for (int x = (int)get_local_id(0) * (SPACED ? 1 : LANES); x < (width); x += GROUP_X * LANES)
 
 // Defines `name(row, x, width)`, which repeats the last column.
 #define DEFINE_VECTOR_LOAD(name, type)                                                             \
     INLINE Floats name(__global const type* row, int x, int width) {                               \
-        if (ALIGNED || x + LANES <= width) {                                                       \
+        if (IN_ONE_PIECE(x, width)) {                                                              \
             return TO_FLOATS(UNALIGNED(LANED(type), row + x));                                     \
         }                                                                                          \
         Lanes values;                                                                              \
         for (int lane = 0; lane < LANES; ++lane) {                                                 \
-            values.lane[lane] = row[min(x + lane, width - 1)];                                     \
+            values.lane[lane] = row[min(x + lane * LANE_STEP, width - 1)];                         \
         }                                                                                          \
         return values.all;                                                                         \
     }
@@ -29,20 +34,23 @@ DEFINE_VECTOR_LOAD(load_dark, DARK)
 INLINE void store_floats(__global float* row, int x, int width, Floats values) {
     if (ALIGNED) {
         STORE_ALIGNED(Floats, row + x, values);
-    } else if (x + LANES <= width) {
+    } else if (IN_ONE_PIECE(x, width)) {
         FLOATS_AT(row + x) = values;
     } else {
         const Lanes parts = {values};
-        for (int lane = 0; x + lane < width; ++lane) {
-            row[x + lane] = parts.lane[lane];
+        UNROLLED(lane, LANES) {
+            if (x + lane * LANE_STEP < width) {
+                row[x + lane * LANE_STEP] = parts.lane[lane];
+            }
         }
     }
 }
 
 // Zeros in the lanes past the end of the row.
 INLINE Floats within_row(Floats values, int x, int width) {
-    return ALIGNED || x + LANES <= width ? values
-                                         : (x + lane_numbers() < width ? values : (Floats)0.0f);
+    return IN_ONE_PIECE(x, width)
+               ? values
+               : (x + lane_numbers() * LANE_STEP < width ? values : (Floats)0.0f);
 }
 
 INLINE Floats finite_or_zero(Floats values) {
@@ -154,7 +162,7 @@ INLINE Floats marked_beam(__global const float* beam, int x, int width) {
     for (int offset = -4; offset <= 4; ++offset) {
         Lanes near;
         for (int lane = 0; lane < LANES; ++lane) {
-            near.lane[lane] = beam[clamp(x + lane + offset, 0, width - 1)];
+            near.lane[lane] = beam[clamp(x + lane * LANE_STEP + offset, 0, width - 1)];
         }
         far_brighter += near.all >= 10.0f * own ? (Floats)1.0f : (Floats)0.0f;
     }

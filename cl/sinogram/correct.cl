@@ -37,6 +37,12 @@ KERNEL void correct(STACK(const SOURCE, in), STACK(const float, beams), STACK(fl
             CPU_PREFETCH(source + x + ANGLES * in_steps.y);
             counts[i] = LOAD_COUNTS(source, x, width);
         }
+        const int ahead = x + GROUP_X * LANES + (SPACED ? (int)get_local_id(0) * (LANES - 1) : 0);
+        if (ahead < width) {
+            UNROLLED(i, ANGLES) {
+                GPU_PREFETCH(ROW(in, row, first + min(i, count - 1)) + ahead);
+            }
+        }
         const Floats dark = LOAD_BEAM(ROW(beams, row, 0), x, width);
         Floats beam = LOAD_BEAM(ROW(beams, row, 1), x, width);
         const Floats inverse = 1.0f / beam;
@@ -58,7 +64,7 @@ KERNEL void correct(STACK(const SOURCE, in), STACK(const float, beams), STACK(fl
                 const uint bad = (uint)sum_of_lanes(flags.all);
                 UNROLLED(lane, LANES) {
                     if (flags.lane[lane] > 0.0f) {
-                        atomic_inc(tallies + (ulong)row * width + x + lane);
+                        atomic_inc(tallies + (ulong)row * width + x + lane * LANE_STEP);
                     }
                 }
                 atomic_add(&bad_pixels[i], bad);

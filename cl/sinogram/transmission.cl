@@ -11,6 +11,10 @@ INLINE Floats floored(Floats value) {
 
 // -ln of a normal, positive value, to about 1 ulp, for half the price of log. Others give NaN.
 INLINE Floats negative_log(Floats value) {
+#if TARGET_PTX
+    // NVIDIA has an instruction that is good to 3 ulp, or to 4e-7 for a value from 0.5 to 2.
+    return (value - value) - native_log(value);
+#else
 #pragma OPENCL FP_CONTRACT ON
     // value = 2^exponent * (1 + f) with |f| <= 1/3; the polynomial fits (ln(1 + f) - f) / f².
     const Ints exponent = (AS_INTS(value) - as_int(2.0f / 3.0f)) >> 23;
@@ -22,6 +26,7 @@ INLINE Floats negative_log(Floats value) {
         rest = rest * f + coefficients[power];
     }
     return TO_FLOATS(exponent) * -M_LN2_F - (rest * f * f + f) + (value - value);
+#endif
 }
 
 INLINE float attenuation_of(float transmission) {

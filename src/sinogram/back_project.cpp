@@ -74,9 +74,10 @@ TiledKernel tiled_kernel(const Context& context, const Shape& out, Footprint foo
     const std::size_t pixels_x = tuned("sino.fbp.pixels_x");
     // The adjoint's weights are no straight line between columns.
     const bool quads = footprint == Footprint::weighted && tuned("sino.fbp.quads") == 1;
-    const std::size_t rows =
-        lanes > 1 ? tuned("sino.fbp.pixels_y")
-                  : std::bit_floor(ceil_div(tuned("sino.fbp.lone_pixels_y"), planes));
+    const std::size_t rows = lanes > 1
+                                 ? tuned("sino.fbp.pixels_y")
+                                 : std::bit_floor(ceil_div(tuned("sino.fbp.lone_pixels_y"),
+                                                           quads ? ceil_div(planes, 2) : planes));
     const std::size_t pixels_y = round_up(rows, quads ? 2 : 1);
     const Range group = runtime::fit_group(
         context.device(), {tuned(lanes > 1 ? "sino.fbp.group_x" : "sino.fbp.lone_group_x"),

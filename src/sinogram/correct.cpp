@@ -117,25 +117,28 @@ struct Correction {
     Array repairs;
 };
 
-/// A GPU's vectors pay only where they are aligned, and a CPU's anywhere.
-runtime::Defines correction_defines(const Context& context, const Correction& work, bool drift,
-                                    Range& group) {
+/// Its groups take a row, and have at most as many work-items as `group_row` says.
+Kernel correction_kernel(const Context& context, const Correction& work, bool drift,
+                         std::string_view name, std::string_view group_row) {
     const std::size_t columns = work.in.extent(2);
-    const std::size_t largest = runtime::tuned(context, "sino.correct.group");
-    std::size_t lanes = runtime::tuned(context, "sino.correct.lanes");
+    const std::size_t largest = runtime::tuned(context, group_row);
+    const std::size_t lanes = runtime::tuned(context, "sino.correct.lanes");
     const auto has_vectors = [&](const Array& stack) {
         return runtime::row_alignment(stack, 2) >= lanes * size_of(stack.dtype());
     };
-    const bool aligned = columns % lanes == 0 && has_vectors(work.in) && has_vectors(work.out);
-    lanes = aligned || largest == 1 ? lanes : 1;
-    group = {std::min(largest, std::max<std::size_t>(std::bit_ceil(ceil_div(columns, lanes)), 32))};
-    return {{"SOURCE", work.in.dtype()},
-            {"FLAT", work.flats.dtype()},
-            {"DARK", work.darks.dtype()},
-            {"LANES", lanes},
-            {"ALIGNED", aligned && largest > 1},
-            {"DRIFT", drift},
-            {"ANGLES", runtime::tuned(context, "sino.correct.angles")}};
+    // A CPU's vectors need no alignment, so one build serves it for all rows.
+    const bool aligned =
+        largest > 1 && columns % lanes == 0 && has_vectors(work.in) && has_vectors(work.out);
+    return runtime::builtin_kernel(
+        context, "sinogram/correct.cl", name,
+        {{"SOURCE", work.in.dtype()},
+         {"FLAT", work.flats.dtype()},
+         {"DARK", work.darks.dtype()},
+         {"LANES", lanes},
+         {"ALIGNED", aligned},
+         {"DRIFT", drift},
+         {"ANGLES", runtime::tuned(context, "sino.correct.angles")}},
+        {std::min(largest, std::max<std::size_t>(std::bit_ceil(ceil_div(columns, lanes)), 32))});
 }
 
 void launch_correction(const Context& context, const Correction& work, std::size_t dark_count,
@@ -166,11 +169,10 @@ void launch_correction(const Context& context, const Correction& work, std::size
             table("sino.moments", [&] { return table_of_moments(all, options.radio_frames); });
     }
 
-    Range group;
-    const runtime::Defines defines = correction_defines(context, work, run_count > 1, group);
     const auto launch = [&](std::string_view name, const Range& groups, const auto&... arguments) {
         const Kernel kernel =
-            runtime::builtin_kernel(context, "sinogram/correct.cl", name, defines, group);
+            correction_kernel(context, work, run_count > 1, name,
+                              name == "correct" ? "sino.correct.group" : "sino.correct.row_group");
         kernel(runtime::whole_groups(kernel, groups), arguments...);
     };
     const Array beams = context.empty(DType::f32, {rows, 1 + 2 * run_count, columns});
@@ -193,6 +195,28 @@ void launch_correction(const Context& context, const Correction& work, std::size
                tallies, order, WithOffset{work.repairs}, int{options.minus_log}, as_int(columns),
                as_int(angles));
     }
+}
+
+using RowsWork = FunctionRef<void(const Array& in, const Array& out, std::size_t first_row)>;
+
+/// Cuts radios and a result of their shape into slabs of detector rows.
+void stream_rows(const Context& context, const Reader& radios, const Writer& out, RowsWork work) {
+    // Sinograms taken as they lie need no copy on a device that shares the host's memory.
+    if (context.device().shares_host_memory && radios.in_memory() != nullptr &&
+        out.in_memory() != nullptr && !out.is_contiguous() && out.swap_axes(0, 1).is_contiguous()) {
+        const auto radios_of = [](const Section& rows) {
+            return Section{{0, rows.origin[0], 0}, {rows.shape[1], rows.shape[0], rows.shape[2]}};
+        };
+        runtime::stream(context, radios, out.swap_axes(0, 1), {.grain = {1}}, radios_of,
+                        [&](const Array& in, const Array& target, const Section& rows) {
+                            work(in, target.swap_axes(0, 1), rows.origin[0]);
+                        });
+        return;
+    }
+    runtime::stream(context, radios, out, {.grain = {0, 1}},
+                    [&](const Array& in, const Array& target, const Section& rows) {
+                        work(in, target, rows.origin[1]);
+                    });
 }
 
 } // namespace
@@ -218,10 +242,10 @@ void correct_into(const Context& context, const Reader& radios, const Array& fla
     require_frame_numbers(options, extents.angles, white.extent(1));
     const Array repairs = repairs_array(context, options.repairs, extents.slices);
 
-    const auto launch = [&](const Array& in, const Array& target, const Section& section) {
+    const auto launch = [&](const Array& in, const Array& target, std::size_t first_row) {
         require_output("sino correct", in, target, in.shape(), InPlace::allowed);
         const auto rows_of = [&](const Array& stack) {
-            return stack.slice(0, section.origin[1], section.origin[1] + section.shape[1]);
+            return stack.slice(0, first_row, first_row + in.extent(1));
         };
         const Array source = input_stack(context, in.swap_axes(0, 1));
         write_stack(context, target.swap_axes(0, 1), [&](const Array& stack) {
@@ -230,7 +254,7 @@ void correct_into(const Context& context, const Reader& radios, const Array& fla
                               options.darks ? dark.extent(1) : 0, options);
         });
     };
-    runtime::stream(context, radios, out, {.grain = {0, 1}}, launch);
+    stream_rows(context, radios, out, launch);
     if (options.repair && !options.repairs) {
         report_repairs(context, repairs);
     }

@@ -13,8 +13,10 @@ std::span<const powertrain::runtime::TuningRow> powertrain::runtime::sinogram_tu
         {"sino.group", "sino-halftomo", {256, 128}, {16, 4, 64}},
         // Correction: a work-group takes whole rows at this many angles, in vectors of `lanes`.
         {"sino.correct.lanes", "sino-correct", {4}, {8, 4}},
-        {"sino.correct.angles", "sino-correct", {8, 4, 16}, {1, 2}},
-        {"sino.correct.group", "sino-correct", {256, 128, 512}, {1}},
+        {"sino.correct.angles", "sino-correct", {4, 2, 8}, {1, 2}},
+        {"sino.correct.group", "sino-correct", {128, 64, 256}, {1}},
+        // The kernels before and after it have only one group for each detector row.
+        {"sino.correct.row_group", "sino-correct", {512, 256}, {1}},
         {"sino.chebyshev.line", "sino-chebyshev", {256, 128, 64}, {1}},
         {"sino.chebyshev.group", "sino-chebyshev", {128, 256}, {16, 4, 64}},
         {"sino.chebyshev.items", "sino-chebyshev", {16, 8}, {4, 8}},
@@ -28,12 +30,14 @@ std::span<const powertrain::runtime::TuningRow> powertrain::runtime::sinogram_tu
         // Transforms: the entries that a work-item combines, and the most that share a signal.
         {"sino.fft.radix", "sino-paganin", {16, 8}, {8, 4}},
         {"sino.fft.group", "sino-paganin", {128, 64, 256}, {1}},
+        // The same for a signal beyond local memory.
+        {"sino.fft.long_group", "sino-fourier-8k", {512, 256}, {1}},
         // MiB of spectra at a time.
         {"sino.paganin.batch", "sino-paganin", {128, 512}, {8}},
         // Fourier reconstruction: the slices that share its
         // weights where lanes do not, the cells of a group, and MiB of the grid at a time.
         {"sino.fourier.planes", "sino-fourier", {4, 8}, {1}},
-        {"sino.fourier.group_x", "sino-fourier", {4, 8}, {8, 16}},
+        {"sino.fourier.group_x", "sino-fourier", {8, 4}, {8, 16}},
         {"sino.fourier.group_y", "sino-fourier", {16, 8, 32}, {8, 16}},
         {"sino.fourier.band", "sino-fourier", {320, 1280}, {8, 2}},
         // The samples of a ray whose weights are worked out together.
