@@ -1,5 +1,6 @@
 // The steps that find and mend dead and wide stripes (Vo, Atwood and Drakopoulos 2018), around the
-// sorts. A profile has a value for each column of each slice.
+// sorts. A profile has a value for each column of each slice. Sums along a column are taken in
+// `parts`, so that a few slices fill a GPU.
 
 #include "sinogram/sort_keys.cl"
 
@@ -19,15 +20,19 @@ KERNEL void change_scale(STACK(const float, in), STACK(float, out), int back, in
 
 #define MEAN_ROWS 10
 
-// How far each column strays from its running mean, in all. A constant one gives exactly 0.
-KERNEL void fluctuation(STACK(const float, in), __global float* profile, int angles, int width) {
+// How far each column strays from its running mean, into (slices, parts, width). A constant one
+// gives exactly 0.
+KERNEL void fluctuation(STACK(const float, in), __global float* sums, int parts, int angles,
+                        int width) {
     COLUMN_AND_SLICE(x, slice, width)
+    const int part = get_global_id(1);
+    const int begin = angles * part / parts;
     float window[MEAN_ROWS];
     UNROLLED(i, MEAN_ROWS) {
-        window[i] = ROW(in, slice, mirrored(i - MEAN_ROWS / 2, angles))[x];
+        window[i] = ROW(in, slice, mirrored(begin + i - MEAN_ROWS / 2, angles))[x];
     }
     float total = 0.0f;
-    for (int angle = 0; angle < angles; ++angle) {
+    for (int angle = begin; angle < angles * (part + 1) / parts; ++angle) {
         const float own = window[MEAN_ROWS / 2];
         const float next = ROW(in, slice, mirrored(angle + MEAN_ROWS / 2, angles))[x];
         float excess = 0.0f;
@@ -37,38 +42,50 @@ KERNEL void fluctuation(STACK(const float, in), __global float* profile, int ang
         }
         total += fabs(excess);
     }
+    sums[(slice * parts + part) * width + x] = total;
+}
+
+KERNEL void add_parts(__global const float* sums, __global float* profile, int parts, int width) {
+    COLUMN_AND_SLICE(x, slice, width)
+    float total = 0.0f;
+    for (int part = 0; part < parts; ++part) {
+        total += sums[(slice * parts + part) * width + x];
+    }
     profile[slice * width + x] = total;
 }
 
-// Each value over the median of `size` around it: the largest with at most size / 2 below it.
-KERNEL void over_neighbours(__global const float* profile, __global float* ratios, int size,
-                            int width) {
+// Each value over the median around it. The medians lie `pitch` apart.
+KERNEL void over_neighbours(__global const float* profile, __global const float* medians,
+                            __global float* ratios, int pitch, int width) {
     COLUMN_AND_SLICE(x, slice, width)
-    __global const float* values = profile + slice * width;
-    float median = 0.0f;
-    for (int trial = x - size / 2; trial <= x + size / 2; ++trial) {
-        const float candidate = values[mirrored(trial, width)];
-        int below = 0;
-        for (int other = x - size / 2; other <= x + size / 2; ++other) {
-            below += values[mirrored(other, width)] < candidate;
-        }
-        median = below <= size / 2 && candidate > median ? candidate : median;
-    }
-    ratios[slice * width + x] = median == 0.0f ? 1.0f : values[x] / median;
+    const long entry = slice * width + x;
+    const float median = medians[entry * pitch];
+    ratios[entry] = median == 0.0f ? 1.0f : profile[entry] / median;
 }
 
-// A sorted column's mean over that of its medians, without a twentieth at either end.
-KERNEL void over_medians(__global const int* keys, __global const float* medians,
-                         __global float* ratios, int angles, int pitch, int width) {
-    COLUMN_AND_SLICE(x, slice, width)
-    const long first = (slice * width + x) * pitch;
-    float excess = 0.0f;
-    float total = 0.0f;
-    for (int rank = angles / 20; rank < angles - angles / 20; ++rank) {
-        excess += value_of(keys[first + rank]) - medians[first + rank];
-        total += medians[first + rank];
+// A sorted column's excess over its medians (x) and the sum of those (y), without a twentieth at
+// either end, into (slices, width, parts).
+KERNEL void trimmed_sums(__global const int* keys, __global const float* medians,
+                         __global float2* sums, int parts, int angles, int pitch, int width) {
+    COLUMN_AND_SLICE(item, slice, width * parts)
+    const long first = (slice * width + item / parts) * pitch;
+    float2 sum = 0.0f;
+    for (int rank = angles / 20 + item % parts; rank < angles - angles / 20; rank += parts) {
+        sum +=
+            (float2)(value_of(keys[first + rank]) - medians[first + rank], medians[first + rank]);
     }
-    ratios[slice * width + x] = total == 0.0f ? 1.0f : 1.0f + excess / total;
+    sums[slice * width * parts + item] = sum;
+}
+
+// A column's trimmed mean over that of its medians.
+KERNEL void over_medians(__global const float2* sums, __global float* ratios, int parts,
+                         int width) {
+    COLUMN_AND_SLICE(x, slice, width)
+    float2 sum = 0.0f;
+    for (int part = 0; part < parts; ++part) {
+        sum += sums[(slice * width + x) * parts + part];
+    }
+    ratios[slice * width + x] = sum.y == 0.0f ? 1.0f : 1.0f + sum.x / sum.y;
 }
 
 // For each slice, the ratios up to which (x) and above which (y) a column is odd. A line through
@@ -109,34 +126,33 @@ INLINE bool is_odd(__global const float* ratios, float2 limits, int x, int width
     return odd;
 }
 
+// From x on, in steps of `step`. Two columns at each edge are always sound.
+INLINE int nearest_sound(__global const float* ratios, float2 limits, int x, int step, int width) {
+    while (x >= 2 && x < width - 2 && is_odd(ratios, limits, x, width)) {
+        x += step;
+    }
+    return x;
+}
+
 // For each column, the nearest sound ones to the left (x) and the right (y): itself, unless it is
-// dead. Two at each edge are always sound, and all are if a third would be dead.
+// dead. Those are added to each slice's count in `dead`.
 KERNEL void sound_neighbours(__global const float* ratios, __global const float2* limits,
-                             __global int2* neighbours, int width, int slices) {
-    const long slice = get_global_id(0);
-    if (slice >= slices) {
-        return;
-    }
-    __global int2* own = neighbours + slice * width;
-    int dead = 0;
-    for (int x = 0, sound = 0; x < width; ++x) {
-        const bool odd =
-            x >= 2 && x < width - 2 && is_odd(ratios + slice * width, limits[slice], x, width);
-        dead += odd;
-        sound = odd ? sound : x;
-        own[x] = sound;
-    }
-    for (int x = width - 1, sound = x; x >= 0 && dead > 0; --x) {
-        const int left = dead < width / 3 ? own[x].x : x;
-        sound = left == x ? x : sound;
-        own[x] = (int2)(left, sound);
+                             __global int2* neighbours, __global int* dead, int width) {
+    COLUMN_AND_SLICE(x, slice, width)
+    __global const float* own = ratios + slice * width;
+    const int left = nearest_sound(own, limits[slice], x, -1, width);
+    neighbours[slice * width + x] = (int2)(left, nearest_sound(own, limits[slice], x, 1, width));
+    if (left != x) {
+        atomic_inc(dead + slice);
     }
 }
 
-KERNEL void bridge_dead(STACK(float, stack), __global const int2* neighbours, int width) {
+// Where a third of the columns seem dead, none is taken to be.
+KERNEL void bridge_dead(STACK(float, stack), __global const int2* neighbours,
+                        __global const int* dead, int width) {
     COLUMN_AND_SLICE(x, slice, width)
     const int2 sound = neighbours[slice * width + x];
-    if (sound.x != x) {
+    if (sound.x != x && dead[slice] < width / 3) {
         __global float* row = ROW(stack, slice, get_global_id(1));
         const float share = (float)(x - sound.x) / (float)(sound.y - sound.x);
         row[x] = row[sound.x] + share * (row[sound.y] - row[sound.x]);

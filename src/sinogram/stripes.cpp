@@ -7,6 +7,7 @@
 #include "sinogram/row_pass.hpp"
 #include "sinogram/scratch.hpp"
 #include "sinogram/sorted_columns.hpp"
+#include "support/arithmetic.hpp"
 #include "support/require.hpp"
 
 namespace powertrain::sino {
@@ -21,6 +22,7 @@ public:
     WideStripes(const Context& context, const StripeOptions& options, const Array& stack)
         : context_(context), options_(options), stack_(stack), slices_(stack.extent(0)),
           angles_(stack.extent(1)), columns_(stack.extent(2)),
+          parts_(std::min<std::size_t>(ceil_div(angles_, 16), 32)),
           ratios_(context.empty(DType::f32, {slices_, columns_, 1})) {}
 
     static Kernel kernel(const Context& context, std::string_view name) {
@@ -29,17 +31,16 @@ public:
 
     /// Interpolates across the columns that fluctuate far more or less than their neighbours.
     void bridge_dead_columns() const {
-        const Array profile = context_.empty(DType::f32, ratios_.shape());
-        kernel(context_, "fluctuation")({columns_, 1, slices_}, WithOffset{stack_},
-                                        steps_of(stack_), profile, as_int(angles_),
-                                        as_int(columns_));
-        kernel(context_, "over_neighbours")({columns_, 1, slices_}, profile, ratios_,
-                                            as_int(options_.large), as_int(columns_));
+        const Array profile = fluctuations();
+        const Array medians = SortedColumns(context_, profile).medians(context_, options_.large);
+        kernel(context_, "over_neighbours")({columns_, 1, slices_}, profile, medians, ratios_,
+                                            as_int(medians.extent(2)), as_int(columns_));
         const Array neighbours = context_.empty(DType::i32, {slices_, columns_, 2});
-        kernel(context_, "sound_neighbours")({slices_}, ratios_, odd_limits(), neighbours,
-                                             as_int(columns_), as_int(slices_));
+        const Array dead = context_.zeros(DType::i32, {slices_});
+        kernel(context_, "sound_neighbours")({columns_, 1, slices_}, ratios_, odd_limits(),
+                                             neighbours, dead, as_int(columns_));
         kernel(context_, "bridge_dead")({columns_, angles_, slices_}, WithOffset{stack_},
-                                        steps_of(stack_), neighbours, as_int(columns_));
+                                        steps_of(stack_), neighbours, dead, as_int(columns_));
     }
 
     /// Brings each column to the level of a wide median, or replaces it by that.
@@ -47,8 +48,12 @@ public:
         const SortedColumns sorted(context_, stack_);
         const Array medians = sorted.medians(context_, options_.large);
         const std::int32_t pitch = as_int(sorted.keys.extent(2));
-        kernel(context_, "over_medians")({columns_, 1, slices_}, sorted.keys, medians, ratios_,
-                                         as_int(angles_), pitch, as_int(columns_));
+        const Array sums = context_.empty(DType::f32, {slices_, columns_, parts_, 2});
+        kernel(context_, "trimmed_sums")({columns_ * parts_, 1, slices_}, sorted.keys, medians,
+                                         sums, as_int(parts_), as_int(angles_), pitch,
+                                         as_int(columns_));
+        kernel(context_, "over_medians")({columns_, 1, slices_}, sums, ratios_, as_int(parts_),
+                                         as_int(columns_));
         kernel(context_, "level_columns")({angles_, columns_, slices_}, sorted.keys, sorted.origins,
                                           medians, ratios_, odd_limits(), WithOffset{stack_},
                                           steps_of(stack_), as_int(angles_), pitch,
@@ -56,6 +61,18 @@ public:
     }
 
 private:
+    /// As sinograms of one row.
+    [[nodiscard]] Array fluctuations() const {
+        const Array sums = context_.empty(DType::f32, {slices_, parts_, columns_});
+        kernel(context_, "fluctuation")({columns_, parts_, slices_}, WithOffset{stack_},
+                                        steps_of(stack_), sums, as_int(parts_), as_int(angles_),
+                                        as_int(columns_));
+        Array profile = context_.empty(DType::f32, {slices_, 1, columns_});
+        kernel(context_, "add_parts")({columns_, 1, slices_}, sums, profile, as_int(parts_),
+                                      as_int(columns_));
+        return profile;
+    }
+
     [[nodiscard]] Array odd_limits() const {
         const SortedColumns sorted(context_, ratios_);
         Array limits = context_.empty(DType::f32, {slices_, 2});
@@ -71,6 +88,8 @@ private:
     std::size_t slices_;
     std::size_t angles_;
     std::size_t columns_;
+    /// Of a sum along a column.
+    std::size_t parts_;
     Array ratios_;
 };
 

@@ -3,7 +3,8 @@
 
 Needs the Python package, CuPy, h5py, scipy and `pip install --no-deps nabu silx tomobar`. Inputs
 and results stay on the card. Each reconstruction is of a disc of density 1, whose mean is shown.
-A peer's line ends with its time over that of each of our methods.
+A peer's line ends with its time over that of each of our methods. ToMoBAR's values are on
+a scale of its own, where the disc is about 2.55.
 """
 
 import statistics
