@@ -88,7 +88,7 @@ struct SceneJob {
                  .run = [=] { run_powertrain(setting, ours); },
                  .reset = reset,
                  .verify = verify},
-                {{tool.front(), [=] { return time_tool; }}}};
+                {{tool.front(), [=] { return std::function(time_tool); }}}};
     }
 
     std::shared_ptr<JobFolder> folder = std::make_shared<JobFolder>();

@@ -2,7 +2,7 @@
 
 int main(int argc, char** argv) {
     using namespace powertrain::cli;
-    const auto declare = [](Command root) {
+    const auto declare = [](const Command& root) {
         add_resize_commands(root);
         add_raster_commands(root);
         add_sinogram_commands(root);

@@ -173,7 +173,7 @@ void add_axis_command(Command sino) {
 
 } // namespace
 
-void add_reconstruct_commands(Command sino) {
+void add_reconstruct_commands(const Command& sino) {
     add_reconstruct_command(sino);
     add_axis_command(sino);
 }

@@ -59,6 +59,6 @@ struct NormalizeArguments {
     [[nodiscard]] std::optional<sino::NormalizeOptions> load(const Context& context) const;
 };
 
-void add_reconstruct_commands(Command sino);
+void add_reconstruct_commands(const Command& sino);
 
 } // namespace powertrain::cli

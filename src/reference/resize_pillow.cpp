@@ -43,9 +43,9 @@ std::vector<PillowTaps> pillow_taps(long n, long m, Interpolation filter) {
             continue;
         }
         const double centre = (double(j) + 0.5) * step;
-        PillowTaps taps{std::max(0L, long(centre - reach + 0.5)), {}};
+        PillowTaps taps{std::max(0L, long(std::trunc(centre - reach + 0.5))), {}};
         double sum = 0;
-        for (long i = taps.first; i < std::min(n, long(centre + reach + 0.5)); ++i) {
+        for (long i = taps.first; i < std::min(n, long(std::trunc(centre + reach + 0.5))); ++i) {
             sum += taps.weights.emplace_back(
                 pillow_filter(filter, (double(i) - centre + 0.5) * (1 / spread)));
         }
@@ -68,7 +68,7 @@ HostArray pillow_pass(const HostArray& pixels, std::size_t axis, std::size_t len
     for (const PillowTaps& taps : all) {
         const double largest = *std::max_element(taps.weights.begin(), taps.weights.end());
         while (options.rounding == ResizeRounding::torch &&
-               long(std::ldexp(largest, bits) + 0.5) >= 32768) {
+               std::ldexp(largest, bits) + 0.5 >= 32768) {
             --bits;
         }
     }

@@ -47,7 +47,8 @@ TEST_SUITE("sinogram") {
 
     TEST_CASE("every method gives a disc the value 1, in half-tomography too") {
         for (const auto& [name, method] : all_methods(12)) {
-            INFO(name);
+            const std::string title = name;
+            INFO(title);
             const HostArray half_turn = disc_rows(16, reference::even_angles(60, 180), 48, 24.25);
             CHECK(mean_of(within(method(half_turn, {.axis = 24.25}).download(), 11)) ==
                   doctest::Approx(1).epsilon(0.005));
@@ -64,7 +65,8 @@ TEST_SUITE("sinogram") {
         const HostArray stack = random_array(DType::f32, {9, 15, 37}, 2);
         stack.select(0, 1).values<float>()[55] = NAN;
         for (const auto& [name, method] : all_methods(2)) {
-            INFO(name);
+            const std::string title = name;
+            INFO(title);
             const HostArray whole = method(stack, {.axis = 17.3}).download();
             CHECK(std::isnan(whole.select(0, 1).values<float>()[18 * 37 + 18]));
             for (const sino::Region& region : {sino::Region{5, 30, 17, 26}, {36, 37, 0, 37}}) {

@@ -249,7 +249,7 @@ TEST_SUITE("wlcss") {
         CHECK(contains(log.warnings, "--rate HZ"));
         log.hits_in(log.folder / "log.csv", {.rate = 50});
         CHECK(log.evaluation().f1 == 1);
-        const auto twice = [](LoggedSample at) {
+        const auto twice = [](const LoggedSample& at) {
             return concat(20 * at.number, ',', at.x, ',', at.y, '\n', 20 * at.number + 10, ",7,7");
         };
         CHECK(log.hits_in(log.file("time (ms),x,y", twice), {.rate = 50}) == log.clean_hits);

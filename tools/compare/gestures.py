@@ -60,7 +60,7 @@ def join(series: list[Values], labels: list[str], training: list[Values], seed: 
     parts, events, start = [], [], 0
     for index in random.permutation(len(series)):
         length = len(series[index])
-        pause = random.integers(length // 2, 2 * length, endpoint=True)
+        pause = int(random.integers(length // 2, 2 * length, endpoint=True))
         parts += [posture + noise * random.uniform(-1, 1, (pause, len(posture))), series[index]]
         events.append((int(start + pause), int(start + pause + length - 1), labels[index]))
         start += pause + length

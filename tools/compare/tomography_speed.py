@@ -57,7 +57,7 @@ def peer_classes() -> tuple[Any, Any, Any]:
 def disc_sinogram(angles: int, columns: int) -> NDArray[np.float32]:
     offsets = np.arange(columns) - (columns - 1) / 2
     chords = 2 * np.sqrt(np.maximum((0.4 * columns) ** 2 - offsets**2, 0))
-    return (chords + np.random.default_rng(0).normal(size=(angles, columns))).astype(np.float32)
+    return np.asarray(chords + np.random.default_rng(0).normal(size=(angles, columns)), np.float32)
 
 
 def compare_reconstruction(slices: int, angles: int, columns: int) -> None:

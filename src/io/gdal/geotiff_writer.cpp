@@ -42,9 +42,9 @@ bool replaces_original(const std::filesystem::path& path, const TiffContent& con
 /// A raster's own overviews are read with it, but are what a new pyramid is meant to replace.
 std::vector<std::filesystem::path> files_to_remove(const std::filesystem::path& path,
                                                    const TiffContent& content, bool in_place) {
-    const std::vector<std::filesystem::path> overviews =
-        in_place || content.kinship == Kinship::overviews ? overview_files(content.original->path())
-                                                          : std::vector<std::filesystem::path>();
+    std::vector<std::filesystem::path> overviews = in_place || content.kinship == Kinship::overviews
+                                                       ? overview_files(content.original->path())
+                                                       : std::vector<std::filesystem::path>();
     for (const std::filesystem::path& file : overviews) {
         allow_in_place(file);
     }

@@ -37,7 +37,7 @@ Target target_of(std::size_t level, Layer layer, const Writer& writer) {
 /// A picture's mask becomes its alpha.
 HostArray with_mask_as_alpha(const HostArray& picture, const HostArray& mask) {
     const std::size_t colours = picture.extent(2) < 3 ? 1 : 3;
-    const HostArray both(picture.dtype(), {picture.extent(0), picture.extent(1), colours + 1});
+    HostArray both(picture.dtype(), {picture.extent(0), picture.extent(1), colours + 1});
     const std::size_t sample = size_of(picture.dtype());
     std::memset(both.data(), UINT8_MAX, both.bytes());
     copy_into(picture, both.slice(2, 0, picture.extent(2)));

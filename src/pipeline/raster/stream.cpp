@@ -128,7 +128,7 @@ private:
             const ArrayLayout layout(like.dtype(),
                                      imaging::with_size(like.shape(), pass.sizes.back()));
             if (layout.bytes() <= spill_room_ / (source.mask ? 2 : 1)) {
-                const HostArray held(layout.dtype(), layout.shape());
+                HostArray held(layout.dtype(), layout.shape());
                 spill.targets.push_back({pass.halvings(), layer, held});
                 spill.reopeners.emplace_back([held] { return held; });
                 continue;

@@ -103,7 +103,7 @@ Writer SinogramFeed::repairs_of(const Slab& rows) {
 }
 
 Array SinogramFeed::probe(std::size_t row) {
-    const Array sinogram =
+    Array sinogram =
         context_.empty(DType::f32, {1, source_.info().angles.size(), source_.info().columns});
     const auto launch = [&](std::size_t, auto inputs, auto outputs) {
         copy_into(context_,

@@ -302,9 +302,9 @@ std::size_t ScanSource::bytes_per_slice() const {
 Array ScanSource::launch(const Context& context, std::span<const Array> inputs, bool minus_log,
                          const Array& repairs) const {
     const Array raw = sinograms_ ? inputs[0].swap_axes(0, 1) : inputs[0];
-    const Array out = raw.dtype() == DType::f32
-                          ? raw
-                          : context.empty(DType::f32, raw.swap_axes(0, 1).shape()).swap_axes(0, 1);
+    Array out = raw.dtype() == DType::f32
+                    ? raw
+                    : context.empty(DType::f32, raw.swap_axes(0, 1).shape()).swap_axes(0, 1);
     if (corrects_) {
         sino::CorrectOptions options = correction_;
         options.darks = darks_ ? std::optional(inputs.back()) : std::nullopt;

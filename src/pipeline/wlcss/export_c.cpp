@@ -41,7 +41,7 @@ std::string c_string(std::string_view text) {
 }
 
 template <class T> std::string c_number(T value) {
-    const std::string text = concat(value);
+    std::string text = concat(value);
     if constexpr (std::is_floating_point_v<T>) {
         return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
     }

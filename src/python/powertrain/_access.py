@@ -69,7 +69,7 @@ def gdal_order(geotransform: Any) -> Sequence[float]:
 def _reals(value: ArrayLike) -> NDArray:
     """A masked element is missing."""
     if isinstance(value, np.ma.MaskedArray):
-        value = value.astype(np.float64).filled(np.nan)
+        value = np.ma.filled(value.astype(np.float64), np.nan)
     return host_array(value, _REALS)
 
 

@@ -147,7 +147,7 @@ class WLCSSClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> NDArray:
         """The label of each series."""
         scores = self._scores(X)
-        return self.classes_.take(scores.argmax(axis=1))
+        return np.asarray(self.classes_.take(scores.argmax(axis=1)))
 
     def predict_proba(self, X: Any) -> NDArray:
         """(series, classes): a softmax of the similarities.

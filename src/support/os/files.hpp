@@ -13,7 +13,7 @@ struct FileIdentity {
     std::uint64_t device;
     std::uint64_t number;
 
-    auto operator<=>(const FileIdentity&) const = default;
+    auto operator<=>(const FileIdentity&) const = default; // NOLINT(*-use-nullptr)
 };
 
 /// Nothing unless the path leads to a regular file.

@@ -58,9 +58,11 @@ private:
 template <class Function> LateFunction<Function> late_function_for(Function* declared);
 
 /// Hides the C function `name` in this namespace by one from `library()`, of the same type.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define POWERTRAIN_LATE(library, name)                                                             \
     inline constinit const decltype(::powertrain::os::late_function_for(::name)) name {            \
         library, #name                                                                             \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 } // namespace powertrain::os
