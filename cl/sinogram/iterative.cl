@@ -37,9 +37,9 @@ KERNEL void add_step(STACK(const float, base), STACK(const float, way), STACK(fl
     }
 }
 
-// Sums each column of each slice, or its squares, into (slices, width).
-KERNEL void sum_columns(STACK(const float, in), __global float* sums, int squares, int rows,
-                        uint width) {
+// Sums each column of each slice, perhaps times `factors`, into (slices, width).
+KERNEL void sum_columns(STACK(const float, in), STACK(const float, factors), __global float* sums,
+                        int multiply, int rows, uint width) {
     const uint x = get_global_id(0);
     if (x >= width) {
         return;
@@ -47,7 +47,7 @@ KERNEL void sum_columns(STACK(const float, in), __global float* sums, int square
     float sum = 0.0f;
     for (int row = 0; row < rows; ++row) {
         const float value = ROW(in, get_global_id(2), row)[x];
-        sum += squares ? value * value : value;
+        sum += multiply ? value * ROW(factors, get_global_id(2), row)[x] : value;
     }
     sums[get_global_id(2) * width + x] = sum;
 }

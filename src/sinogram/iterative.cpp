@@ -66,9 +66,10 @@ public:
                      third_steps, more..., as_int(first.extent(2)));
     }
 
-    /// The sum of the squares of each slice.
-    [[nodiscard]] Array squared_norms(const Array& stack) const {
-        return column_sums(column_sums(stack, true), false);
+    /// One for each slice.
+    [[nodiscard]] Array dot_products(const Array& first, const Array& second) const {
+        const Array columns = column_sums(first, second, true);
+        return column_sums(columns, columns, false);
     }
 
 private:
@@ -77,11 +78,11 @@ private:
     }
 
     /// As a stack of one column.
-    [[nodiscard]] Array column_sums(const Array& stack, bool squares) const {
+    [[nodiscard]] Array column_sums(const Array& stack, const Array& factors, bool multiply) const {
         Array sums = context_.empty(DType::f32, {stack.extent(0), stack.extent(2), 1});
         kernel("sum_columns")({stack.extent(2), 1, stack.extent(0)}, WithOffset{stack},
-                              steps_of(stack), sums, int{squares}, as_int(stack.extent(1)),
-                              as_int(stack.extent(2)));
+                              steps_of(stack), WithOffset{factors}, steps_of(factors), sums,
+                              int{multiply}, as_int(stack.extent(1)), as_int(stack.extent(2)));
         return sums;
     }
 
@@ -201,12 +202,15 @@ void cgls_into(const Context& context, const Reader& sinograms, const Writer& ou
         Array earlier_norms = context.zeros(DType::f32, {count});
         iterate(context, options.iterations.value_or(10), [&] {
             system.adjoint(residual, gradient);
-            const Array norms = system.squared_norms(gradient);
+            const Array norms = system.dot_products(gradient, gradient);
             system.for_each("add_step", gradient, direction, direction, norms, earlier_norms, 1.0F);
             system.project(direction, image);
-            const Array curvatures = system.squared_norms(image.inside);
-            system.for_each("add_step", slices, direction, slices, norms, curvatures, 1.0F);
-            system.for_each("add_step", residual.inside, image.inside, residual.inside, norms,
+            const Array curvatures = system.dot_products(image.inside, image.inside);
+            // The textbook takes `norms`, which is equal but for rounding, and then diverges once
+            // it has converged. With this, no step can raise the residual.
+            const Array slopes = system.dot_products(residual.inside, image.inside);
+            system.for_each("add_step", slices, direction, slices, slopes, curvatures, 1.0F);
+            system.for_each("add_step", residual.inside, image.inside, residual.inside, slopes,
                             curvatures, -1.0F);
             earlier_norms = norms;
         });

@@ -108,6 +108,17 @@ TEST_SUITE("sinogram") {
                        slices, {.absolute = 1e-3}) == "");
     }
 
+    TEST_CASE("CGLS stays at the least squares of noisy rows, however long it runs") {
+        const HostArray rows(DType::f32, {2, 4, 16});
+        for (std::size_t index = 0; index < rows.size(); ++index) {
+            rows.values<float>()[index] = static_cast<float>(index * 37 % 101) / 101;
+        }
+        const auto after = [&](std::size_t steps) {
+            return sino::cgls(context(), rows, {.iterations = steps}).download();
+        };
+        CHECK(mismatch(after(600), after(150), {.absolute = 1e-4}) == "");
+    }
+
     TEST_CASE("a slab with the rows that Paganin's filter reaches agrees with the whole") {
         const std::size_t reach = sino::paganin_reach(short_filter);
         CHECK(reach == 26);
@@ -132,6 +143,21 @@ TEST_SUITE("sinogram") {
         };
         CHECK(left_by(sino::StripeMethod::sort) > 0.4);
         CHECK(left_by(sino::StripeMethod::all) < 0.02);
+    }
+
+    TEST_CASE("the full set of filters bridges dead columns, unless a third would be bridged") {
+        for (const std::size_t spacing : {7, 40}) {
+            const HostArray rows = random_array(DType::f32, {1, 40, 120}, 5, 0.9, 1.1);
+            for (std::size_t index = 0; index < rows.size(); ++index) {
+                if (index % 120 % spacing == 5) {
+                    rows.values<float>()[index] = 0.4F;
+                }
+            }
+            const sino::StripeOptions options{5, sino::StripeMethod::all, 11};
+            CHECK(mismatch(sino::remove_stripes(context(), rows, options).download(),
+                           reference::sino_remove_stripes(rows, 5, options),
+                           {.absolute = 1e-4, .share = 0.995}) == "");
+        }
     }
 
     TEST_CASE("steps that stream in pieces give the bits of one call on the device") {
