@@ -19,6 +19,8 @@ namespace {
 /// Process-wide, as the interpreter and the drivers are.
 struct ProcessState {
     bool inherited_opencl = false;
+    /// Another thread may have held one of the locks of this library, GDAL or HDF5.
+    bool forked_during_a_call = false;
     std::atomic<bool> uses_opencl = false;
     std::atomic<int> running_calls = 0;
     std::atomic<std::thread::id> exiting_thread{};
@@ -30,8 +32,9 @@ ProcessState* process = new ProcessState;
 
 /// The parent's state may be locked or counted by threads that the child does not have.
 void restart_in_child() {
-    process =
-        new ProcessState{.inherited_opencl = process->inherited_opencl || process->uses_opencl};
+    process = new ProcessState{
+        .inherited_opencl = process->inherited_opencl || process->uses_opencl,
+        .forked_during_a_call = process->forked_during_a_call || process->running_calls > 0};
 }
 
 [[noreturn]] void throw_forked() {
@@ -97,6 +100,11 @@ void queue_warning(std::string_view message) {
 
 void run_released(FunctionRef<void()> work) {
     stop_if_exiting();
+    if (process->forked_during_a_call) {
+        throw DeviceError("this process was forked during a call to powertrain, whose locks it "
+                          "cannot release. Use multiprocessing's 'spawn' or 'forkserver' start "
+                          "method");
+    }
     std::exception_ptr failure;
     {
         const RunningCall counted;

@@ -109,8 +109,9 @@ std::vector<std::string> registered_drivers() {
     const std::string chosen = environment_variable("OCL_ICD_VENDORS");
     const UnnotedReads unnoted;
     std::error_code ignored;
+    // Windows lists them in its registry.
     for (const auto& entry : std::filesystem::directory_iterator(
-             chosen.empty() ? "/etc/OpenCL/vendors" : chosen, ignored)) {
+             chosen.empty() && !os::on_windows ? "/etc/OpenCL/vendors" : chosen, ignored)) {
         if (entry.path().string().ends_with(".icd") && entry.is_regular_file(ignored)) {
             try {
                 libraries.emplace_back(trim(read_file(entry.path(), 4096)));

@@ -55,6 +55,27 @@ print(kept.download())
     assert output.splitlines() == ["[[2.5]]", "True", "True", "True", "(2, 2)", "[[2.5]]"]
 
 
+def test_a_child_forked_during_another_threads_call_is_refused_and_does_not_hang(tmp_path):
+    output = run_python(f"""
+import os, threading, warnings
+from powertrain import DeviceError, io
+warnings.simplefilter("ignore", DeprecationWarning)
+pipe = {str(tmp_path / "pipe")!r}
+os.mkfifo(pipe)
+threading.Thread(target=io.read_integer_series, args=(pipe,)).start()
+with open(pipe, "w") as feed:  # It opens once the other thread has.
+    if os.fork() == 0:
+        try:
+            io.write_npy(pipe + ".npy", [1])
+        except DeviceError as error:
+            print("spawn" in str(error), flush=True)
+        os._exit(0)
+    os.wait()
+    feed.write("1,2,3\\n")
+""")
+    assert output == "True\n"
+
+
 def test_exit_is_clean_with_work_queued_and_threads_at_work(tmp_path):
     np.save(tmp_path / "in.npy", noise(600, 600))
     run_python(f"""

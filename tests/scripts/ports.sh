@@ -1,35 +1,17 @@
 #!/usr/bin/env bash
-# ports.sh PROGRAM [CHECK...]: the self-test on further drivers and compilers, which take too long
-# for CI. It needs Debian 12, micromamba, and for Mesa the right to `unshare -m`. About 2 GB of tools
-# go into .tools/ports. The checks are pocl, pip_pocl, mesa, old_mesa, amd and intel.
+# ports.sh PROGRAM [CHECK...]: further drivers, compilers, systems and packages, which take too long
+# for CI. It needs Debian 12 on x86-64, micromamba, and for Mesa the right to `unshare -m`. About 10 GB
+# of tools go into .tools. The checks are the check_ functions below.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
-tools=${POWERTRAIN_PORTS_PREFIX:-$here/../../.tools/ports}
+root=$(realpath "$here/../..")
+source "$root/packaging/tools.sh"
+export POWERTRAIN_TOOLS=${POWERTRAIN_TOOLS:-$root/.tools}
+tools=$POWERTRAIN_TOOLS/ports
 program=$(realpath "$1")
 shift
 mkdir -p "$tools"
-
-need_conda() { # FOLDER PACKAGE...
-    [[ -d $tools/$1 ]] || micromamba create --quiet --yes --channel conda-forge --prefix "$tools/$1" "${@:2}"
-}
-
-# Unpacks packages and all that they need into FOLDER/root, apart from the system's own.
-need_debs() { # FOLDER SUITES PACKAGE...
-    local folder=$tools/$1 suites deb
-    [[ ! -d $folder/root ]] || return 0
-    read -ra suites <<<"$2"
-    mkdir -p "$folder"/{lists/partial,cache/archives/partial}
-    touch "$folder/status"
-    printf 'deb http://deb.debian.org/debian %s main\n' "${suites[@]}" >"$folder/sources.list"
-    local apt=(apt-get -qq -y -o "Dir::Etc::sourcelist=$folder/sources.list" -o Dir::Etc::sourceparts=-
-        -o "Dir::State::lists=$folder/lists" -o "Dir::State::status=$folder/status" -o "Dir::Cache=$folder/cache")
-    "${apt[@]}" update
-    "${apt[@]}" install --download-only --no-install-recommends -t "${suites[-1]}" "${@:3}"
-    for deb in "$folder"/cache/archives/*.deb; do
-        dpkg -x "$deb" "$folder/unpacking"
-    done
-    mv "$folder/unpacking" "$folder/root"
-}
+formats=(png jpeg webp gif tiff codecs zip rtree)
 
 # Debian 13's Mesa needs its own C library, and looks for its bitcode under /usr/lib.
 on_mesa() { # FOLDER COMMAND...
@@ -45,7 +27,7 @@ on_mesa() { # FOLDER COMMAND...
 }
 
 check_pocl() {
-    need_conda pocl pocl-cpu=7.1 &&
+    need_conda "$tools/pocl" pocl-cpu=7.1 &&
         OCL_ICD_VENDORS=$tools/pocl/etc/OpenCL/vendors POWERTRAIN_DEVICE=pocl "$program" selftest
 }
 
@@ -57,28 +39,99 @@ check_pip_pocl() {
 }
 
 check_mesa() {
-    need_debs mesa "trixie trixie-backports" mesa-opencl-icd libelf1t64 &&
+    need_debs "$tools/mesa" "trixie trixie-backports" mesa-opencl-icd libelf1t64 &&
         POWERTRAIN_TUNING=gpu on_mesa mesa "$program" selftest --light
 }
 
 check_old_mesa() {
-    need_debs old_mesa trixie mesa-opencl-icd &&
+    need_debs "$tools/old_mesa" trixie mesa-opencl-icd &&
         [[ $(on_mesa old_mesa "$program" demo "$tools/demo" 2>&1) == *"Mesa before 26.1"* ]]
 }
 
 check_amd() {
-    need_conda rocm --no-deps rocm-device-libs=6.4.3 && need_debs clang bookworm clang-19 &&
+    need_conda "$tools/rocm" --no-deps rocm-device-libs=6.4.3 && need_debs "$tools/clang" bookworm clang-19 &&
         LD_LIBRARY_PATH=$tools/clang/root/usr/lib/x86_64-linux-gnu \
             python3 "$here/offline_compile.py" --new-amd "$tools/clang/root/usr/lib/llvm-19/bin/clang" \
             "$tools/rocm/lib/amdgcn/bitcode" oclgrind "$program" selftest --light
 }
 
 check_intel() {
-    need_debs ocloc bookworm intel-opencl-icd &&
+    need_debs "$tools/ocloc" bookworm intel-opencl-icd &&
         python3 "$here/offline_compile.py" --intel "$tools/ocloc/root" oclgrind "$program" selftest --light
 }
 
-(($#)) || set -- pocl pip_pocl mesa old_mesa amd intel
+check_aarch64() {
+    local folder=$tools/aarch64
+    local libraries=$folder/root/usr/lib/aarch64-linux-gnu
+    ARCHITECTURE=arm64 need_debs "$folder" bookworm pocl-opencl-icd ocl-icd-libopencl1 || return
+    mkdir -p "$folder"/{include,pkgconfig}
+    link_portable_headers "$folder/include"
+    cp /usr/include/{zlib,zconf}.h "$folder/include/"
+    describe_library "$folder/pkgconfig" OpenCL 3.0 "" "$(realpath "$libraries/libOpenCL.so.1")"
+    describe_library "$folder/pkgconfig" zlib 1.2 "" "$(realpath "$folder/root/lib/aarch64-linux-gnu/libz.so.1")"
+    cat >"$folder/cross.ini" <<END
+[binaries]
+cpp = 'aarch64-linux-gnu-g++'
+ar = 'aarch64-linux-gnu-ar'
+pkgconfig = 'pkg-config'
+[properties]
+pkg_config_libdir = '$folder/pkgconfig'
+[built-in options]
+cpp_args = ['-isystem', '$folder/include']
+[host_machine]
+system = 'linux'
+cpu_family = 'aarch64'
+cpu = 'aarch64'
+endian = 'little'
+END
+    [[ -f $folder/build/build.ninja ]] || meson setup "$folder/build" "$root" --cross-file "$folder/cross.ini" \
+        -Dunity=on -Dtests=false -Dauto_features=disabled -Doptimization=0 || return
+    ninja -C "$folder/build" powertrain &&
+        COMPILER_PATH=/usr/aarch64-linux-gnu/bin OCL_ICD_VENDORS=$folder/root/etc/OpenCL/vendors \
+            LIBRARY_PATH=/usr/lib/gcc-cross/aarch64-linux-gnu/12:/usr/aarch64-linux-gnu/lib \
+            qemu-aarch64 -cpu cortex-a72 -L "$folder/root" "$folder/build/powertrain" selftest --light
+}
+
+# Wine hands OpenCL's calls to this machine's driver.
+check_windows() (
+    local folder=$tools/windows
+    local -x WINEPREFIX=$folder/wine WINEDEBUG=-all WINEDLLOVERRIDES="ucrtbase=n,b;mscoree,mshtml=" PYTHONUTF8=1 LANG=C.UTF-8
+    local packages=$folder/python/Lib/site-packages
+    "$root/packaging/windows.sh" 3.12 && need_conda "$folder/python" --platform win-64 python=3.12 &&
+        python3 -m pip install --quiet --upgrade --no-compile --target "$packages" --platform win_amd64 \
+            --python-version 3.12 --only-binary :all: "$root"/dist/*-cp312-win_amd64.whl || return
+    # Started by a check, its services would hold that one's pipes open.
+    mkdir -p "$WINEPREFIX" && wineserver --persistent && wineboot &>/dev/null
+    trap "wineserver --kill" EXIT
+    local command=(env "WINEPATH=$packages/powertrain.libs" wine "$packages/powertrain/bin/powertrain.exe")
+    wine "$folder/python/python.exe" "$here/installed_check.py" "${formats[@]}" 2>&1 </dev/null | cat &&
+        "${command[@]}" selftest && "$here/in_tools_python.sh" "$here/ported_check.py" "${command[@]}"
+)
+
+# In a root folder that holds only Python, a C library and the linker that PoCL needs.
+check_manylinux() {
+    local folder=$tools/bare
+    "$root/packaging/manylinux.sh" 3.11 && need_debs "$folder" bookworm python3 binutils libc6-dev libgcc-12-dev dash &&
+        python3 -m pip install --quiet --upgrade --no-compile --target "$folder/root/packages" \
+            --python-version 3.11 --only-binary :all: "$(echo "$root"/dist/*-cp311-manylinux*.whl)[cpu]" &&
+        mkdir -p "$folder"/root/{dev,proc,sys,tmp} && cp "$here"/{installed_check,tally}.py "$folder/root/" &&
+        unshare -m sh -c 'for place in dev proc sys; do mount --rbind "/$place" "$0/$place"; done &&
+            exec env -i PATH=/usr/bin HOME=/tmp LANG=C.UTF-8 PYTHONPATH=/packages "$(command -v chroot)" "$0" "$@"' \
+            "$folder/root" python3 /installed_check.py "${formats[@]}"
+}
+
+check_conda() {
+    need_conda "$tools/rattler" rattler-build patchelf &&
+        PATH=$tools/rattler/bin:$PATH rattler-build build --recipe "$root/packaging/conda" \
+            --channel conda-forge --output-dir "$tools/conda"
+}
+
+check_git_url() {
+    python3 -m venv --clear "$tools/venv" && "$tools/venv/bin/pip" install --quiet "git+file://$root" &&
+        "$tools/venv/bin/python" "$here/installed_check.py" "${formats[@]}" gdal hdf5
+}
+
+(($#)) || set -- pocl pip_pocl mesa old_mesa amd intel aarch64 windows manylinux conda git_url
 failed=()
 for check in "$@"; do
     echo "== $check"
