@@ -1,4 +1,4 @@
-"""A model's input: the saved digests of other libraries' results, refusals, and encoded pictures."""
+"""A model's input: saved digests of other libraries' results, refusals, and encoded pictures."""
 
 import hashlib
 import json
