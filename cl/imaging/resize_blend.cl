@@ -26,11 +26,12 @@ INLINE Samples blend_across(Samples first, Samples second, Ints weights) {
 }
 
 INLINE Floats blend_down(Samples upper, Samples lower, int weights, uint halves) {
-    const Ints quarters =
-        (upper * FIRST_WEIGHT(weights) >> 16) + (lower * SECOND_WEIGHT(weights) >> 16);
+    // These have the 2 that rounds them.
+    const Ints quarters = ((upper * FIRST_WEIGHT(weights) + (2 << 16)) >> 16) +
+                          (lower * SECOND_WEIGHT(weights) >> 16);
     // OpenCV rounds ties to even when it halves a picture of two channels.
-    const Ints bias = CHANNELS == 2 && halves ? 1 + (quarters >> 2 & 1) : (Ints)(2);
-    return TO_FLOATS((quarters + bias) >> 2);
+    const Ints less = CHANNELS == 2 && halves ? ~(quarters - 2) >> 2 & 1 : (Ints)(0);
+    return TO_FLOATS((quarters - less) >> 2);
 }
 
 #else
@@ -59,5 +60,11 @@ INLINE int tap_index(int2 entry, int tap) {
 
 // One row of taps, blended across.
 INLINE Samples blend_taps(const Taps* taps, int channel, Ints has_second, Ints weights) {
+#ifdef TAPS_ARE_PAIRED
+    int sum;
+    __asm__("dp2a.lo.u32.u32 %0, %1, %2, 0;" : "=r"(sum) : "r"(weights), "r"(taps->pairs[channel]));
+    return sum >> 4;
+#else
     return blend_across(first_tap(taps, channel), second_tap(taps, channel, has_second), weights);
+#endif
 }

@@ -19,25 +19,58 @@ typedef struct {
 #define SUMS PARTS
 #endif
 
-INLINE void add_tap(Sums* sums, __local const float* pixel, float weight) {
-#if LANES > 1 && PARTS > 1 && PARTS <= 4
-    sums->all = fma(UNALIGNED_LOCAL(float4, pixel), (float4)weight, sums->all);
-#else
-    UNROLLED(part, PARTS) {
-        sums->lane[part] = fma(pixel[part], weight, sums->lane[part]);
+// Each form of blend_column adds the column's taps from `chunk` to `chunk_end`, which are those in
+// `blended`.
+
+#if LANES == 1
+
+// A quad of pixels at a time: single loads at some strides would all meet in a few banks.
+INLINE void blend_column(Sums* sums, Span column, __global const float* weights,
+                         __local const float* blended, int chunk, int chunk_end) {
+    const uint first = max(BEGIN(column), chunk);
+    const int end = min(END(column), chunk_end);
+    __global const float4* four = (__global const float4*)weights +
+                                  (column.z + (first / 4 - (uint)BEGIN(column) / 4) * column.w);
+    __local const float4* quad = (__local const float4*)blended + (first - chunk) / 4 * PARTS;
+#pragma nounroll
+    for (int left = (int)first < end ? end - (first & -4) : 0; left > 0; left -= 4) {
+        const SPLIT(float4, float) taps = {*four};
+        SPLIT(float4, float) samples[PARTS];
+        UNROLLED(part, PARTS) {
+            samples[part].all = quad[part];
+        }
+        UNROLLED(index, 4 * PARTS) {
+            // Under a tap of no weight there may be anything.
+            if (taps.lane[index / PARTS] != 0.0f) {
+                sums->lane[index % PARTS] =
+                    fma(samples[index / 4].lane[index % 4], taps.lane[index / PARTS],
+                        sums->lane[index % PARTS]);
+            }
+        }
+        four += (uint)column.w;
+        quad += PARTS;
     }
-#endif
 }
 
-// Adds the column's taps from `chunk` to `chunk_end`, which are those in `blended`.
+#else
+
 INLINE void blend_column(Sums* sums, Span column, __global const float* weights,
                          __local const float* blended, int chunk, int chunk_end) {
     const int first = max(BEGIN(column), chunk);
     weights += WEIGHT_AT(column, first);
-    for (int tap = first; tap < min(END(column), chunk_end); ++tap, weights += (uint)column.w) {
-        add_tap(sums, blended + (tap - chunk) * PARTS, *weights);
+    for (int tap = first; tap < min(END(column), chunk_end); ++tap, ++weights) {
+        __local const float* pixel = blended + (tap - chunk) * PARTS;
+#if PARTS > 1 && PARTS <= 4
+        sums->all = fma(UNALIGNED_LOCAL(float4, pixel), (float4)*weights, sums->all);
+#else
+        UNROLLED(part, PARTS) {
+            sums->lane[part] = fma(pixel[part], *weights, sums->lane[part]);
+        }
+#endif
     }
 }
+
+#endif
 
 #if HAS_NODATA
 
@@ -110,8 +143,8 @@ INLINE void finish_sums(const Picture* picture, const Sums sums[LANES], const Ou
 #endif
 }
 
-KERNEL void resize_filter(PICTURE_PARAMETERS, uint strip, uint band, __global Stored* restrict out,
-                          ulong out_offset, Output output) {
+CAPPED_KERNEL void resize_filter(PICTURE_PARAMETERS, uint strip, uint band,
+                                 __global Stored* restrict out, ulong out_offset, Output output) {
     __local float blended[BLENDED_FLOATS] __attribute__((aligned(64)));
 
     const uint left = group_index(0) * strip;
@@ -125,7 +158,7 @@ KERNEL void resize_filter(PICTURE_PARAMETERS, uint strip, uint band, __global St
     __global const float* weights = (__global const float*)tables;
     __global const Span* columns = (__global const Span*)picture.columns;
     __global const Span* rows = (__global const Span*)picture.rows;
-    const int begin = BEGIN(columns[left]);
+    const int begin = BEGIN(columns[left]) & -4;
     const int end = END(columns[right - 1]);
     Span own[LANES];
     UNROLLED(lane, LANES) {
@@ -146,12 +179,11 @@ KERNEL void resize_filter(PICTURE_PARAMETERS, uint strip, uint band, __global St
         for (int chunk = BEGIN(row) == END(row) ? end : begin; chunk < end; chunk += CHUNK_PIXELS) {
             const int chunk_end = min(chunk + CHUNK_PIXELS, end);
             // A work-item can carry the sums of only one chunk.
-            const int skew =
-                blend_rows(&picture, row, end - begin > CHUNK_PIXELS ? (Span)(0) : next, &carry,
-                           weights, chunk, chunk_end - chunk, blended);
+            blend_rows(&picture, row, end - begin > CHUNK_PIXELS ? (Span)(0) : next, &carry,
+                       weights, chunk, chunk_end - chunk, blended);
             barrier(CLK_LOCAL_MEM_FENCE);
             UNROLLED(lane, LANES) {
-                blend_column(&sums[lane], own[lane], weights, blended + skew, chunk, chunk_end);
+                blend_column(&sums[lane], own[lane], weights, blended, chunk, chunk_end);
             }
             barrier(CLK_LOCAL_MEM_FENCE);
         }

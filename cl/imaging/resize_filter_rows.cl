@@ -1,7 +1,7 @@
 // The first step of resize_filter.cl: a work-group blends a chunk of some source rows into one.
 //
 // STRETCH          samples that a work-item blends at once
-// UNROLLS          rows whose loads a GPU's work-item has in flight, at least 2
+// UNROLLS          rows whose loads a GPU's work-item has in flight
 // PREFETCHES       it asks early for the next output row's
 // WEIGHS_BY_ALPHA  the last channel weighs the others
 // HAS_NODATA       some samples have no weight
@@ -16,7 +16,7 @@
 
 #if LANES == 1 && PLAIN && !WEIGHTED && defined(__ENDIAN_LITTLE__)
 #define BLENDS_WORDS 1
-#define CHUNK_PIXELS ((GROUP_X * STRETCH - 3) / PARTS)
+#define CHUNK_PIXELS (GROUP_X * STRETCH / PARTS / 4 * 4)
 #else
 #define BLENDS_WORDS 0
 #define CHUNK_PIXELS (3072 / PARTS)
@@ -45,13 +45,13 @@ INLINE Ints is_missing(Floats sample, const Decoding* decoding) {
     return sample != sample || sample == decoding->nodata;
 }
 
-// Each form of blend_rows blends `count` pixels from column `left` on, and returns where in
-// `blended` it has put the first. They have yet to be multiplied by SUM_GAIN.
+// Each form of blend_rows blends `count` pixels from column `left` on. They have yet to be
+// multiplied by SUM_GAIN.
 
 #if WEIGHTED || !PLAIN
 
-INLINE int blend_rows(const Picture* picture, Span rows, Span next, Carry* carry,
-                      __global const float* weights, int left, int count, __local float* blended) {
+INLINE void blend_rows(const Picture* picture, Span rows, Span next, Carry* carry,
+                       __global const float* weights, int left, int count, __local float* blended) {
     for (int start = get_local_id(0) * LANES; start < count; start += GROUP_X * LANES) {
         const Ints x = left + min(start + lane_numbers(), (Ints)(count - 1));
         SPLIT(Floats, float) sums[PARTS];
@@ -83,7 +83,6 @@ INLINE int blend_rows(const Picture* picture, Span rows, Span next, Carry* carry
             }
         }
     }
-    return 0;
 }
 
 #else
@@ -110,56 +109,65 @@ INLINE void blend_samples(__global const SAMPLE* samples, uint row_step, Span ro
 // So many neighbouring work-items take neighbouring words.
 #define ABREAST (GROUP_X < 32 ? GROUP_X : 32)
 
-INLINE float sample_in(uint word, int sample) {
-    return AS_SAMPLE(word >> sample * SAMPLE_BITS & (uint)((1UL << SAMPLE_BITS) - 1));
-}
+// Wider samples need more registers for each row.
+#define ROWS_AT_ONCE (SAMPLE_BYTES > 1 ? 2 : UNROLLS)
 
-// Adds `count` source rows, from `top` on, to this output row's sums and to the next one's, so that
-// a picture that shrinks is read once. All their loads are in flight together.
-INLINE void add_rows(__global const SAMPLE* samples, uint row_step, bool aligned, int top,
-                     int count, Span rows, Span next, __global const float* weights,
-                     float sums[STRETCH], float next_sums[STRETCH]) {
-    uint loaded[UNROLLS][WORDS];
-    UNROLLED(row, count) {
-        __global const uchar* first =
-            (__global const uchar*)(samples + (ulong)(uint)(top + row) * row_step);
-        const int skew = aligned ? 0 : MISALIGNMENT(first, 4);
-        UNROLLED(word, WORDS) {
-            __global const uint* at = (__global const uint*)(first - skew) + word * ABREAST;
-            loaded[row][word] = aligned ? at[0] : (uint)(upsample(at[1], at[0]) >> 8 * skew);
-        }
-    }
-    UNROLLED(row, count) {
-        const int y = top + row;
-        const bool feeds_next = y >= BEGIN(next) && y < END(next);
-        const float weight = weights[WEIGHT_AT(rows, y)] * WEIGHT_GAIN;
-        const float next_weight = feeds_next ? weights[WEIGHT_AT(next, y)] * WEIGHT_GAIN : 0.0f;
-        UNROLLED(index, STRETCH) {
-            const float sample = sample_in(loaded[row][index / PER_WORD], index % PER_WORD);
-            sums[index] = fma(sample, weight, sums[index]);
-            // A tap of no weight must not spread NaN.
-            if (SAMPLE_BYTES < 4 || feeds_next) {
-                next_sums[index] = fma(sample, next_weight, next_sums[index]);
+// Loads up to `count` rows, all in flight together.
+INLINE void load_rows(__global const SAMPLE* samples, uint row_step, bool aligned, int count,
+                      uint loaded[ROWS_AT_ONCE][WORDS]) {
+    if (aligned) {
+        UNROLLED(row, ROWS_AT_ONCE) {
+            __global const uint* first = (__global const uint*)(samples + row * (ulong)row_step);
+            UNROLLED(word, WORDS) {
+                if (row == 0 || row < count) {
+                    loaded[row][word] = first[word * ABREAST];
+                }
             }
         }
+        return;
+    }
+    UNROLLED(row, ROWS_AT_ONCE) {
+        __global const uchar* first =
+            (__global const uchar*)(samples + (uint)min(row, count - 1) * (ulong)row_step);
+        const uint skew = MISALIGNMENT(first, 4);
+        UNROLLED(word, WORDS) {
+            __global const uint* pair = (__global const uint*)(first - skew) + word * ABREAST;
+            loaded[row][word] = word_between(pair[0], pair[1], skew);
+        }
     }
 }
 
-INLINE void add_all_rows(__global const SAMPLE* samples, uint row_step, bool aligned, int top,
-                         Span rows, Span next, __global const float* weights, float sums[STRETCH],
-                         float next_sums[STRETCH]) {
-    // Wider samples, and rows that lie askew, need more registers for each.
-    const int most = SAMPLE_BYTES > 1 || !aligned ? 2 : UNROLLS;
+// Adds `count` source rows to this output row's sums, and those from `shared` on to the next one's
+// too, so that a picture that shrinks is read once.
+INLINE void add_rows(__global const SAMPLE* samples, uint row_step, bool aligned, int count,
+                     int shared, __global const float* weights, __global const float* next_weights,
+                     float sums[STRETCH], float next_sums[STRETCH]) {
 #pragma nounroll
-    for (; most > 2 && top + most <= END(rows); top += most) {
-        add_rows(samples, row_step, aligned, top, most, rows, next, weights, sums, next_sums);
-    }
-#pragma nounroll
-    for (; top + 2 <= END(rows); top += 2) {
-        add_rows(samples, row_step, aligned, top, 2, rows, next, weights, sums, next_sums);
-    }
-    if (top < END(rows)) {
-        add_rows(samples, row_step, aligned, top, 1, rows, next, weights, sums, next_sums);
+    for (; count > 0; count -= ROWS_AT_ONCE, shared -= ROWS_AT_ONCE) {
+        uint loaded[ROWS_AT_ONCE][WORDS];
+        load_rows(samples, row_step, aligned, count, loaded);
+        float2 pairs[ROWS_AT_ONCE];
+        UNROLLED(row, ROWS_AT_ONCE) {
+            pairs[row] = (float2)(row < count ? weights[row] : 0.0f,
+                                  row < count && row >= shared ? next_weights[row] : 0.0f);
+        }
+        UNROLLED(row, ROWS_AT_ONCE) {
+            if (row > 0 && row >= count) {
+                break;
+            }
+            const float2 pair = pairs[row] * WEIGHT_GAIN;
+            UNROLLED(index, STRETCH) {
+                const uint bits = sample_in(loaded[row][index / PER_WORD], index % PER_WORD);
+                sums[index] = fma(AS_SAMPLE(bits), pair.x, sums[index]);
+                // A tap of no weight must not spread NaN.
+                if (SAMPLE_BYTES < 4 || row >= shared) {
+                    next_sums[index] = fma(AS_SAMPLE(bits), pair.y, next_sums[index]);
+                }
+            }
+        }
+        samples += ROWS_AT_ONCE * (ulong)row_step;
+        weights += ROWS_AT_ONCE;
+        next_weights += ROWS_AT_ONCE;
     }
 }
 
@@ -173,25 +181,22 @@ INLINE void store_word_of_sums(const float* sums, __local float* to) {
 #endif
 }
 
-INLINE int blend_rows(const Picture* picture, Span rows, Span next, Carry* carry,
-                      __global const float* weights, int left, int count, __local float* blended) {
+INLINE void blend_rows(const Picture* picture, Span rows, Span next, Carry* carry,
+                       __global const float* weights, int left, int count, __local float* blended) {
     const uint row_step = picture->source.row_step;
-    // Where all rows lie alike in their words, the blend begins with the whole first word.
-    const bool aligned = row_step % PER_WORD == 0;
     __global const SAMPLE* samples = picture->samples + left * CHANNELS;
-    const int skew = aligned ? MISALIGNMENT(samples, 4) / SAMPLE_BYTES : 0;
-    samples -= skew;
-    const int end = skew + count * CHANNELS;
+    const bool aligned = row_step % PER_WORD == 0 && MISALIGNMENT(picture->samples, 4) == 0;
+    const int end = count * CHANNELS;
     // Those abreast read a whole block, and one word more, unless that might leave the buffer.
     const int block = ABREAST * STRETCH;
     const bool is_safe = (picture->source.safe_rows - END(rows)) * (long)row_step >= block;
-    const int words = (is_safe ? end + block - 1 : max(end - 4, 0)) / block * (block / PER_WORD);
+    const int words =
+        (uint)(is_safe ? end + block - 1 : max(end - 4, 0)) / block * (block / PER_WORD);
     const int first = get_local_id(0) / ABREAST * ABREAST * WORDS + get_local_id(0) % ABREAST;
 
     const int top = max(carry->end, BEGIN(rows));
     // The next row can carry on from this one unless it begins before what is read now.
-    const bool carries = top <= BEGIN(next) && BEGIN(next) < END(next);
-    const Span fed = carries ? next : (Span)(0);
+    const bool carries = top <= BEGIN(next) && BEGIN(next) < END(next) && END(rows) <= END(next);
     carry->end = carries ? END(rows) : 0;
     if (first < words) {
         float sums[STRETCH];
@@ -199,36 +204,31 @@ INLINE int blend_rows(const Picture* picture, Span rows, Span next, Carry* carry
             sums[index] = carry->sums[index];
             carry->sums[index] = 0.0f;
         }
-        __global const SAMPLE* own = samples + first * PER_WORD;
+        __global const SAMPLE* own = summed(samples + first * PER_WORD);
 #if PREFETCHES
         // Neighbours ask for different rows, and spread over the block.
-#pragma nounroll
-        for (int y = END(rows) + first % 8; y < END(next); y += 8) {
-            GPU_PREFETCH(own + (ulong)(uint)y * row_step + first % ABREAST * (STRETCH - PER_WORD));
-        }
+        const uint ahead = max(min(END(rows) + (first & 7), END(next) - 1), BEGIN(rows));
+        GPU_PREFETCH(own + (ulong)ahead * row_step + (uint)first % ABREAST * (STRETCH - PER_WORD));
 #endif
-        if (aligned) {
-            add_all_rows(own, row_step, true, top, rows, fed, weights, sums, carry->sums);
-        } else {
-            add_all_rows(own, row_step, false, top, rows, fed, weights, sums, carry->sums);
-        }
+        add_rows(own + (ulong)(uint)top * row_step, row_step, aligned, END(rows) - top,
+                 (carries ? BEGIN(next) : END(rows)) - top, weights + (rows.z + top - BEGIN(rows)),
+                 weights + (next.z + top - BEGIN(next)), sums, carry->sums);
         UNROLLED(word, WORDS) {
             store_word_of_sums(sums + word * PER_WORD,
                                blended + (first + word * ABREAST) * PER_WORD);
         }
     }
     if (!is_safe) {
-        blend_samples(samples, row_step, rows, weights, max(words * PER_WORD, skew), end, blended);
+        blend_samples(samples, row_step, rows, weights, words * PER_WORD, end, blended);
     }
-    return skew;
 }
 
 #else
 
 typedef float16 Stretch;
 
-INLINE int blend_rows(const Picture* picture, Span rows, Span next, Carry* carry,
-                      __global const float* weights, int left, int count, __local float* blended) {
+INLINE void blend_rows(const Picture* picture, Span rows, Span next, Carry* carry,
+                       __global const float* weights, int left, int count, __local float* blended) {
     const uint row_step = picture->source.row_step;
     __global const SAMPLE* samples = picture->samples + left * CHANNELS;
     const int end = count * CHANNELS;
@@ -242,7 +242,6 @@ INLINE int blend_rows(const Picture* picture, Span rows, Span next, Carry* carry
         STORE_ALIGNED_LOCAL(Stretch, blended + start, sum);
     }
     blend_samples(samples, row_step, rows, weights, whole, end, blended);
-    return 0;
 }
 
 #endif

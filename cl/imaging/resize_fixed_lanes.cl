@@ -1,6 +1,6 @@
-// How a CPU walks in resize_fixed.cl: a work-item takes a strip, and a step has LANES rows. Each
-// pass has the other axis in its lanes, so that it multiplies whole vectors by one weight, and
-// squares of LANES x LANES are transposed between the two.
+// How a CPU walks in resize_fixed_walk.cl: a work-item takes a strip, and a step has LANES rows.
+// Each pass has the other axis in its lanes, so that it multiplies whole vectors by one weight,
+// and squares of LANES x LANES are transposed between the two.
 //
 // PASSES  a strip has at most LANES times as many columns
 

@@ -1,7 +1,8 @@
-// What both forms of resize_fixed.cl know of pixels.
+// What all forms of resize_fixed.cl know of pixels.
 //
 // WEIGHS_BY_ALPHA  colours are multiplied by the last channel while they are resampled
 
+#include "imaging/resize_finish.cl"
 #include "imaging/resize_source.cl"
 
 // No more output rows than this have taps on both sides of a source row, unless the picture grows.
@@ -43,6 +44,24 @@ INLINE void divide_by_alpha(const Picture* picture, Ints pixel[CHANNELS]) {
             pixel[channel] = min(255 * pixel[channel] / alpha, (Ints)(255));
         }
     }
+}
+
+// Finishes the pixels from column `x` on.
+INLINE void store_bytes(const Picture* picture, int x, Ints bytes[CHANNELS],
+                        __global const float* levels, const Output* output, Target target) {
+    divide_by_alpha(picture, bytes);
+    Floats values[CHANNELS];
+    UNROLLED(channel, CHANNELS) {
+        SPLIT(Ints, int) level = {bytes[channel]};
+        SPLIT(Floats, float) value;
+        UNROLLED(lane, LANES) {
+            value.lane[lane] = (levels + 256 * channel)[(uint)level.lane[lane]];
+        }
+        values[channel] = value.all;
+    }
+    const Ints index = x + lane_numbers() - picture->source.across.start;
+    pad_where(index < 0 || index >= picture->source.across.to, values, output);
+    deliver(values, output, target, x);
 }
 
 #if PLAIN && !WEIGHS_BY_ALPHA && defined(__ENDIAN_LITTLE__)

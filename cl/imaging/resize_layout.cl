@@ -3,6 +3,13 @@
 
 #include "common/launch.cl"
 
+// NVIDIA's compiler heeds MAX_REGISTERS only in a kernel that requires no size of group.
+#if TARGET_PTX
+#define CAPPED_KERNEL __kernel
+#else
+#define CAPPED_KERNEL KERNEL
+#endif
+
 // The methods, and the two structs, are as in src/imaging/resize_tables.hpp.
 #define NEAREST 0
 #define LINEAR 1
@@ -23,8 +30,10 @@ typedef struct {
     int to;
     int start;
     int extent;
-    // Where its weights begin, and how many bits their fractions have if they are integers.
+    // Where its weights begin, how many words each entry has for them, and how many bits their
+    // fractions have if they are integers.
     uint weights;
+    uint room;
     int bits;
 } Axis;
 
@@ -62,8 +71,9 @@ typedef struct {
 #define NEAR_THE_END 4
 #define FLAG_BITS 3
 
-// Otherwise it is a span: the source pixels [begin, end), none for padding, and where their weights
-// are. Those of neighbouring entries lie side by side. The FIXED methods count in quads of pixels.
+// Otherwise it is a span: the source pixels [begin, end), none for padding, where their weights
+// begin, and the step from one to the next. The FIXED methods count in quads of pixels, and a GPU's
+// columns always have their weights in quads. Those of neighbouring entries then lie side by side.
 typedef int4 Span;
 #define BEGIN(span) (span).x
 #define END(span) (span).y

@@ -15,6 +15,7 @@
 #define PLANES 1
 #define NV12 2
 #define I420 3
+#define IS_VIDEO (FORMAT == NV12 || FORMAT == I420)
 
 // The pixels lie in memory as they are resampled, so a kernel may load many at once.
 #define PLAIN (FORMAT == PACKED && !FLATTENS)
@@ -60,6 +61,14 @@ INLINE Ints to_byte(Ints sum, int bits) {
 #endif
 }
 
+// Else NVIDIA's compiler takes the sum apart, and adds the buffer's address anew for every load.
+INLINE __global const SAMPLE* summed(__global const SAMPLE* address) {
+#if TARGET_PTX
+    __asm__("" : "+l"(address));
+#endif
+    return address;
+}
+
 // For each lane, the sample that lies `next` after that place of that row.
 INLINE Values gather(__global const SAMPLE* samples, uint row_step, Ints rows, Ints places,
                      long next) {
@@ -69,8 +78,8 @@ INLINE Values gather(__global const SAMPLE* samples, uint row_step, Ints rows, I
         const ulong down = (ulong)(uint)row.lane[lane] * row_step;
         const uint across = place.lane[lane];
         // A GPU's work-item keeps its column, and a CPU's its row.
-        gathered.lane[lane] =
-            LANES == 1 ? (samples + across)[down + next] : (samples + down)[across + (ulong)next];
+        gathered.lane[lane] = LANES == 1 ? summed(samples + across)[down + next]
+                                         : (samples + down)[across + (ulong)next];
     }
     return gathered.all;
 }
@@ -86,27 +95,34 @@ INLINE Values flattened(Values colour, Values alpha, float background) {
 #endif
 }
 
-// The pixel at (x, y) of each lane.
-INLINE void load_pixels(const Picture* picture, Ints x, Ints y, Values pixel[CHANNELS]) {
+#if IS_VIDEO
+// Red, green and blue with 20 bits of fraction, and not yet clamped.
+INLINE void colours_of(const Picture* picture, Ints luma, Ints x, Ints y, Ints pixel[3]) {
     const Source* source = &picture->source;
     const Decoding* decoding = &picture->decoding;
-#if FORMAT == NV12 || FORMAT == I420
     __global const SAMPLE* chroma = picture->samples + source->chroma_offset;
     const uint step = FORMAT == NV12 ? source->row_step : source->row_step / 2;
     const Ints row = (y + source->odd_y) >> 1;
     const Ints place = FORMAT == NV12 ? (x + source->odd_x) & -2 : (x + source->odd_x) >> 1;
     const Ints u = gather(chroma, step, row, place, 0);
     const Ints v = gather(chroma, step, row, place, FORMAT == NV12 ? 1 : source->plane_step);
-    const Ints luma =
-        max(gather(picture->samples, source->row_step, y, x, 0), (Ints)(decoding->black));
-    const Ints scaled = luma * decoding->luma;
+    const Ints scaled = max(luma, (Ints)(decoding->black)) * decoding->luma;
     pixel[0] = scaled + (decoding->red_v * v + decoding->offsets[0]);
     pixel[1] = scaled + (decoding->green_u * u + (decoding->green_v * v + decoding->offsets[1]));
     pixel[2] = scaled + (decoding->blue_u * u + decoding->offsets[2]);
+}
+#endif
+
+// The pixel at (x, y) of each lane.
+INLINE void load_pixels(const Picture* picture, Ints x, Ints y, Values pixel[CHANNELS]) {
+#if IS_VIDEO
+    colours_of(picture, gather(picture->samples, picture->source.row_step, y, x, 0), x, y, pixel);
     UNROLLED(channel, 3) {
         pixel[channel] = to_byte(pixel[channel], 20);
     }
 #else
+    const Source* source = &picture->source;
+    const Decoding* decoding = &picture->decoding;
     Values stored[CHANNELS + FLATTENS];
     UNROLLED(channel, CHANNELS + FLATTENS) {
         stored[channel] = gather(picture->samples, source->row_step, y,

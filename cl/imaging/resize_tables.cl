@@ -41,16 +41,29 @@ INLINE int2 two_taps(int method, const Axis* axis, bool across, int safe, int in
                                convert_int_rte(fraction * 2048.0f) << 16);
 }
 
+// Taps come in order. With a `step` their weights lie in quads so far apart, filled up with 0.
+INLINE void put_weight(__global float* weights, uint step, int first, int tap, float weight) {
+    if (step == 0) {
+        weights[tap - first] = weight;
+        return;
+    }
+    __global float* quad = weights + 4 * (tap / 4 - first / 4) * step;
+    if (tap == first || tap % 4 == 0) {
+        quad[0] = quad[1] = quad[2] = quad[3] = 0.0f;
+    }
+    quad[tap % 4] = weight;
+}
+
 INLINE int2 write_short_span(int method, const Axis* axis, int index, __global float* weights,
                              uint step) {
     float fraction;
     const int tap = first_of_two(method, axis, index, &fraction);
     const bool two = tap >= 0 && tap < axis->from - 1 && fraction != 0.0f;
-    weights[0] = two ? 1.0f - fraction : 1.0f;
-    if (two) {
-        weights[step] = fraction;
-    }
     const int first = clamp(tap, 0, axis->from - 1);
+    put_weight(weights, step, first, first, two ? 1.0f - fraction : 1.0f);
+    if (two) {
+        put_weight(weights, step, first, first + 1, fraction);
+    }
     return (int2)(first, first + 1 + two);
 }
 
@@ -68,8 +81,9 @@ INLINE int2 write_box(const Axis* axis, int index, __global float* weights, uint
     const float unit = as_float((95 + clz((uint)box - 1)) << 23);
     const int2 taps = (int2)(index * box / pixel, ((index + 1) * box + pixel - 1) / pixel);
     for (int tap = taps.x; tap < taps.y; ++tap) {
-        weights[(tap - taps.x) * step] =
-            (min((index + 1) * box, (tap + 1) * pixel) - max(index * box, tap * pixel)) * unit;
+        const long share =
+            min((index + 1) * box, (tap + 1) * pixel) - max(index * box, tap * pixel);
+        put_weight(weights, step, taps.x, tap, share * unit);
     }
     return taps;
 }
@@ -148,8 +162,8 @@ INLINE int2 write_triangle(const Axis* axis, int index, __global float* weights,
     const Real last = height_at(ANTIALIAS, &window, window.end - 1);
     const int end = window.end - !real_less(real_power_of_two(-26), last);
     for (int tap = window.begin; tap < end; ++tap) {
-        weights[(tap - window.begin) * step] =
-            real_to_float(real_divide(height_at(ANTIALIAS, &window, tap), window.sum));
+        put_weight(weights, step, window.begin, tap,
+                   real_to_float(real_divide(height_at(ANTIALIAS, &window, tap), window.sum)));
     }
     return (int2)(window.begin, end);
 }
@@ -212,7 +226,8 @@ INLINE void write_nearest_quads(const Axis* axis, int first, int count, __global
 }
 
 KERNEL void resize_tables(__global const Source* restrict sources, __global int* restrict tables,
-                          uint table_step, uint first_row_word, int method, int fits_16_bits) {
+                          uint table_step, uint first_row_word, int method, int fits_16_bits,
+                          int columns_in_quads) {
     __local int bits;
 
     const bool across = group_index(1) == 0;
@@ -261,13 +276,15 @@ KERNEL void resize_tables(__global const Source* restrict sources, __global int*
             const int last = method < FIXED_NEAREST ? axis.from : (axis.from + 3) / 4;
             ((__global Span*)entries)[entry] = (Span)((int2)(index < first ? 0 : last), 0, 0);
         } else if (method < FIXED_NEAREST) {
-            const uint at = axis.weights + (index - first);
+            const uint step = across && columns_in_quads ? count : 0;
+            const uint at = axis.weights + (index - first) * (step > 0 ? 4 : axis.room);
             __global float* weights = (__global float*)tables + at;
-            const int2 taps = method == AREA ? write_box(&axis, index, weights, count)
+            const int2 taps = method == AREA ? write_box(&axis, index, weights, step)
                               : method == ANTIALIAS
-                                  ? write_triangle(&axis, index, weights, count)
-                                  : write_short_span(method, &axis, index, weights, count);
-            ((__global Span*)entries)[entry] = (Span)(taps, at, count);
+                                  ? write_triangle(&axis, index, weights, step)
+                                  : write_short_span(method, &axis, index, weights, step);
+            ((__global Span*)entries)[entry] =
+                step > 0 ? (Span)(taps, at / 4, step) : (Span)(taps, at, 1);
         } else if (method != FIXED_NEAREST) {
             const uint at = axis.weights / 4 + (index - first);
             const int2 quads =

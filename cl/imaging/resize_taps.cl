@@ -28,7 +28,9 @@ INLINE void fetch_taps(Taps* taps, const Picture* picture, int y, const int firs
         taps->words[word] = 0;
     }
 #if LANES == 1
-    load_words(row + (uint)first[0], TAP_BYTES, taps->words);
+    load_words(summed(picture->samples + (uint)first[0]) +
+                   (ulong)(uint)y * picture->source.row_step,
+               TAP_BYTES, taps->words);
 #elif LANES == 8 && TAP_BYTES > 4 && TAP_BYTES <= 8
     // Half as many loads, in an order that no word has to cross the middle of a vector.
 #define PAIR(lane) UNALIGNED(ulong, row + (uint)first[lane])
@@ -72,7 +74,7 @@ INLINE Samples unpack(const Taps* taps, int sample) {
 #if SAMPLE_BYTES == 4
     return AS_FLOATS(word);
 #else
-    return TO_SAMPLES(AS_INTS(word >> bit % 32) & ((1 << SAMPLE_BITS) - 1));
+    return TO_SAMPLES(AS_INTS(sample_in(word, bit % 32 / SAMPLE_BITS)));
 #endif
 }
 
@@ -85,6 +87,35 @@ INLINE Samples second_tap(const Taps* taps, int channel, Ints has_second) {
     const Samples next = unpack(taps, CHANNELS + channel);
     return METHOD == LINEAR_OPENCV ? next : has_second != 0 ? next : unpack(taps, channel);
 }
+
+#elif IS_VIDEO && METHOD == LINEAR_OPENCV && LANES == 1 && TARGET_PTX >= 72
+
+// One instruction clamps both taps of a channel into a word, and one more blends them.
+#define TAPS_ARE_PAIRED
+
+typedef struct {
+    uint pairs[CHANNELS];
+} Taps;
+
+INLINE void fetch_taps(Taps* taps, const Picture* picture, int y, const int first[LANES],
+                       const int second[LANES]) {
+    int left[CHANNELS], right[CHANNELS];
+    // At the edge the second tap has no weight, and the chroma lies behind the last row.
+    const uint row_step = picture->source.row_step;
+    colours_of(picture, gather(picture->samples, row_step, y, first[0], 0), first[0], y, left);
+    colours_of(picture, gather(picture->samples, row_step, y, first[0], 1), second[0], y, right);
+    UNROLLED(channel, CHANNELS) {
+        uint pair;
+        __asm__("cvt.pack.sat.u8.s32.b32 %0, %1, %2, 0;"
+                : "=r"(pair)
+                : "r"(right[channel] >> 20), "r"(left[channel] >> 20));
+        taps->pairs[channel] = pair;
+    }
+}
+
+#define COLUMN_STEP 1
+#define FETCH_OVERRUNS 0
+#define fetch_taps_exactly fetch_taps
 
 #else
 

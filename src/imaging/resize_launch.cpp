@@ -6,6 +6,7 @@
 #include "imaging/resize_geometry.hpp"
 #include "imaging/resize_steps.hpp"
 #include "runtime/builtin_kernel.hpp"
+#include "runtime/driver_quirks.hpp"
 #include "runtime/tuning.hpp"
 #include "support/arithmetic.hpp"
 
@@ -28,21 +29,25 @@ struct ResizeLaunch {
 
     [[nodiscard]] ResizeMethod method() const { return method_of(options, frame.channels()); }
 
-    /// The columns of equal strips: at most `most`, and if that leaves at least `least`, few enough
-    /// for their source to be one chunk of so many pixels.
-    [[nodiscard]] std::size_t strip_columns(std::size_t least, std::size_t most,
-                                            std::size_t chunk) const {
-        auto fitting = static_cast<double>(most);
+    /// How many neighbouring columns of any picture read no more than so many source pixels.
+    [[nodiscard]] std::size_t most_columns(std::size_t pixels) const {
+        double fitting = 1e9;
         for (const ResizeSource& source : sources) {
             const auto from = static_cast<std::size_t>(source.across.from);
             const auto to = static_cast<std::size_t>(source.across.to);
             const double room =
-                static_cast<double>(chunk) - 2 * filter_reach(method(), from, to) - 1;
+                static_cast<double>(pixels) - 2 * filter_reach(method(), from, to) - 1;
             fitting = std::min(fitting, 1 + room * source.across.to / source.across.from);
         }
-        const std::size_t columns = fitting >= static_cast<double>(std::max<std::size_t>(least, 1))
-                                        ? static_cast<std::size_t>(fitting)
-                                        : most;
+        return static_cast<std::size_t>(std::max(fitting, 0.0));
+    }
+
+    /// The columns of equal strips: at most `most`, and if that leaves at least `least`, few enough
+    /// for their source to be one chunk of so many pixels.
+    [[nodiscard]] std::size_t strip_columns(std::size_t least, std::size_t most,
+                                            std::size_t chunk) const {
+        const std::size_t fitting = std::min(most, most_columns(chunk));
+        const std::size_t columns = fitting >= std::max<std::size_t>(least, 1) ? fitting : most;
         return ceil_div(size.width, ceil_div(size.width, columns));
     }
 
@@ -72,7 +77,9 @@ void launch_two_taps(const ResizeLaunch& launch) {
     // Where there is little to load, arithmetic sets the pace, and more rows share its set-up.
     const bool light = result_channels(launch.options, launch.frame.channels()) == 1 ||
                        static_cast<std::size_t>(launch.sources[0].down.from) < launch.size.height;
-    const std::size_t rows = launch.tuned(light ? "resize.light_rows" : "resize.rows");
+    const std::size_t rows = launch.tuned(light                ? "resize.light_rows"
+                                          : launch.options.yuv ? "resize.video_rows"
+                                                               : "resize.rows");
     const std::size_t passes = launch.tuned("resize.passes");
     runtime::Defines defines = step_defines(launch.context, launch.frame, launch.options);
     defines.add({"METHOD", static_cast<int>(launch.method())})
@@ -106,8 +113,9 @@ void launch_float_filter(const ResizeLaunch& launch) {
                                 defines, {launch.tuned("resize.filter_group")});
     const std::size_t group = kernel.group().x;
     const std::size_t lanes = launch.tuned("resize.lanes");
+    // A chunk is of whole quads, and may begin with the last pixel of one.
     const std::size_t chunk =
-        (group * stretch - 3) / result_channels(options, launch.frame.channels());
+        group * stretch / result_channels(options, launch.frame.channels()) / 4 * 4 - 3;
     const std::size_t columns =
         lanes == 1 ? launch.strip_columns(group / 8, group, chunk) : group * lanes;
     const std::size_t strips = ceil_div(launch.size.width, columns);
@@ -116,14 +124,32 @@ void launch_float_filter(const ResizeLaunch& launch) {
                    static_cast<std::uint32_t>(columns), static_cast<std::uint32_t>(band));
 }
 
+/// DEPTH of resize_fixed_tiles.cl, or 0 if the device or a picture does not suit it. The row is 1
+/// to use a card's matrix units, and 2 to emulate them on a device that has none.
+std::size_t tile_depth(const ResizeLaunch& launch) {
+    const Device& device = launch.context.device();
+    const bool holds_a_warp =
+        runtime::fit_group(device, {32}).x == 32 && device.local_memory >= 16U << 10U;
+    if (launch.tuned("resize.tiles") < (runtime::ptx_capability(device) >= 80 ? 1U : 2U) ||
+        launch.tuned("resize.lanes") > 1 || launch.sources[0].rows_first != 0 || !holds_a_warp) {
+        return 0;
+    }
+    // The first tap of a warp's 16 columns may be the last pixel of a quad.
+    const std::size_t quads_of_8 = launch.most_columns(3 * 32 - 3) >= 16 ? 3 : 4;
+    return launch.most_columns(quads_of_8 * 32 - 3) >= 16 ? quads_of_8 : 0;
+}
+
 void launch_fixed_filter(const ResizeLaunch& launch) {
     const std::size_t lanes = launch.tuned("resize.lanes");
     const std::size_t passes = launch.tuned("resize.fixed_passes");
+    const std::size_t depth = tile_depth(launch);
+    const bool tiles = depth > 0;
     runtime::Defines defines = step_defines(launch.context, launch.frame, launch.options);
     defines.add({"WEIGHS_BY_ALPHA", weighs_by_alpha(launch.options, launch.frame.channels())})
-        .add({"ROWS_FIRST", launch.sources[0].rows_first});
+        .add({"ROWS_FIRST", launch.sources[0].rows_first})
+        .add({"DEPTH", depth});
     if (lanes == 1) {
-        defines.add({"QUADS", launch.tuned("resize.fixed_quads")})
+        defines.add({"QUADS", tiles ? 2 : launch.tuned("resize.fixed_quads")})
             .add({"PREFETCHES", launch.tuned("resize.fixed_prefetches")})
             .add({"MAX_REGISTERS", launch.tuned("resize.fixed_registers")});
     } else {
@@ -133,12 +159,14 @@ void launch_fixed_filter(const ResizeLaunch& launch) {
         runtime::builtin_kernel(launch.context, "imaging/resize_fixed.cl", "resize_fixed", defines,
                                 {lanes == 1 ? launch.tuned("resize.fixed_group") : 1});
     const std::size_t group = kernel.group().x;
-    // A chunk has a quad for each work-item, and may begin with the last pixel of one.
+    // A chunk has so many quads, and may begin with the last pixel of one. Tiles take only one.
+    const std::size_t quads = tiles ? group / 2 : group;
     const std::size_t columns =
-        lanes == 1 ? launch.strip_columns(group / 4, group, 4 * group - 3) : lanes * passes;
+        lanes == 1 ? launch.strip_columns(tiles ? 1 : quads / 4, quads, 4 * quads - 3)
+                   : lanes * passes;
     const std::size_t strips = ceil_div(launch.size.width, columns);
     const std::size_t band =
-        std::max<std::size_t>(launch.band_rows(strips, "resize.fixed_bands"), 4);
+        round_up(launch.band_rows(strips, "resize.fixed_bands"), tiles ? 8 : 4);
     launch.enqueue(kernel, strips * group, ceil_div(launch.size.height, band),
                    normalised_levels(launch.context, launch.options),
                    static_cast<std::int32_t>(columns), static_cast<std::int32_t>(band));

@@ -17,24 +17,26 @@ namespace {
 
 /// SOURCE_WORDS, which keeps the entries aligned for the widest vector.
 constexpr std::size_t source_words = 32;
-static_assert(sizeof(ResizeSource) == 120, "it has no padding, and fits in SOURCE_WORDS");
+static_assert(sizeof(ResizeSource) == 4 * source_words, "it has no padding");
 
 /// A work-item reads the entries of all its pixels, also those past the edge.
 std::size_t entry_words(std::size_t side, ResizeMethod method) {
     return round_up(side, 16) * (method <= ResizeMethod::linear_opencv ? 2 : 4);
 }
 
-std::size_t weight_words(const ResizeAxis& axis, ResizeMethod method) {
+std::uint32_t room_for_weights(const ResizeAxis& axis, ResizeMethod method) {
     if (method <= ResizeMethod::linear_opencv) {
         return 0;
     }
     const auto from = static_cast<std::size_t>(axis.from);
     const double reach = filter_reach(method, from, static_cast<std::size_t>(axis.to));
     const std::size_t taps = std::min(static_cast<std::size_t>(2 * reach) + 2, from);
-    const auto entries = static_cast<std::size_t>(std::min(axis.to, axis.extent));
     // Quads begin at multiples of four.
-    return round_up(
-        entries * (method >= ResizeMethod::fixed_nearest ? round_up(taps + 3, 4) : taps), 4);
+    return static_cast<std::uint32_t>(round_up(taps + 3, 4));
+}
+
+std::size_t weight_words(const ResizeAxis& axis) {
+    return static_cast<std::size_t>(std::min(axis.to, axis.extent)) * axis.room;
 }
 
 /// What the weights of resize_tables.cl's write_box add up to.
@@ -94,11 +96,12 @@ double filter_reach(ResizeMethod method, std::size_t from, std::size_t to) {
 
 void place_source(ResizeSource& source, const Placement& placement, ResizeMethod method,
                   ResizeRounding rounding) {
-    const auto place_axis = [](ResizeAxis& axis, std::size_t to, std::ptrdiff_t start,
-                               std::size_t extent) {
+    const auto place_axis = [method](ResizeAxis& axis, std::size_t to, std::ptrdiff_t start,
+                                     std::size_t extent) {
         axis.to = static_cast<std::int32_t>(to);
         axis.start = static_cast<std::int32_t>(start);
         axis.extent = static_cast<std::int32_t>(extent);
+        axis.room = room_for_weights(axis, method);
         axis.bits = 22;
     };
     const Size inner = placement.inner;
@@ -114,7 +117,7 @@ void place_source(ResizeSource& source, const Placement& placement, ResizeMethod
 std::size_t table_bytes(const ResizeSource& source, Size output, ResizeMethod method) {
     return 4 *
            (source_words + entry_words(output.width, method) + entry_words(output.height, method) +
-            weight_words(source.across, method) + weight_words(source.down, method));
+            weight_words(source.across) + weight_words(source.down));
 }
 
 ResizeTables resize_tables(const Context& context, std::span<ResizeSource> sources, Size output,
@@ -125,7 +128,7 @@ ResizeTables resize_tables(const Context& context, std::span<ResizeSource> sourc
     for (ResizeSource& source : sources) {
         for (ResizeAxis* const axis : {&source.across, &source.down}) {
             axis->weights = static_cast<std::uint32_t>(words);
-            words += weight_words(*axis, method);
+            words += weight_words(*axis);
         }
     }
     require(words <= std::numeric_limits<std::int32_t>::max(),
@@ -135,6 +138,7 @@ ResizeTables resize_tables(const Context& context, std::span<ResizeSource> sourc
                         .picture_step = static_cast<std::uint32_t>(picture_step),
                         .first_row = static_cast<std::uint32_t>(first_row)};
     const std::int32_t fits_16_bits = rounding == ResizeRounding::torch ? 1 : 0;
+    const std::int32_t in_quads = runtime::tuned(context, "resize.lanes") == 1 ? 1 : 0;
     const auto make = [&] {
         const Kernel kernel = runtime::builtin_kernel(
             context, "imaging/resize_tables.cl", "resize_tables",
@@ -144,10 +148,10 @@ ResizeTables resize_tables(const Context& context, std::span<ResizeSource> sourc
         Array made = context.empty(DType::u32, {round_up(words, std::bit_floor(words) / 2)});
         kernel(runtime::whole_groups(kernel, {1, 2, sources.size()}),
                runtime::upload_small(context, std::as_bytes(sources)), made, tables.picture_step,
-               tables.first_row, method, fits_16_bits);
+               tables.first_row, method, fits_16_bits, in_quads);
         return made;
     };
-    runtime::TableKey key("resize.tables", method, fits_16_bits);
+    runtime::TableKey key("resize.tables", method, fits_16_bits, in_quads);
     tables.words =
         sources.size() > 1
             ? make()

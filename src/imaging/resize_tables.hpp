@@ -35,6 +35,7 @@ struct ResizeAxis {
     std::int32_t start;
     std::int32_t extent;
     std::uint32_t weights;
+    std::uint32_t room;
     std::int32_t bits;
 };
 

@@ -111,3 +111,24 @@ def test_warps_lead_from_the_frame_to_the_result(border, mode):
     assert_same(mirrored, frame.swapaxes(0, 1))
     with pytest.raises(ValueError, match="matrix 1 is singular"):
         powertrain.warp_batch(frame, [maps[0], [[1, 2, 0], [2, 4, 0]]], 5)
+
+
+def test_the_form_for_matrix_units_gives_the_same_bits(monkeypatch):
+    """A device without them emulates them. The other form is checked against the digests."""
+    monkeypatch.setenv("POWERTRAIN_TUNING", "resize.tiles=0")
+    plain = powertrain.Context()
+    monkeypatch.setenv("POWERTRAIN_TUNING", "gpu,resize.tiles=2,resize.fixed_group=64")
+    tiled = powertrain.Context()
+    sides = [(1, 1), (9, 330), (300, 13), (45, 70), (46, 71), (131, 203), (20, 31), (37, 90)]
+    pictures = [noise(*side, 3) for side in sides]
+    for options in (
+        {"interpolation": "lanczos", "rounding": "pillow12"},
+        {"interpolation": "nearest", "rounding": "pillow12"},
+        {"interpolation": "linear", "rounding": "torch", "letterbox": True},
+        {"interpolation": "cubic", "rounding": "torch", "inner": (77, 101)},
+    ):
+        wanted, got = (
+            powertrain.resize_batch(pictures, (70, 45), context=on, layout="chw", **options)
+            for on in (plain, tiled)
+        )
+        assert_same(got, wanted)

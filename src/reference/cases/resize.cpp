@@ -110,6 +110,8 @@ std::vector<Variant> fixed_filters_to_test() {
             {"Pillow's nearest", with({14, 31}, {18, 7}, nearest, pillow)},
             {"cubic of several strips, chunks and bands",
              with({1999, 300}, {290, 270}, cubic, pillow), true},
+            {"cubic of several tiles",
+             with({900, 1300}, {200, 470}, cubic, ResizeRounding::pillow12), true},
             {"lanczos with alpha, from planes", resize_of({{21, 18},
                                                            {.size = {9, 8},
                                                             .layout_in = Layout::chw,

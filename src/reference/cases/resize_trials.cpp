@@ -216,13 +216,15 @@ MakeTrial boxes_of(const ResizeWork& work, std::size_t boxes, Size largest, bool
         const std::vector<Reader> on_host = each_frame<HostView>(frames);
         const std::vector<Reader> on_device = each_frame(context.upload(frames));
         const std::size_t count = setting.quick && options.size.height >= 128 ? boxes / 8 : boxes;
-        const auto random = std::make_shared<Random>(3);
-        const auto draw = [=] {
-            return random_boxes(*random, count, frames.extent(0), work.source, largest);
-        };
-        const auto latest = std::make_shared<std::vector<FrameBox>>(draw());
+        // Drawn in advance, since drawing is no part of the work. No timing takes more runs.
+        const auto lists = std::make_shared<std::vector<std::vector<FrameBox>>>(repeat ? 1 : 256);
+        Random random(3);
+        for (std::vector<FrameBox>& list : *lists) {
+            list = random_boxes(random, count, frames.extent(0), work.source, largest);
+        }
+        const auto latest = std::make_shared<std::size_t>(0);
         const auto expected = [=](std::size_t index) {
-            const FrameBox& box = (*latest)[index];
+            const FrameBox& box = (*lists)[*latest][index];
             const auto at = [](double position) { return static_cast<std::size_t>(position); };
             ResizeOptions plain = options;
             plain.yuv.reset();
@@ -233,12 +235,12 @@ MakeTrial boxes_of(const ResizeWork& work, std::size_t boxes, Size largest, bool
                           plain);
         };
         Trial trial = resize_trial(
-            context, options.dtype, resize_boxes_shape(on_device, *latest, options), frames.bytes(),
+            context, options.dtype, resize_boxes_shape(on_device, lists->front(), options),
+            frames.bytes(),
             [=](bool from_host, const Writer& out) {
-                if (!repeat) {
-                    *latest = draw();
-                }
-                resize_boxes_into(context, from_host ? on_host : on_device, *latest, out, options);
+                *latest = (*latest + 1) % lists->size();
+                resize_boxes_into(context, from_host ? on_host : on_device, (*lists)[*latest], out,
+                                  options);
             },
             [=](const Reader& results) {
                 check_results(results, count, expected, resize_tolerance(frames.dtype(), options));
