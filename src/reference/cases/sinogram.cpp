@@ -225,7 +225,7 @@ Case stripes_case() {
 Case paganin_case() {
     return {
         "sino-paganin",
-        {{"of lengths 3 and 5 times a power of two", paganin_trial({3, 35, 101}, 0.5, 20, 4)},
+        {{"of lengths 3 and 5 times a power of two", paganin_trial({3, 65, 107}, 0.5, 20, 4)},
          {"of long rows", paganin_trial({1, 3, 6000}, 1), true},
          {"of long columns", paganin_trial({1, 512, 3}, 1), true}},
         {{"sino-paganin", paganin_trial({256, 2048, 2048}, 20)},

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <utility>
+#include <vector>
 
 #include "reference/cases/sinogram.hpp"
 #include "support/parallel.hpp"
@@ -17,9 +19,14 @@ HostArray input_slice(const StackStep& step, std::size_t slice) {
 void check_slices(const StackStep& step, const Reader& result) {
     const std::size_t count = result.extent(0);
     const std::size_t checked = result.size() < 1U << 18U ? count : std::min<std::size_t>(count, 3);
-    parallel_for(checked, [&](std::size_t index) {
+    // One thread downloads, since Oclgrind aborts if two wait for its queue.
+    std::vector<std::pair<std::size_t, HostArray>> slices;
+    for (std::size_t index = 0; index < checked; ++index) {
         const std::size_t slice = index * (count - 1) / std::max<std::size_t>(checked - 1, 1);
-        const HostArray got = result.slice(0, slice, slice + 1).read_all();
+        slices.emplace_back(slice, result.slice(0, slice, slice + 1).read_all());
+    }
+    parallel_for(checked, [&](std::size_t index) {
+        const auto& [slice, got] = slices[index];
         if (step.check) {
             step.check(input_slice(step, slice), got);
         } else {
