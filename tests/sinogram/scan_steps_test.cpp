@@ -210,6 +210,14 @@ TEST_SUITE("sinogram") {
             io::reconstruct_slices(file.context, file.path, {.scan = {.arc = 360}, .axis = 40});
         CHECK(largest_error(within(slice, 30), 0.01) < 2e-4);
         CHECK(contains(file.heard, "--halftomo"));
+
+        const io::ScanOptions with_a_gap{.arc = 360, .skip = {{30, 36}}};
+        const HostArray rest =
+            io::reconstruct_slices(file.context, file.path, {.scan = with_a_gap});
+        CHECK(largest_error(within(rest, 20), 0.01) < 1e-3);
+        CHECK(std::abs(io::find_scan_axis(file.context, file.path,
+                                          {.scan = with_a_gap, .halftomo = true}) -
+                       40) < 0.1);
     }
 
     TEST_CASE("zingers, bins and filters reach across slabs and ranges of slices") {

@@ -89,10 +89,12 @@ std::size_t Coverage::steps_short_of(double degrees) const {
     return 1 + static_cast<std::size_t>(std::lround(std::max(degrees - arc_, 0.0) / step_));
 }
 
-std::vector<std::size_t> Coverage::even_rows(double degrees) const {
-    const double arc = std::min(degrees, arc_);
-    const auto count = std::count_if(sorted_.begin(), sorted_.end(),
-                                     [&](const Row& row) { return row.angle < arc - step_ / 4; });
+std::vector<std::size_t> Coverage::even_rows() const {
+    const double arc = is_full_turn() ? 360 : std::min(180.0, arc_);
+    const std::ptrdiff_t count =
+        is_full_turn() ? std::lround(arc / step_)
+                       : std::count_if(sorted_.begin(), sorted_.end(),
+                                       [&](const Row& row) { return row.angle < arc - step_ / 4; });
     std::vector<std::size_t> rows;
     auto nearest = sorted_.begin();
     for (std::ptrdiff_t step = 0; step < count; ++step) {

@@ -17,13 +17,16 @@ public:
     /// From there to one step past its end.
     [[nodiscard]] double arc() const { return arc_; }
     [[nodiscard]] bool reaches(double degrees) const { return arc_ >= degrees - 1.5 * step_; }
+    /// It may have a gap, as where projections were dropped or a post was in the way.
+    [[nodiscard]] bool is_full_turn() const { return reaches(360) || arc_ >= 330; }
 
     /// How many rows make one full turn in even steps, which is all of them or all but a last one
     /// that repeats the first. 0 if they do not.
     [[nodiscard]] std::size_t even_turn() const { return even_turn_; }
 
-    /// The rows that lie nearest to even steps over the first `degrees`, in ascending order.
-    [[nodiscard]] std::vector<std::size_t> even_rows(double degrees) const;
+    /// The rows that lie nearest to even steps, in ascending order: over a full turn if this is
+    /// one, or else over the first 180 degrees.
+    [[nodiscard]] std::vector<std::size_t> even_rows() const;
     /// The row that lies so far along the arc, if there is one.
     [[nodiscard]] std::optional<std::size_t> row_at(double degrees) const;
     /// From the last of the even rows, for an arc of more than one row.

@@ -40,7 +40,7 @@ public:
                              sino::max_extent);
         sino::require_within(source.name(), "columns", feed_.steps().shape()[2], sino::max_extent);
         const Coverage coverage(source.info().angles);
-        require(!options.halftomo || coverage.reaches(360) || coverage.arc() >= 355, source.name(),
+        require(!options.halftomo || coverage.is_full_turn(), source.name(),
                 ": half-tomography needs 360 degrees, but its angles cover ",
                 fixed(coverage.arc(), 1));
         if (options.volume.per_cm) {

@@ -69,7 +69,7 @@ Reconstruction::Reconstruction(const SinogramFeed& feed, const ReconstructOption
     if (options.halftomo) {
         stitched_rows_ = options.overlap == Overlap::stitch ? coverage.even_turn() : 0;
         weighted_ = stitched_rows_ == 0;
-    } else if (coverage.reaches(360) && std::abs(axis - (columns - 1) / 2) > 0.05 * columns) {
+    } else if (coverage.is_full_turn() && std::abs(axis - (columns - 1) / 2) > 0.05 * columns) {
         // Otherwise the rays that only one half of the turn sees would count for half.
         weighted_ = std::all_of(ends.begin(), ends.end(), [&](double end) {
             return sino::Overlap(feed.steps().shape()[2], end).margin >= 0.5;
@@ -123,7 +123,7 @@ void Reconstruction::warn() const {
                                 {feed_.steps().binned_axis(axis_), options_.stitch});
     } else if (axis_ < 0 || axis_ > last) {
         tell("the axis ", axis_, " is off the detector, whose columns run from 0 to ", last);
-    } else if (!options_.halftomo && coverage.reaches(360) &&
+    } else if (!options_.halftomo && coverage.is_full_turn() &&
                std::abs(axis_ - last / 2) > 0.05 * (last + 1)) {
         tell("the axis is far from the middle of a 360 degree scan; --halftomo gives the whole "
              "field of view");

@@ -74,8 +74,8 @@ sino::FoundAxis search_scan_axis(SinogramFeed& feed, const ReconstructOptions& o
     const Coverage coverage(source.info().angles);
     require(coverage.arc() > 0 && coverage.reaches(175), source.name(), ": its angles cover only ",
             fixed(coverage.arc(), 1), " of the 180 degrees that a search needs; give --axis");
-    const bool full_turn = coverage.reaches(360);
-    std::vector<std::size_t> rows = coverage.even_rows(full_turn ? 360 : 180);
+    const bool full_turn = coverage.is_full_turn();
+    std::vector<std::size_t> rows = coverage.even_rows();
     const std::optional<std::size_t> opposite = full_turn ? std::nullopt : coverage.row_at(180);
     if (opposite) {
         rows.push_back(*opposite);
