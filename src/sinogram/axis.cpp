@@ -181,25 +181,27 @@ public:
         const EdgeEvidence::Peak peak = peak_of(judge);
         const Look& chosen = most_varied(peak);
         const Proposal proposed = options_.full_turn ? of_full_turn(chosen.row) : of_half_turn();
-        // All the rows of a full turn may show what noise hides in a few.
-        const bool unopposed =
-            !peak.clear && std::none_of(looks_.begin(), looks_.end(),
-                                        [](const Look& look) { return look.shows_a_sample; });
-        const bool confirmed = proposed.problem == nullptr &&
-                               (unopposed || judge.opposite.edges.allows(proposed.axis, peak));
-        if (!confirmed && !(peak.clear && peak.doubt <= most_doubt)) {
-            refuse_axis(proposed.problem != nullptr
-                            ? proposed.problem
-                            : "the projections' edges and their values disagree on the axis");
+        const bool found = proposed.problem == nullptr;
+        const bool confirmed = found && judge.opposite.edges.allows(proposed.axis, peak);
+        const bool decisive = peak.clear && peak.doubt <= most_doubt;
+        const bool unopposed = found && !confirmed && !decisive && needs_no_edges(proposed);
+        if (unopposed) {
+            context_.warn("sino axis: the sample has no clear edges to confirm the axis by; check "
+                          "it with `sino axis --sheet`");
+        } else if (!confirmed && !decisive) {
+            refuse_axis(found ? "the projections' edges and their values disagree on the axis"
+                              : proposed.problem);
         }
-        const double axis =
-            confirmed ? proposed.axis + significant(proposed.shift, peak) : by_edges(judge, peak);
+        const double axis = confirmed || unopposed
+                                ? proposed.axis + significant(proposed.shift, peak)
+                                : by_edges(judge, peak);
         return with_tilt(fine(chosen, axis), slices);
     }
 
 private:
     struct Proposal {
         double axis = 0;
+        double score = 0;
         /// What to add, since the last row is short of 180°.
         double shift = 0;
         const char* problem = nullptr;
@@ -216,6 +218,14 @@ private:
     [[nodiscard]] double most_shift() const {
         return 1 + static_cast<double>(columns_ * steps_short_) * std::numbers::pi /
                        static_cast<double>(2 * angles_);
+    }
+
+    /// A close match over half of the detector is no accident. And all the rows of a full turn may
+    /// show what noise hides in a few.
+    [[nodiscard]] bool needs_no_edges(const Proposal& proposed) const {
+        return (proposed.score < 0.1 && std::abs(proposed.axis - middle()) <= middle() / 2) ||
+               std::none_of(looks_.begin(), looks_.end(),
+                            [](const Look& look) { return look.shows_a_sample; });
     }
 
     static double significant(double shift, const EdgeEvidence::Peak& peak) {
@@ -303,7 +313,7 @@ private:
         }
         const MirrorFit::Best further =
             all.further ? all.further->values.best(best.axis, most_shift(), shared()) : best;
-        return {best.axis, further.at_an_end ? 0 : best.axis - further.axis};
+        return {best.axis, best.score, further.at_an_end ? 0 : best.axis - further.axis};
     }
 
     [[nodiscard]] Proposal of_full_turn(std::size_t row) const {
@@ -329,7 +339,7 @@ private:
                                    ? "the halves of the turn are not mirror images"
                                    : "the halves of the turn seem to share under 16 columns"};
         }
-        return {(static_cast<double>(first) + refined_trial(scores, best)) / 2};
+        return {(static_cast<double>(first) + refined_trial(scores, best)) / 2, scores[best]};
     }
 
     /// For the probes that are clear enough to be judged alone.

@@ -68,7 +68,9 @@ EdgeEvidence::EdgeEvidence(const Context& context, const HostView& first, const 
             return all.slice(0, band * pairs, (band + 1) * pairs)
                 .slice(1, margin, all.extent(1) - margin);
         };
-        const MirrorFit fit(part(own, width), part(opposite, width), part(products, 2 * width));
+        // A wide cylinder gives edges that rise in a line, which mirrors itself about any axis.
+        const MirrorFit fit(part(own, width), part(opposite, width), part(products, 2 * width),
+                            true);
         for (std::size_t s = 0; s + 4 * width < evidence_.size(); ++s) {
             const double match = std::clamp(fit.correlation(s, 0.01), 0.0, 0.999);
             const double samples = fit.shared_columns(s) / static_cast<double>(width + 1) - 2;
@@ -112,9 +114,11 @@ EdgeEvidence::Peak EdgeEvidence::peak(double centre, double reach, std::size_t s
     }
     const auto [begin, end] = hill(much_less_likely);
     // Any two parts of one smooth curve match somewhat, so the top of a broad hill says little.
-    const double doubt =
-        std::max(static_cast<double>(end - begin) / 4, static_cast<double>(other_foot - foot) / 48);
-    return {(static_cast<double>(first) + refined_trial(scores, best)) / 2, height, doubt, clear};
+    const auto breadth = static_cast<double>(other_foot - foot) / 2;
+    const double share = clear && breadth <= 16 ? 0 : 0.5;
+    return {(static_cast<double>(first) + refined_trial(scores, best)) / 2, height,
+            std::max(static_cast<double>(end - begin) / 4, breadth / 24),
+            std::max(much_less_likely, share * height), clear};
 }
 
 double EdgeEvidence::near(double axis) const {
@@ -126,9 +130,8 @@ double EdgeEvidence::near(double axis) const {
 }
 
 bool EdgeEvidence::allows(double axis, const Peak& peak) const {
-    const double slack = std::max(much_less_likely, peak.clear ? 0 : peak.height / 2);
     return std::abs(axis - peak.axis) <= std::max(peak.doubt, 0.5) ||
-           near(axis) >= near(peak.axis) - slack;
+           near(axis) >= near(peak.axis) - peak.slack;
 }
 
 } // namespace powertrain::sino

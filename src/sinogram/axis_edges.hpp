@@ -26,6 +26,8 @@ public:
         double height;
         /// How far the axis can move before it is much less likely.
         double doubt;
+        /// How much less evidence an axis may have, and still be as good.
+        double slack;
         /// It is too high for chance, has no rival, and is not at an end of the axes tried.
         bool clear;
     };

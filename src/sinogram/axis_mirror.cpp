@@ -13,11 +13,13 @@ namespace {
 
 constexpr const char* not_finite = "sino axis: the sinogram holds NaN or an infinity";
 
-/// The sums of a row's first 0, 1, 2... values, and of their squares.
-std::vector<std::array<double, 2>> running_sums(std::span<const float> row) {
-    std::vector<std::array<double, 2>> sums{{0, 0}};
-    for (const double value : row) {
-        sums.push_back({sums.back()[0] + value, sums.back()[1] + value * value});
+/// The sums of a row's first 0, 1, 2... values, of their squares, and of each times its column.
+std::vector<std::array<double, 3>> running_sums(std::span<const float> row) {
+    std::vector<std::array<double, 3>> sums(row.size() + 1);
+    for (std::size_t x = 0; x < row.size(); ++x) {
+        const double value = row[x];
+        sums[x + 1] = {sums[x][0] + value, sums[x][1] + value * value,
+                       sums[x][2] + value * static_cast<double>(x)};
     }
     return sums;
 }
@@ -86,9 +88,10 @@ double SmoothRows::distance(std::size_t one, std::size_t other) const {
 }
 
 MirrorFit::MirrorFit(const Context& context, const HostView& first, const HostView& second)
-    : MirrorFit(first, second, mirror_products(context, first, second)) {}
+    : MirrorFit(first, second, mirror_products(context, first, second), false) {}
 
-MirrorFit::MirrorFit(const HostView& first, const HostView& second, const HostView& all_products)
+MirrorFit::MirrorFit(const HostView& first, const HostView& second, const HostView& all_products,
+                     bool level)
     : squares_(2 * first.extent(1) - 1), products_(squares_.size()) {
     const std::size_t columns = first.extent(1);
     for (std::size_t row = 0; row < first.extent(0); ++row) {
@@ -101,9 +104,19 @@ MirrorFit::MirrorFit(const HostView& first, const HostView& second, const HostVi
             const auto count = static_cast<double>(end - begin);
             const double p = own[end][0] - own[begin][0];
             const double q = opposite[end][0] - opposite[begin][0];
-            squares_[s] += own[end][1] - own[begin][1] + opposite[end][1] - opposite[begin][1] -
-                           (p * p + q * q) / count;
+            const double squares = own[end][1] - own[begin][1] + opposite[end][1] -
+                                   opposite[begin][1] - (p * p + q * q) / count;
+            squares_[s] += squares;
             products_[s] += products[s] - p * q / count;
+            energy_ += s + 1 == columns ? squares : 0;
+            if (level && count > 1) {
+                const double middle = static_cast<double>(s) / 2;
+                const double p_rise = own[end][2] - own[begin][2] - middle * p;
+                const double q_rise = opposite[end][2] - opposite[begin][2] - middle * q;
+                const double spread = count * (count * count - 1) / 12;
+                squares_[s] -= (p_rise * p_rise + q_rise * q_rise) / spread;
+                products_[s] += p_rise * q_rise / spread;
+            }
         }
     }
 }
@@ -113,6 +126,7 @@ MirrorFit& MirrorFit::operator+=(const MirrorFit& other) {
         squares_[s] += other.squares_[s];
         products_[s] += other.products_[s];
     }
+    energy_ += other.energy_;
     return *this;
 }
 

@@ -29,13 +29,15 @@ struct SmoothRows {
 class MirrorFit {
 public:
     MirrorFit(const Context& context, const HostView& first, const HostView& second);
-    /// With their mirror_products at hand.
-    MirrorFit(const HostView& first, const HostView& second, const HostView& all_products);
+    /// With their mirror_products at hand. The shared columns lose their mean, or with `level`
+    /// their straight line.
+    MirrorFit(const HostView& first, const HostView& second, const HostView& all_products,
+              bool level);
 
     MirrorFit& operator+=(const MirrorFit& other);
 
     /// The sum of the squares of all the rows.
-    [[nodiscard]] double energy() const { return squares_[squares_.size() / 2]; }
+    [[nodiscard]] double energy() const { return energy_; }
 
     [[nodiscard]] double shared_columns(std::size_t s) const;
     /// Air mirrors air, so `floor` times the rows' usual energy is added to that of the columns.
@@ -56,6 +58,7 @@ private:
     /// Over the shared columns, less their means: the sums of P² + Q², and of PQ.
     std::vector<double> squares_;
     std::vector<double> products_;
+    double energy_ = 0;
 };
 
 /// The first and the last s for MirrorFit::best.

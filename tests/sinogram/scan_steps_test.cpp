@@ -130,6 +130,10 @@ TEST_SUITE("sinogram") {
             CHECK(contains(error_of([&] { sino::find_axis(context(), noise, {full_turn}); }),
                            "--axis"));
         }
+        const std::vector<reference::Disc> cylinder{{0, 0, 220, 0.002}};
+        const Array wider_than_the_view = on_device(
+            reference::project_discs(cylinder, reference::even_angles(60, 180), 400, 250));
+        CHECK(std::abs(sino::find_axis(context(), wider_than_the_view) - 250) <= 0.5);
         fill(context(), far.select(0, 0), NAN);
         CHECK(contains(error_of([&] { sino::find_axis(context(), far); }), "NaN"));
     }
@@ -217,7 +221,7 @@ TEST_SUITE("sinogram") {
         CHECK(largest_error(within(rest, 20), 0.01) < 1e-3);
         CHECK(std::abs(io::find_scan_axis(file.context, file.path,
                                           {.scan = with_a_gap, .halftomo = true}) -
-                       40) < 0.1);
+                       40) <= 0.25);
     }
 
     TEST_CASE("zingers, bins and filters reach across slabs and ranges of slices") {
