@@ -29,6 +29,17 @@ KERNEL void correct(STACK(const SOURCE, in), STACK(const float, beams), STACK(fl
     }
     SYNCHRONISE();
 
+    struct {
+        __global const float* earlier;
+        __global const float* later;
+        float way;
+    } drifts[ANGLES];
+    UNROLLED(i, DRIFT ? ANGLES : 0) {
+        const float2 moment = moments[first + min(i, count - 1)];
+        drifts[i].earlier = ROW(beams, row, 1 + (int)moment.x);
+        drifts[i].later = drifts[i].earlier + (moment.y > 0.0f ? beams_steps.y : 0);
+        drifts[i].way = moment.y;
+    }
     float sums[ANGLES] = {0.0f};
     FOR_VECTORS(x, width) {
         Floats counts[ANGLES];
@@ -51,10 +62,8 @@ KERNEL void correct(STACK(const SOURCE, in), STACK(const float, beams), STACK(fl
                 continue;
             }
             if (DRIFT) {
-                const float2 moment = moments[first + i];
-                const int run = 1 + (int)moment.x;
-                beam = mix(LOAD_BEAM(ROW(beams, row, run), x, width),
-                           LOAD_BEAM(ROW(beams, row, run + (moment.y > 0.0f)), x, width), moment.y);
+                beam = mix(LOAD_BEAM(drifts[i].earlier, x, width),
+                           LOAD_BEAM(drifts[i].later, x, width), drifts[i].way);
             }
             Floats signal = counts[i] - dark;
             Floats value = DRIFT || ANGLES == 1 ? signal / beam : signal * inverse;

@@ -13,7 +13,13 @@ INLINE Floats floored(Floats value) {
 INLINE Floats negative_log(Floats value) {
 #if TARGET_PTX
     // NVIDIA has an instruction that is good to 3 ulp, or to 4e-7 for a value from 0.5 to 2.
-    return (value - value) - native_log(value);
+    Lanes logs = {value};
+    UNROLLED(lane, LANES) {
+        float power;
+        __asm__("lg2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(logs.lane[lane]));
+        logs.lane[lane] = power;
+    }
+    return fma(logs.all, (Floats)-M_LN2_F, value - value);
 #else
 #pragma OPENCL FP_CONTRACT ON
     // value = 2^exponent * (1 + f) with |f| <= 1/3; the polynomial fits (ln(1 + f) - f) / f².
