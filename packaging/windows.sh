@@ -43,6 +43,7 @@ prepare_libraries() {
     cp "$gif/gif_lib.h" "$own/include/"
     compile_library gif "$gif"/{dgif_lib,egif_lib,gif_err,gif_hash,gifalloc,openbsd-reallocarray,quantize}.c
     cp "$blosc"/blosc{,-export}.h "$own/include/"
+    sed -i 's|"win32/pthread\.[ch]"|<pthread.h>|' "$blosc"/*.c # Its own would clash with MinGW's.
     compile_library blosc -DHAVE_{LZ4,ZLIB,ZSTD} -DSHUFFLE_SSE2_ENABLED -mxsave -I"$target/Library/include" \
         "$blosc"/{blosc,blosclz,fastcopy,shuffle,{,bit}shuffle-{generic,sse2}}.c
     describe_library "$own/lib/pkgconfig" blosc 1.21 "" "$own/lib/libblosc.a"

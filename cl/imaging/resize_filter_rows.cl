@@ -61,9 +61,11 @@ INLINE void blend_rows(const Picture* picture, Span rows, Span next, Carry* carr
         for (int y = BEGIN(rows); y < END(rows); ++y) {
             Values pixel[CHANNELS];
             load_pixels(picture, x, (Ints)(y), pixel);
+            // llvmpipe makes this load with a stale y once every work-item has left the outer loop.
+            const float row_weight = weights[WEIGHT_AT(rows, clamp(y, BEGIN(rows), END(rows) - 1))];
             UNROLLED(channel, CHANNELS) {
                 Floats sample = TO_FLOATS(pixel[channel]);
-                Floats weight = weights[WEIGHT_AT(rows, y)];
+                Floats weight = row_weight;
 #if WEIGHTED
                 if (WEIGHS_BY_ALPHA && channel < CHANNELS - 1) {
                     weight *= TO_FLOATS(pixel[CHANNELS - 1]);

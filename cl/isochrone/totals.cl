@@ -197,7 +197,8 @@ KERNEL void nearest_places(__global const uint* nearest, uint step, ORIGIN_PARAM
     __global const Anchor* origin = origins + number;
     uint least = NEVER;
     for (uint side = 0; side < ENDS; ++side) {
-        const uint node = END_NODE(origin, side);
+        // llvmpipe makes a loop's loads once more after its last turn.
+        const uint node = END_NODE(origin, side % ENDS);
         least = min(least, nearest[(ulong)node * step] + END_TIME(origin, side, false));
 #if !FRICTION
         for (uint entry = starts[node]; entry < starts[node + 1]; ++entry) {
