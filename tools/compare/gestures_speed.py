@@ -2,9 +2,9 @@
 
 Usage: gestures_speed.py POWERTRAIN TRAIN.csv TEST.csv
 
-Both files have time, channels and label. It needs numba and dtaidistance. Both sides use every
-core, the same templates and the same step, and train beforehand. Our time includes the start of the
-process; dtaidistance's leaves out Python's start and the imports.
+Both files have time, channels and label. It needs numba, SciPy and dtaidistance. Both sides use
+every core, the same templates and the same step, and train beforehand. Our time includes the start
+of the process; dtaidistance's leaves out Python's start and the imports.
 """
 
 import multiprocessing
@@ -16,24 +16,29 @@ import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
-from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
 from dtaidistance.subsequence.dtw import subsequence_alignment
 from gestures import Match, Rows, Values, Warping, read_recording
+from scipy.ndimage import minimum_filter1d
 
 from powertrain import io, wlcss
 
 
 def matches_of(stream: Values, threshold: float, pattern: Values, label: str) -> list[Match]:
+    """Only minima under the threshold are traced back; `kbest_matches` takes far longer."""
     length = len(pattern)
     alignment = subsequence_alignment(pattern, stream, penalty=0, use_c=True)
-    best_first = alignment.kbest_matches(k=None, minlength=length // 2, maxlength=2 * length)
-    costed = ((match.distance**2 / length, match) for match in best_first)
+    costs = alignment.matching_function() ** 2 * length
+    lowest = costs == minimum_filter1d(costs, 2 * length + 1)
+    spans = [
+        alignment.get_match(end).segment for end in np.flatnonzero(lowest & (costs <= threshold))
+    ]
     return [
-        (cost, match.segment[0], match.segment[1], label)
-        for cost, match in takewhile(lambda pair: pair[0] <= threshold, costed)
+        (costs[end], start, end, label)
+        for start, end in spans
+        if length <= 2 * (end - start + 1) <= 4 * length
     ]
 
 
