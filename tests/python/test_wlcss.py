@@ -13,7 +13,7 @@ from sklearn.utils.estimator_checks import check_estimator
 import powertrain
 from powertrain import io, wlcss
 from powertrain.sklearn import WLCSSClassifier
-from support import GOLDEN, assert_same, gestures, run_page
+from support import GOLDEN, ROOT, assert_same, gestures
 
 GRID = wlcss.make_grid([4, 8], [1, 3], [0, 3, 6])
 
@@ -132,8 +132,10 @@ def test_a_recording_trains_from_events_or_from_a_label_for_each_sample():
         wlcss.train_recording(samples, [(0.5, 1.25, "bump")])
 
 
-def test_the_page_on_gestures():
-    run_page("gestures.md", {})
+def test_the_model_on_the_page_opens(tmp_path):
+    page = (ROOT / "docs/gestures.md").read_text()
+    (tmp_path / "model.json").write_text(page.split("```json")[1].split("```")[0])
+    assert io.read_model(tmp_path / "model.json").frames.step == 2
 
 
 def test_reading_warns_of_what_it_mends(tmp_path):
