@@ -69,7 +69,8 @@ void require_one_series(const FrameFiles& files) {
         throw FileError(fewest->second.front().string(),
                         concat("its name differs from that of the projection ",
                                most->second.front().filename().string(),
-                               " by more than a number; move it out of the folder"));
+                               " by more than a number; move it out of the folder, and if it is a "
+                               "flat or a dark, give it with --flats or --darks"));
     }
 }
 

@@ -41,7 +41,9 @@ def with_algotom(method: str, scan: Path, output: Path) -> float:
     flat, dark = flats.mean(0, np.float32), darks.mean(0, np.float32)
     light = (radios - dark) / (flat - dark)
     cores = len(os.sched_getaffinity(0))
+    start = time.perf_counter()
     axis = find_center_vo(light[:, light.shape[1] // 2], ncore=cores)
+    print(f"(Algotom finds the axis in {time.perf_counter() - start:.1f} s)")
     solve = partial(fbp_reconstruction, gpu=False) if method == "fbp" else dfi_reconstruction
     slices = solve(light, axis, np.radians(theta), ratio=None, filter_name=None, ncore=cores)
     np.save(output, np.moveaxis(slices, 1, 0).astype(np.float32))
