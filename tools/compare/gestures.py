@@ -67,7 +67,7 @@ def join(series: list[Values], labels: list[str], training: list[Values], seed: 
     return Recording(np.concatenate([*parts, parts[0]]), events)
 
 
-@numba.njit(cache=False)  # type: ignore[untyped-decorator]
+@numba.njit(cache=False)  # type: ignore[untyped-decorator, unused-ignore]
 def warp(pattern: Values, stream: Values, anywhere: bool) -> tuple[Values, Values]:
     """The least squared distance of a path that ends at each sample, and where it starts."""
     cost, start = np.full(len(pattern), np.inf), np.zeros(len(pattern), np.int64)
@@ -88,7 +88,7 @@ def warp(pattern: Values, stream: Values, anywhere: bool) -> tuple[Values, Value
     return costs, starts
 
 
-@numba.njit(cache=False)  # type: ignore[untyped-decorator]
+@numba.njit(cache=False)  # type: ignore[untyped-decorator, unused-ignore]
 def troughs(costs: Values, starts: Values, length: int) -> list[int]:
     """The first minima within `length`, of half to twice that duration."""
     return [
