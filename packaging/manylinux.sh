@@ -8,9 +8,10 @@ python=${1:-3.12}
 work=${POWERTRAIN_TOOLS:-$PWD/.tools}/manylinux-$python
 prefix=$work/prefix
 
+# Later builds of Lerc, which libtiff loads, need a newer libstdc++ than manylinux_2_28 has.
 need_conda "$prefix" "python=$python" pip gxx_linux-64=13 sysroot_linux-64=2.28 pkg-config ninja \
     patchelf ocl-icd zlib libzip isa-l libpng libjpeg-turbo libwebp-base giflib libexif libtiff \
-    blosc libdeflate lz4-c zstd
+    lerc=4.0.0=h27087fc_0 blosc libdeflate lz4-c zstd
 "$prefix/bin/pip" install --quiet meson-python "nanobind>=3.1,<4" auditwheel
 rm -rf "$work/wheel"
 mkdir -p "$work"/{include,pkgconfig}

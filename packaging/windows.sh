@@ -92,7 +92,7 @@ export PATH=$host/bin:$PATH
 rm -rf "$work/wheel"
 _PYTHON_HOST_PLATFORM=win-amd64 pip wheel --no-build-isolation --no-deps --wheel-dir "$work/wheel" \
     -Cbuild-dir="$work/build" -Csetup-args=--cross-file="$work/cross.ini" \
-    -Csetup-args=-Dpython.build_config="$work/python.json" \
+    -Csetup-args=-Dpython.build_config="$work/python.json" -Cinstall-args=--tags=runtime,python-runtime \
     -Csetup-args=-D{png,jpeg,webp,gif,tiff,gdal,hdf5,codecs,zip,rtree}=enabled "${@:2}" .
 delvewheel repair --add-path "$target/Library/bin" --exclude OpenCL.dll --analyze-existing-exes \
     --include vcruntime140.dll --wheel-dir dist "$work"/wheel/*.whl

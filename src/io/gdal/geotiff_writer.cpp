@@ -177,6 +177,9 @@ void GeoTiffWriter::commit(const Progress& progress) {
         side_files.emplace_back(std::make_unique<OutputFile>(side_path(path_, suffix)))
             ->write(text);
     }
+    if (in_place_) {
+        content_.original->close_datasets();
+    }
     assembly_.commit();
     remove_side_files(stale_);
     for (const std::unique_ptr<OutputFile>& file : side_files) {

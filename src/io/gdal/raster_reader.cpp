@@ -233,6 +233,13 @@ void RasterReader::with_dataset(FunctionRef<void(const Dataset&)> use) const {
     idle_.push_back(std::move(own));
 }
 
+void RasterReader::close_datasets() const {
+    const ErrorTrap quiet(path_.string());
+    const std::lock_guard lock(mutex_);
+    idle_.clear();
+    dataset_.reset();
+}
+
 void RasterReader::read_mask(const Shape& origin, const MutableHostView& out) const {
     with_dataset([&](const Dataset& dataset) {
         const ErrorTrap trap(path_.string());

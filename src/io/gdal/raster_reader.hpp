@@ -86,6 +86,9 @@ public:
     /// (H, W) for one band, else (H, W, bands).
     [[nodiscard]] HostArray read_all() const;
 
+    /// Ends reading through GDAL: Windows cannot replace a file that GDAL holds open.
+    void close_datasets() const;
+
 private:
     /// The file holds the very bytes of the pixels, so GDAL's cache would only copy them again.
     [[nodiscard]] bool lies_plain() const noexcept {
@@ -98,7 +101,7 @@ private:
 
     std::filesystem::path path_;
     std::size_t level_;
-    Dataset dataset_;
+    mutable Dataset dataset_;
     /// The same file again, for further threads.
     mutable std::vector<Dataset> idle_;
     mutable std::mutex mutex_;
