@@ -56,8 +56,14 @@ cl::Program from_source(const Queue& queue, const cl::Device& device, const std:
     check(status, "create a program");
     status = program.build({device}, options.c_str());
     if (status == CL_BUILD_PROGRAM_FAILURE) {
+        const std::string log = build_log(program, device);
+        const char* const remedy =
+            log.find("unknown target CPU") == std::string::npos
+                ? ""
+                : "\nThe driver is older than this CPU. Install a newer PoCL: pocl-opencl-icd on "
+                  "Debian and Ubuntu, or pocl-cpu from conda-forge";
         throw DeviceError(concat("a program does not build for ", queue.device.name,
-                                 " (CL_BUILD_PROGRAM_FAILURE):\n", build_log(program, device)),
+                                 " (CL_BUILD_PROGRAM_FAILURE):\n", log, remedy),
                           status);
     }
     check(status, concat("build a program with the options '", options, '\''));

@@ -34,8 +34,13 @@ check_pocl() {
 check_pip_pocl() {
     local folder=$tools/pip_pocl
     [[ -d $folder ]] || python3 -m pip install --quiet --no-deps --target "$folder" pocl-binary-distribution
-    ls "$folder"/pyopencl/.libs/libpocl-*.so >"$folder/pocl.icd" &&
-        OCL_ICD_VENDORS=$folder POWERTRAIN_DEVICE=pocl "$program" selftest
+    ls "$folder"/pyopencl/.libs/libpocl-*.so >"$folder/pocl.icd" || return
+    local -x OCL_ICD_VENDORS=$folder POWERTRAIN_DEVICE=pocl
+    if [[ $("$program" selftest --filter copy 2>&1) == *"older than this CPU"* ]]; then
+        qemu-x86_64 -cpu Haswell "$program" selftest --light --filter copy
+    else
+        "$program" selftest
+    fi
 }
 
 check_mesa() {
@@ -89,7 +94,8 @@ END
     ninja -C "$folder/build" powertrain &&
         COMPILER_PATH=/usr/aarch64-linux-gnu/bin OCL_ICD_VENDORS=$folder/root/etc/OpenCL/vendors \
             LIBRARY_PATH=/usr/lib/gcc-cross/aarch64-linux-gnu/12:/usr/aarch64-linux-gnu/lib \
-            qemu-aarch64 -cpu cortex-a72 -L "$folder/root" "$folder/build/powertrain" selftest --light
+            qemu-aarch64 -cpu cortex-a72 -L "$folder/root" -E "LD_LIBRARY_PATH=$libraries" \
+            "$folder/build/powertrain" selftest --light
 }
 
 # Wine hands OpenCL's calls to this machine's driver.
@@ -108,12 +114,13 @@ check_windows() (
         "${command[@]}" selftest && "$here/in_tools_python.sh" "$here/ported_check.py" "${command[@]}"
 )
 
-# In a root folder that holds only Python, a C library and the linker that PoCL needs.
+# In a root folder that holds only Python and a driver, and no OpenCL loader.
 check_manylinux() {
     local folder=$tools/bare
-    "$root/packaging/manylinux.sh" 3.11 && need_debs "$folder" bookworm python3 binutils libc6-dev libgcc-12-dev dash &&
+    "$root/packaging/manylinux.sh" 3.11 && need_debs "$folder" bookworm python3 pocl-opencl-icd &&
+        rm -f "$folder"/root/usr/lib/*/libOpenCL.so* &&
         python3 -m pip install --quiet --upgrade --no-compile --target "$folder/root/packages" \
-            --python-version 3.11 --only-binary :all: "$(echo "$root"/dist/*-cp311-manylinux*.whl)[cpu]" &&
+            --python-version 3.11 --only-binary :all: "$root"/dist/*-cp311-manylinux*.whl &&
         mkdir -p "$folder"/root/{dev,proc,sys,tmp} && cp "$here"/{installed_check,tally}.py "$folder/root/" &&
         unshare -m sh -c 'for place in dev proc sys; do mount --rbind "/$place" "$0/$place"; done &&
             exec env -i PATH=/usr/bin HOME=/tmp LANG=C.UTF-8 PYTHONPATH=/packages "$(command -v chroot)" "$0" "$@"' \
