@@ -113,7 +113,7 @@ private:
         for (const Writer& out : ring_.front().next_outputs) {
             written += out.bytes();
         }
-        const bool small = job_.pieces == 1 && reads.size() <= 1 && written <= 1U << 20U;
+        const bool small = job_.pieces == 1 && reads.size() <= 1 && written <= 512U << 10U;
         tasks_.emplace(small ? 0 : pool_threads());
         if (!queue_.device.shares_host_memory && !reads.empty()) {
             // Earlier kernels may still be using the buffers that the slots have taken over.

@@ -13,7 +13,7 @@ std::span<const powertrain::runtime::TuningRow> powertrain::runtime::wlcss_tunin
         // instructions for pairs, 2 on any. Then the lanes, of two sets each, and the tile.
         {"wlcss.pairs", "wlcss-grid", {1, 2, 0}, {1, 0}},
         {"wlcss.pair_lanes", "wlcss-grid", {4, 2, 1}, {8, 4}},
-        {"wlcss.pair_columns", "wlcss-grid", {16, 24, 20, 32}, {8, 16}},
+        {"wlcss.pair_columns", "wlcss-grid", {24, 16, 20, 32}, {8, 16}},
         // Whether to sort the sets so that those of a work-item share one comparison.
         {"wlcss.sort_sets", "wlcss-grid", {1, 0}, {0}},
         {"wlcss.group", "wlcss-train", {128, 64, 256}, {1}},
