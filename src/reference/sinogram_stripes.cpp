@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -15,14 +16,20 @@ using ColumnList = std::vector<Row>;
 Row running_median(const Row& line, std::size_t size) {
     const int count = static_cast<int>(line.size());
     const int before = static_cast<int>(size / 2);
+    const auto value_at = [&](int x) { return line[mirror_index(x, count)]; };
+    Row sorted;
+    const auto insert = [&](double value) {
+        sorted.insert(std::lower_bound(sorted.begin(), sorted.end(), value), value);
+    };
+    const int after = static_cast<int>(size) - 1 - before;
+    for (int x = -before; x < after; ++x) {
+        insert(value_at(x));
+    }
     Row medians(line.size());
-    Row window(size);
     for (int x = 0; x < count; ++x) {
-        for (int tap = 0; tap < static_cast<int>(size); ++tap) {
-            window[tap] = line[mirror_index(x - before + tap, count)];
-        }
-        std::nth_element(window.begin(), window.begin() + before, window.end());
-        medians[x] = window[before];
+        insert(value_at(x + after));
+        medians[x] = sorted[before];
+        sorted.erase(std::lower_bound(sorted.begin(), sorted.end() - 1, value_at(x - before)));
     }
     return medians;
 }
