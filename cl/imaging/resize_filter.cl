@@ -143,10 +143,23 @@ INLINE void finish_sums(const Picture* picture, const Sums sums[LANES], const Ou
 #endif
 }
 
+// AMD's scalar registers cannot hold all of this beside what the loops need.
+INLINE void keep_in_each_lane(Output* output) {
+#ifdef __AMDGCN__
+    UNROLLED(channel, CHANNELS) {
+        __asm__(""
+                : "+v"(output->mean[channel]), "+v"(output->std[channel]),
+                  "+v"(output->inverse_std[channel]), "+v"(output->pad[channel]));
+    }
+    __asm__("" : "+v"(output->scale), "+v"(output->row_step), "+v"(output->plane_step));
+#endif
+}
+
 CAPPED_KERNEL void resize_filter(PICTURE_PARAMETERS, uint strip, uint band,
                                  __global Stored* restrict out, ulong out_offset, Output output) {
     __local float blended[BLENDED_FLOATS] __attribute__((aligned(64)));
 
+    keep_in_each_lane(&output);
     const uint left = group_index(0) * strip;
     const uint right = min(left + strip, output.width);
     const uint x = left + (uint)get_local_id(0) * LANES;

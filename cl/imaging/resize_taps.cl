@@ -23,14 +23,15 @@ typedef struct {
 // May read a pixel and three bytes past the taps.
 INLINE void fetch_taps(Taps* taps, const Picture* picture, int y, const int first[LANES],
                        const int second[LANES]) {
-    __global const SAMPLE* row = row_of(picture, y);
+    // A GPU's work-item keeps its column, so that goes into the address first.
+    __global const SAMPLE* row = LANES == 1 ? summed(picture->samples + (uint)first[0]) +
+                                                  (ulong)(uint)y * picture->source.row_step
+                                            : row_of(picture, y);
     UNROLLED(word, TAP_WORDS) {
         taps->words[word] = 0;
     }
 #if LANES == 1
-    load_words(summed(picture->samples + (uint)first[0]) +
-                   (ulong)(uint)y * picture->source.row_step,
-               TAP_BYTES, taps->words);
+    load_words(row, TAP_BYTES, taps->words);
 #elif LANES == 8 && TAP_BYTES > 4 && TAP_BYTES <= 8
     // Half as many loads, in an order that no word has to cross the middle of a vector.
 #define PAIR(lane) UNALIGNED(ulong, row + (uint)first[lane])
