@@ -176,6 +176,7 @@ TEST_SUITE("resize") {
             {{"out.npy", "--size", "4", "--letterbox", "--stride", "0"}, "at least 1"},
             {{"out.npy", "--size", "4", "--mean", "1,2,3,4,5"}, "got 5"},
             {{"out.npy", "--size", "20000000"}, "the limit is"},
+            {{"out.bmp", "--size", "4", "--mean", "0.5"}, "less a mean"},
             {{"out.gif", "--size", "4"}, "cannot write this format"},
             {{"in.npy", "out.png", "--size", "4"}, "must be a .npy"},
             {{"--size", "4"}, "IN OUT"}};

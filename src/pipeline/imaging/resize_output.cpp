@@ -12,15 +12,16 @@
 namespace powertrain::io {
 namespace {
 
+bool differs_from(const PerChannel& values, float plain) {
+    bool differs = false;
+    for (std::size_t channel = 0; channel < values.size(); ++channel) {
+        differs = differs || values[channel] != plain;
+    }
+    return differs;
+}
+
 bool normalises(const ResizeOptions& options) {
-    bool changes = options.scale != 1;
-    for (std::size_t channel = 0; channel < options.mean.size(); ++channel) {
-        changes = changes || options.mean[channel] != 0;
-    }
-    for (std::size_t channel = 0; channel < options.std.size(); ++channel) {
-        changes = changes || options.std[channel] != 1;
-    }
-    return changes;
+    return options.scale != 1 || differs_from(options.mean, 0) || differs_from(options.std, 1);
 }
 
 bool type_holds(DType dtype, double value) {
@@ -97,6 +98,10 @@ ResizeOutput picture_output(const PictureSource& source, const ResizeInput& inpu
     }
     const ResizeOptions& asked = input.options;
     require(!asked.patches, "resize: patches go into a .npy file, not into ", format.name);
+    require(!is_picture_format(format) || !is_floating(asked.dtype) || !differs_from(asked.mean, 0),
+            "resize: ", format.name,
+            " cannot hold values less a mean; write .npy or .tif, or give "
+            "--mean 0 --std 1");
     const bool keeps_type = asked.dtype == DType::f32 && !normalises(asked);
     ResizeOutput output = output_of_type(input, keeps_type ? input.format.dtype : asked.dtype);
     output.options.layout = Layout::hwc;
