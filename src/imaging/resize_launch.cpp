@@ -77,9 +77,7 @@ void launch_two_taps(const ResizeLaunch& launch) {
     // Where there is little to load, arithmetic sets the pace, and more rows share its set-up.
     const bool light = result_channels(launch.options, launch.frame.channels()) == 1 ||
                        static_cast<std::size_t>(launch.sources[0].down.from) < launch.size.height;
-    const std::size_t rows = launch.tuned(light                ? "resize.light_rows"
-                                          : launch.options.yuv ? "resize.video_rows"
-                                                               : "resize.rows");
+    const std::size_t rows = launch.tuned(light ? "resize.light_rows" : "resize.rows");
     const std::size_t passes = launch.tuned("resize.passes");
     runtime::Defines defines = step_defines(launch.context, launch.frame, launch.options);
     defines.add({"METHOD", static_cast<int>(launch.method())})

@@ -2,18 +2,18 @@
 
 std::span<const powertrain::runtime::TuningRow> powertrain::runtime::resize_tuning() {
     static const TuningRow rows[] = {
-        {"resize.group_x", "resize-yolo", {128, 32, 64, 256}, {1}},
+        {"resize.group_x", "resize-yolo", {64, 32, 128, 256}, {1}},
         {"resize.group_y", "resize-yolo", {1, 2, 4}, {1}},
         {"resize.lanes", "resize-yolo", {1}, {8, 4}},
+        // A GPU's rows divide 16, to which the tables are filled up.
         {"resize.rows", "resize-yolo", {2, 1, 4}, {32, 8}},
         {"resize.passes", "resize-yolo", {1, 2}, {128, 32}},
         {"resize.light_rows", "resize-yolo-grey", {4, 2, 8}, {32, 8}},
-        {"resize.video_rows", "resize-nv12", {3, 2, 4}, {32, 8}},
-        {"resize.filter_group", "resize-antialias", {64, 32, 128, 256}, {16, 4, 64}},
+        {"resize.filter_group", "resize-antialias", {128, 32, 64, 256}, {16, 4, 64}},
         {"resize.filter_unrolls", "resize-antialias", {5, 2, 3, 4}, {2}},
         {"resize.filter_prefetches", "resize-antialias", {1, 0}, {0}},
         {"resize.filter_registers", "resize-antialias", {80, 64, 96, 128}, {255}},
-        {"resize.filter_bands", "resize-antialias", {48, 12, 24, 96}, {64, 16}},
+        {"resize.filter_bands", "resize-antialias", {24, 12, 48, 96}, {64, 16}},
         {"resize.fixed_group", "resize-model", {128, 32, 64, 256}, {1}},
         {"resize.fixed_quads", "resize-model", {2, 1}, {1}},
         {"resize.fixed_prefetches", "resize-model", {1, 0}, {0}},
