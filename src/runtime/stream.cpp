@@ -8,6 +8,7 @@
 #include "runtime/array_checks.hpp"
 #include "runtime/driver.hpp"
 #include "runtime/slot.hpp"
+#include "runtime/transfer.hpp"
 #include "support/require.hpp"
 
 namespace powertrain {
@@ -97,6 +98,14 @@ void stream(const Context& context, const Reader& source, const Writer& out, con
     const Reader input = safe_from(source, out);
     const std::vector<Section> sections =
         plan_sections(context, out.shape(), plan, std::array<const Endpoint*, 2>{&out, &input});
+    const HostView* const host = input.in_memory();
+    if (sections.size() == 1 && out.on_device() != nullptr && plan.progress == nullptr &&
+        !context.device().shares_host_memory && host != nullptr && host->is_contiguous() &&
+        host->bytes() <= largest_brief_upload) {
+        launch(context.upload(section_of(*host, source_of(sections[0]))), *out.on_device(),
+               sections[0]);
+        return;
+    }
     drive(context, {.pieces = sections.size(),
                     .piece =
                         [&](std::size_t index) {

@@ -173,7 +173,8 @@ void transfer(Direction direction, const Array& array, const MutableHostView& ho
         copy_through_mapping(direction, array, host);
         return;
     }
-    if (host.is_contiguous() && (!large || !discrete || is_pinned(queue, host))) {
+    const bool brief = direction == Direction::to_device && host.bytes() <= largest_brief_upload;
+    if (host.is_contiguous() && (!large || !discrete || brief || is_pinned(queue, host))) {
         move_and_wait(queue.commands, direction, array, host.data());
         return;
     }

@@ -9,6 +9,9 @@
 
 namespace powertrain::runtime {
 
+/// Up to so many bytes, the OpenCL driver's own upload is over before our threads would be awake.
+inline constexpr std::size_t largest_brief_upload = std::size_t{8} << 20U;
+
 /// Host memory that the device reaches directly, or null where it has no use or none is left.
 std::shared_ptr<void> allocate_pinned(const std::shared_ptr<Queue>& queue, std::size_t bytes);
 

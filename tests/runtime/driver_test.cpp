@@ -74,6 +74,16 @@ TEST_CASE("the driver keeps a strand's order and never shares a slot") {
     });
 }
 
+TEST_CASE("a frame of a few megabytes goes up whole, also into a view") {
+    on_both_kinds_of_memory("memory=1G", [](const Context& device) {
+        const HostArray frames = random_array(DType::u16, {2, 1'234'567}, 1);
+        const Array uploaded = device.empty(frames.dtype(), frames.shape());
+        uploaded.select(0, 1).upload(frames.select(0, 1));
+        stream_into(device, frames.select(0, 0), uploaded.select(0, 0));
+        CHECK(mismatch(uploaded.download(), frames) == "");
+    });
+}
+
 TEST_CASE("a failure in any stage stops the driver") {
     on_both_kinds_of_memory("memory=1G", [](const Context& device) {
         for (const int failing : {0, 1, 2, 3}) {
