@@ -68,7 +68,10 @@ std::vector<Baseline> repeated_boxes(const Setting& setting, const Trial& /*tria
         const auto repeated = std::find_if(all.begin(), all.end(), [](const Workload& workload) {
             return workload.name == "resize-boxes-repeated";
         });
-        return [context = setting.context, job = repeated->make(setting)] {
+        const Job job = repeated->make(setting);
+        job.run(); // A slow first run would be taken for the only sample.
+        setting.context.finish();
+        return [context = setting.context, job] {
             return host_milliseconds([&] {
                 job.run();
                 context.finish();

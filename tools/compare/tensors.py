@@ -96,7 +96,7 @@ def memory_in_use() -> tuple[int, int]:
     return (total - free) >> 20, int(Path("/proc/self/statm").read_text().split()[1]) >> 8
 
 
-def exchange(library: Any, calls: int, **on_card: str) -> bool:
+def exchange(library: Any, calls: int, rounds: int = 2, **on_card: str) -> bool:
     """Each call reads what the stream has just written, and the stream then reads its result."""
     ramp = library.arange(256 * 256, dtype=library.float32, **on_card).reshape(256, 256)
     halved = ramp.reshape(128, 2, 128, 2).mean((1, 3))
@@ -115,8 +115,10 @@ def exchange(library: Any, calls: int, **on_card: str) -> bool:
         f"{library.__name__}: {calls} calls, {int(wrong)} wrong values; after each tenth of them, "
         f"MiB more on the card {card} and on the host {host}"
     )
-    # Drivers and allocators settle during the first calls.
-    return bool(int(wrong) == 0 and card[-1] <= card[2] and host[-1] <= host[2] + 2)
+    if card[-1] <= card[2] and host[-1] <= host[2] + 2:
+        return int(wrong) == 0
+    # The driver takes a few MiB once, at no fixed time. A leak would show in another round too.
+    return int(wrong) == 0 and rounds > 1 and exchange(library, calls, rounds - 1, **on_card)
 
 
 def main() -> int:
