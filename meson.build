@@ -25,6 +25,10 @@ if get_option('unity') != 'off'
   add_project_arguments(cxx.get_supported_arguments('-Wno-subobject-linkage'), language: 'cpp')
 endif
 
+# Code whose speed hardly matters builds sooner at -O1.
+optimized = get_option('optimization') not in ['plain', '0']
+light_optimization = optimized ? ['optimization=1'] : []
+
 # Some distributions ship header-only libraries without a pkg-config file.
 header_only = {}
 for_python = get_option('python')
@@ -52,7 +56,7 @@ if for_python
       subdir('src/cli')
       executable('powertrain', cli_sources,
         dependencies: command_line_dep,
-        override_options: ['optimization=1'],
+        override_options: light_optimization,
         install: true,
         install_dir: python.get_install_dir() / 'powertrain/bin',
         install_tag: 'python-runtime',
@@ -82,7 +86,7 @@ if with_programs
   programs = [
     executable('powertrain', cli_sources,
       dependencies: command_line_dep,
-      override_options: ['optimization=1'],
+      override_options: light_optimization,
       install: true,
     ),
   ]

@@ -23,6 +23,6 @@ cli_sources = files(
 
 command_line_library = static_library('command-line', 'command.cpp', 'parse_value.cpp',
   dependencies: [core_dep, header_only['CLI11']],
-  override_options: ['optimization=1'],
+  override_options: light_optimization,
 )
 command_line_dep = declare_dependency(link_with: command_line_library, dependencies: core_dep)

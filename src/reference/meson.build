@@ -1,4 +1,8 @@
 # -O3, since the benchmark times the references as a fair scalar baseline.
+reference_options = ['optimization=3']
+if not optimized
+  reference_options = get_option('b_sanitize') == 'none' ? [] : ['optimization=1']
+endif
 reference_library = static_library('reference', files(
   'compare.cpp',
   'downsample.cpp',
@@ -23,7 +27,7 @@ reference_library = static_library('reference', files(
   include_directories: core_includes,
   dependencies: core_dependencies,
   gnu_symbol_visibility: 'inlineshidden',
-  override_options: ['optimization=3'],
+  override_options: reference_options,
 )
 cases_library = static_library('cases', files(
   'cases/access.cpp',
@@ -45,5 +49,5 @@ cases_library = static_library('cases', files(
   include_directories: core_includes,
   dependencies: core_dependencies,
   gnu_symbol_visibility: 'inlineshidden',
-  override_options: ['optimization=1'],
+  override_options: light_optimization,
 )

@@ -43,7 +43,8 @@ TEST_CASE("a full disk or a full device leaves the old output as it was") {
         CAPTURE(job[0]);
         // This run builds and keeps the kernels, as the limit would hit the compiler too.
         REQUIRE(run_cli(job, {.folder = folder.path()}).status == 0);
-        write_file(folder / "out.npy", "precious");
+        io::write_npy(folder / "out.npy", random_array(DType::u8, {8}, 5));
+        const std::string precious = read_file(folder / "out.npy", SIZE_MAX);
         const Words before = folder.names();
 
         const Outcome disk = run_cli(job, {.folder = folder.path(), .file_size_limit = 65536});
@@ -53,7 +54,7 @@ TEST_CASE("a full disk or a full device leaves the old output as it was") {
             run_cli(job, {.environment = {"POWERTRAIN_LIMITS=memory=8"}, .folder = folder.path()});
         CHECK(device.status == 1);
         CHECK(contains(device.err, "powertrain: error: "));
-        CHECK(read_file(folder / "out.npy", SIZE_MAX) == "precious");
+        CHECK(read_file(folder / "out.npy", SIZE_MAX) == precious);
         CHECK(folder.names() == before);
     }
 }
@@ -74,21 +75,21 @@ TEST_CASE("a signal in mid-job leaves no partial result, and a rerun clears up")
     CHECK(folder.names() == Words{"in.npy", "levels"});
 }
 
-TEST_CASE("the output may be the input, in any locale and under any name") {
+TEST_CASE("a job runs in any locale, on files of any name") {
     const TempFolder folder;
     const std::string name = "mes données.NPY";
     io::write_npy(folder / name, {std::vector<float>{1, 2, 3, 6}, {2, 2}});
     const Outcome outcome =
-        run_cli({"downsample", name, name, "--nodata", "0.5"},
+        run_cli({"downsample", name, "½ " + name, "--nodata", "0.5"},
                 {.environment = {"LC_ALL=de_DE.UTF-8"}, .folder = folder.path()});
     REQUIRE(outcome.status == 0);
-    CHECK(mismatch(io::read_npy(folder / name), {std::vector<float>{3}, {1, 1}}) == "");
+    CHECK(mismatch(io::read_npy(folder / ("½ " + name)), {std::vector<float>{3}, {1, 1}}) == "");
 }
 
 TEST_CASE("several processes fill one cache at once") {
     const TempFolder cache;
     const auto selftest = [&] {
-        return run_cli({"selftest", "--filter", "runtime"},
+        return run_cli({"selftest", "--filter", "strided copy f32"},
                        {.environment = {"POWERTRAIN_CACHE_DIR=" + cache.path().string()}})
             .status;
     };

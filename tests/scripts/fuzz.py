@@ -9,7 +9,9 @@ from pathlib import Path
 from tally import first_failure, report
 
 ROOT = Path(__file__).resolve().parents[2]
-COMMON = sorted(file for file in ROOT.glob("src/support/**/*.cpp") if file.parent.name != "windows")
+# Readers and Writers would bring in the runtime.
+LEFT_OUT = {ROOT / "src/support/streams.cpp", *ROOT.glob("src/support/os/windows/*")}
+COMMON = sorted(set(ROOT.glob("src/support/**/*.cpp")) - LEFT_OUT)
 CLANG = ["clang++-14", "-std=c++20", "-gline-tables-only", "-fno-sanitize-recover=all"]
 CLANG += ["-fsanitize=fuzzer,address,undefined", f"-I{ROOT}/include", f"-I{ROOT}/src"]
 

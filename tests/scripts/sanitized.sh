@@ -12,6 +12,8 @@ ninja -C "$folder" -j1 powertrain powertrain-tests
 
 # The tests replace operator new to count calls, which looks like a mismatch to ASan.
 export ASAN_OPTIONS=alloc_dealloc_mismatch=0:allocator_may_return_null=1
+# g++ 12's leak checker crashes on the thread-local storage of a driver that has compiled.
+ASAN_OPTIONS+=:intercept_tls_get_addr=0
 export LSAN_OPTIONS=suppressions=$here/leaks.supp:print_suppressions=0
 export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
 exec "$folder/powertrain-tests" --test-suite-exclude=bench "${@:2}"
