@@ -80,7 +80,8 @@ pkg-config = 'pkg-config'
 pkg_config_libdir = ['$own/lib/pkgconfig', '$target/Library/lib/pkgconfig']
 [built-in options]
 cpp_args = ['-isystem', '$own/include', '-isystem', '$target/Library/include']
-cpp_link_args = ['-L$own/lib', '-static', '-s']
+# libstdc++ would destroy a thread_local after freeing it; MinGW's own function does so in time.
+cpp_link_args = ['-L$own/lib', '-static', '-s', '-Wl,-u,__cxa_thread_atexit', '-lmingw32']
 [host_machine]
 system = 'windows'
 cpu_family = 'x86_64'

@@ -91,8 +91,9 @@ endian = 'little'
 END
     [[ -f $folder/build/build.ninja ]] || meson setup "$folder/build" "$root" --cross-file "$folder/cross.ini" \
         -Dunity=on -Dtests=false -Dauto_features=disabled -Doptimization=0 || return
+    # To hand over a binary for the cache, PoCL would compile each kernel once more.
     ninja -C "$folder/build" powertrain &&
-        COMPILER_PATH=/usr/aarch64-linux-gnu/bin OCL_ICD_VENDORS=$folder/root/etc/OpenCL/vendors \
+        POWERTRAIN_CACHE_DIR=off COMPILER_PATH=/usr/aarch64-linux-gnu/bin OCL_ICD_VENDORS=$folder/root/etc/OpenCL/vendors \
             LIBRARY_PATH=/usr/lib/gcc-cross/aarch64-linux-gnu/12:/usr/aarch64-linux-gnu/lib \
             qemu-aarch64 -cpu cortex-a72 -L "$folder/root" -E "LD_LIBRARY_PATH=$libraries" \
             "$folder/build/powertrain" selftest --light
