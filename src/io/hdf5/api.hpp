@@ -24,6 +24,9 @@ struct LateIdentifier {
 
 /// Constants such as H5F_ACC_RDONLY call this, and HDF5's own aborts in any other release.
 inline void H5check_version(unsigned, unsigned, unsigned) {} // NOLINT(readability-*)
+/// From HDF5 2 on, constants read these two to skip H5open.
+inline constexpr bool H5_libinit_g = false; // NOLINT(readability-*)
+inline constexpr bool H5_libterm_g = false; // NOLINT(readability-*)
 
 POWERTRAIN_LATE(hdf5_library, H5Acreate2);
 POWERTRAIN_LATE(hdf5_library, H5Aget_space);
