@@ -3,6 +3,13 @@
 
 #include "sinogram/transmission.cl"
 
+// With all of these loops in one function, PoCL 7 takes many minutes to compile it.
+#if GROUP_SIZE == 1
+#define APART static __attribute__((noinline))
+#else
+#define APART static inline
+#endif
+
 // The columns of a row of `counts`, as in powertrain::sino::Repairs.
 enum { BAD_PIXELS, BLANK_PROJECTIONS, BAD_FLATS, BAD_DARKS, NO_BEAM, KINDS_OF_REPAIR };
 
@@ -63,7 +70,7 @@ INLINE int sort_key(int bits) {
 }
 
 // Each work-item finds it by itself, one bit after another: `step` floats lie between two values.
-static float median_of(__global const float* values, int count, int step) {
+APART float median_of(__global const float* values, int count, int step) {
     long key = INT_MIN;
     for (long bit = 1L << 31; bit > 0; bit >>= 1) {
         const int trial = (int)(key + bit);
@@ -89,7 +96,7 @@ INLINE bool is_kept(float level, float2 range) {
     return level >= range.x && level <= range.y;
 }
 
-INLINE int count_kept(__global const float* levels, int begin, int end, float2 range) {
+APART int count_kept(__global const float* levels, int begin, int end, float2 range) {
     int count = 0;
     for (int frame = begin; frame < end; ++frame) {
         count += is_kept(levels[frame], range);
@@ -122,8 +129,8 @@ INLINE Floats load_frame(Frames frames, int frame, int x) {
 }
 
 // The sum is compensated, since there may be thousands of frames.
-static Floats kept_mean(Frames frames, __global const float* levels, int begin, int end,
-                        float2 range, int x) {
+APART Floats kept_mean(Frames frames, __global const float* levels, int begin, int end,
+                       float2 range, int x) {
     Floats sum = 0.0f;
     Floats lost = 0.0f;
     int count = 0;
