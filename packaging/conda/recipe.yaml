@@ -21,7 +21,7 @@ requirements:
     - python
     - pip
     - meson-python
-    - nanobind
+    - nanobind >=2.12
     - ocl-icd
     - clhpp
     - cli11
