@@ -1,11 +1,11 @@
+#include <cstdio>
 #include <powertrain/imaging.hpp>
 #include <vector>
 
 int main() {
     const powertrain::Context context; // POWERTRAIN_DEVICE, else the best device
-    const std::vector<std::uint8_t> pixels(2 * 1080 * 1440 * 3, 255);
-    const auto frames = context.upload(pixels, {2, 1080, 1440, 3});
-    const auto tensor = powertrain::resize(context, frames, powertrain::yolo_preset({640, 640}));
-    const auto host = tensor.download(); // f32 (2, 3, 640, 640); the first call that waits
-    return host.values<float>()[320 * 640] == 1 ? 0 : 1;
+    const auto image = context.upload(std::vector<float>{1, 2, 3, 4, 5, 6, 7, 8}, {2, 4});
+    const auto half = powertrain::downsample(context, image).download();
+    std::printf("%g %g\n", half.values<float>()[0], half.values<float>()[1]); // 3.5 5.5
+    return half.values<float>()[0] == 3.5F ? 0 : 1;
 }

@@ -29,6 +29,11 @@ def test_the_page_on_python(tmp_path, monkeypatch):
     run_page("python.md", {})
 
 
+def test_the_front_page_prints_what_it_says(capsys):
+    run_page("../README.md", {})
+    assert f"# {capsys.readouterr().out}" in (ROOT / "README.md").read_text()
+
+
 @pytest.mark.skipif("POWERTRAIN" not in os.environ, reason="POWERTRAIN does not name the command")
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_the_commands(page, tmp_path):
