@@ -31,8 +31,9 @@ KERNEL void lay_out_lines(STACK(const float, in), __global Floats* lines, int si
 
 // `crossings` holds for each angle: how far along its line a ray moves with the next line, and with
 // the next column; its length in one line; and 1 if the lines are the slice's columns.
+// `axis` is a sum of two: a ray along the slice's edge feels the rounding of one in every line.
 KERNEL void project(__global const Floats* lines, STACK(float, out),
-                    __global const float4* crossings, int2 span, float axis, int size, int width,
+                    __global const float4* crossings, int2 span, float2 axis, int size, int width,
                     int slices) {
     const int first_column = (int)get_group_id(0) * GROUP_X * RAYS + (int)get_local_id(0);
     const int angle = span.x + (int)get_global_id(1);
@@ -45,7 +46,8 @@ KERNEL void project(__global const Floats* lines, STACK(float, out),
     float starts[RAYS];
     Floats sums[RAYS];
     UNROLLED(ray, RAYS) {
-        starts[ray] = fma((float)(first_column + ray * GROUP_X) - axis, crossing.y, middle + 1.0f);
+        const float column = (float)(first_column + ray * GROUP_X) - axis.x;
+        starts[ray] = fma(-axis.y, crossing.y, fma(column, crossing.y, middle + 1.0f));
         sums[ray] = 0.0f;
     }
     __global const Floats* line = lines + (2L * plane + (int)crossing.w) * size * LINE_LENGTH(size);

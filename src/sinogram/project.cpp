@@ -61,13 +61,14 @@ void project_batch(const Context& context, const Projection& projection, const A
                                                   [&] { return crossing_table(projection); });
     const Kernel kernel = kernel_named("project");
     const std::size_t across = ceil_div(projection.columns, rays * kernel.group().x);
+    const double whole = std::round(projection.axis);
+    const std::array axis{static_cast<float>(whole), static_cast<float>(projection.axis - whole)};
     constexpr std::size_t step = 512; // Keeps a launch short.
     for (std::size_t first = 0; first < projection.count; first += step) {
         const std::size_t end = std::min(first + step, projection.count);
         kernel({across * kernel.group().x, end - first, lines.extent(0)}, lines, WithOffset{out},
-               steps_of(out), crossings, std::array{as_int(first), as_int(end)},
-               static_cast<float>(projection.axis), as_int(size), as_int(projection.columns),
-               as_int(in.extent(0)));
+               steps_of(out), crossings, std::array{as_int(first), as_int(end)}, axis, as_int(size),
+               as_int(projection.columns), as_int(in.extent(0)));
     }
 }
 

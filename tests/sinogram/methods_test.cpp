@@ -100,6 +100,14 @@ TEST_SUITE("sinogram") {
         }
     }
 
+    TEST_CASE("a ray along the edge of a wide slice takes its exact share") {
+        const Array ones = context().empty(DType::f32, {2048, 2048});
+        fill(context(), ones, 1);
+        const HostArray row =
+            sino::project(context(), ones, {.count = 1, .axis = 1026.3}).download();
+        CHECK(std::abs(row.values<float>()[2] - 0.2 * 2048) < 0.02);
+    }
+
     TEST_CASE("CGLS leaves an empty slice empty, and finds a slice from its projections") {
         const HostArray slices = random_array(DType::f32, {2, 8, 8}, 3);
         std::fill_n(slices.values<float>().begin(), 64, 0.0F);
