@@ -104,7 +104,7 @@ kernel_files = files(
 )
 
 # Tuning for the devices that each file's selector matches.
-tuned_files = files('tuned/intel-gpu.json')
+tuned_files = files('tuned/amd-gpu.json', 'tuned/intel-gpu.json')
 
 embedded_kernels = custom_target(
   input: kernel_files + tuned_files,

@@ -191,7 +191,7 @@ KERNEL void back_project(STACK(const float, in), STACK(float, out), __global con
     const int own_slices = slices - first_slice;
     const float2 centre = convert_float2(tile) + 0.5f * (float2)(TILE_X - 1, TILE_Y - 1) - middle;
 
-    const Block zeros = {{{{{0.0f}}}}};
+    const Block zeros = {.rows = {{{{0.0f}}}}};
     Block blocks[BLOCKS];
     for (int block = 0; block < BLOCKS; ++block) {
         copy_block(&blocks[block], &zeros);

@@ -66,7 +66,7 @@ KERNEL void correct(STACK(const SOURCE, in), STACK(const float, beams), STACK(fl
                            LOAD_BEAM(drifts[i].later, x, width), drifts[i].way);
             }
             Floats signal = counts[i] - dark;
-            Floats value = DRIFT || ANGLES == 1 ? signal / beam : signal * inverse;
+            Floats value = (DRIFT | (ANGLES == 1)) ? signal / beam : signal * inverse;
             const Ints good = value > 0.0f && value < INFINITY;
             if (repair && !all_lanes(good)) {
                 const Lanes flags = {within_row(good ? (Floats)0.0f : (Floats)1.0f, x, width)};

@@ -17,7 +17,9 @@ INLINE void store_lanes(__global float* row, int x, int width, Floats values) {
 KERNEL void take_logarithm(STACK(const float, in), STACK(float, out), int inverse, int width) {
     const int x = (int)get_global_id(0) * LANES;
     if (x < width) {
-        const Floats values = load_mirrored(ROW(in, get_global_id(2), get_global_id(1)), x, width);
+        // In place, the columns before x are another work-item's to write.
+        const Floats values =
+            load_mirrored(ROW(in, get_global_id(2), get_global_id(1)) + x, 0, width - x);
         store_lanes(ROW(out, get_global_id(2), get_global_id(1)), x, width,
                     inverse ? exp(-values) : negative_log(floored(values)));
     }

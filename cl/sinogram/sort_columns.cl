@@ -59,6 +59,11 @@ typedef int4 Room;
 // The entries that a work-item orders at a time. `pitch` is a multiple of it.
 #define RUN 16
 
+// 1 if a < b. AMD keeps each comparison's result in scalar registers, which a run would exhaust.
+INLINE int is_below(int a, int b) {
+    return TARGET_PTX ? a < b : (int)((uint)sub_sat(a, b) >> 31);
+}
+
 INLINE void order_run(SHARED const int* keys, SHARED ushort* order, int first) {
     union {
         int4 four[RUN / 4];
@@ -75,7 +80,7 @@ INLINE void order_run(SHARED const int* keys, SHARED ushort* order, int first) {
         const int early = pair / RUN;
         const int late = pair % RUN;
         if (early < late) {
-            const int swapped = run.one[late] < run.one[early];
+            const int swapped = is_below(run.one[late], run.one[early]);
             ranks[early] += swapped;
             ranks[late] -= swapped;
         }
@@ -104,13 +109,11 @@ INLINE void merge_run(SHARED const int* keys, SHARED const ushort* from, SHARED 
     uint angle_b = from[min(b, end - 1)];
     int key_a = keys[angle_a];
     int key_b = keys[angle_b];
-    union {
-        uint4 eight[RUN / 8];
-        ushort one[RUN];
-    } merged;
+    uint pairs[RUN / 2];
     UNROLLED(i, RUN) {
         const bool from_a = (b >= end) | ((a < middle) & (key_a <= key_b));
-        merged.one[i] = (ushort)(from_a ? angle_a : angle_b);
+        const uint taken = from_a ? angle_a : angle_b;
+        pairs[i / 2] = i % 2 == 0 ? taken : pairs[i / 2] | taken << 16;
         a += from_a;
         b += !from_a;
         const uint angle = from[min(from_a ? a : b, end - 1)];
@@ -121,7 +124,8 @@ INLINE void merge_run(SHARED const int* keys, SHARED const ushort* from, SHARED 
         key_b = from_a ? key_b : key;
     }
     UNROLLED(i, RUN / 8) {
-        ((SHARED uint4*)(to + first))[i] = merged.eight[i];
+        ((SHARED uint4*)(to + first))[i] =
+            (uint4)(pairs[4 * i], pairs[4 * i + 1], pairs[4 * i + 2], pairs[4 * i + 3]);
     }
 }
 

@@ -68,8 +68,8 @@ class FourierPlan {
 public:
     FourierPlan(const Context& context, const Geometry& geometry, Filter filter)
         : context_(context), geometry_(geometry), projection_(geometry.widened()), filter_(filter),
-          grid_(projection_, geometry.frame.size),
-          samples_(padded_length(projection_.columns) / 2), top_(geometry.frame.region.top / 2 * 2),
+          grid_(projection_, geometry.frame.size), samples_(padded_length(projection_.columns) / 2),
+          top_(geometry.frame.region.top / 2 * 2),
           height_(round_up(geometry.frame.region.bottom, 2) - top_) {}
 
     /// What goes first of so many slices.

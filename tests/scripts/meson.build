@@ -31,11 +31,15 @@ no_real_training = '--test-case-exclude=*accuracy on real*'
 kernel_parity = '--test-case=*reference*,*random*,*ragged*,*seams*,*views*,*in chunks*,*polygons give*'
 slow_when_sanitized = no_real_training + ',*goldens*,*nabu*,*peak memory*,*leak nothing*,*every sample*'
 
+# The inputs of the self-test's larger shapes take up to 4 MiB.
+smallest = 'group=1,local=16K,allocation='
+on_smallest = f'"$0" selftest && POWERTRAIN_LIMITS=@smallest@1M "$0" selftest --light'
+
 extended = {
   'python': [find_program('in_tools_python.sh'), files('python_check.py'), plain + {'POWERTRAIN': programs[0].full_path()}],
   'intel': [on_intel, [test_program, '--test-suite=' + ','.join(families), no_real_training], cached],
   'small device': [on_intel, [test_program, kernel_parity], small_gpu],
-  'smallest device, rough division': [on_intel, [python.full_path(), files('rough_division.py'), selftest], small_gpu + {'POWERTRAIN_LIMITS': 'group=1,local=16K,allocation=1M'}],
+  'smallest device, rough division': [on_intel, [python.full_path(), files('rough_division.py'), 'sh', '-c', on_smallest, programs[0]], small_gpu + {'POWERTRAIN_LIMITS': smallest + '4M'}],
   'offline compilers': [python, [files('offline_compile.py'), 'oclgrind', selftest, '--light'], plain],
   'sanitizers': [find_program('sanitized.sh'), [meson.current_build_dir() / 'sanitized', slow_when_sanitized], plain],
   'oclgrind cpu': [python, [files('oclgrind_check.py'), programs[0], 'cpu'], plain],

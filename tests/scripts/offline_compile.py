@@ -1,6 +1,7 @@
 """offline_compile.py COMMAND...: compiles each kernel variant that COMMAND builds, for other GPUs.
 
-COMMAND runs with the GPU tuning. This shows that the kernels compile, not that they run there.
+COMMAND runs with the tuning for AMD's GPUs, or Intel's. This shows that the kernels compile, not
+that they run there.
 ports.sh gives the options, which swap Debian 12's clang and its targets for other compilers.
 """
 
@@ -76,23 +77,26 @@ def by_ocloc(source, root, device):
     return ""
 
 
+def shipped_tuning(vendor):
+    rows = json.loads((KERNELS / f"tuned/{vendor}-gpu.json").read_text())["values"]
+    return ",".join(["gpu", *(f"{row}={value}" for row, value in rows.items())])
+
+
 def targets_and_tuning(arguments):
     if arguments.new_amd:
         names = ("gfx1100", "gfx1201", "gfx942")
-        return {name: for_amd(name, *arguments.new_amd) for name in names}, "gpu"
+        return {name: for_amd(name, *arguments.new_amd) for name in names}, shipped_tuning("amd")
     if arguments.intel:
-        rows = json.loads((KERNELS / "tuned/intel-gpu.json").read_text())["values"]
-        tuning = ",".join(["gpu", *(f"{row}={value}" for row, value in rows.items())])
         names = ("tgllp", "dg2-g10")
         return {
             name: partial(by_ocloc, root=arguments.intel, device=name) for name in names
-        }, tuning
+        }, shipped_tuning("intel")
     return {
         "gfx90a": for_amd("gfx90a"),
         "gfx1030": for_amd("gfx1030"),
         "NVIDIA": for_nvidia,
         "SPIR without fp64": lambda source: by_clang(source, "-O0", "-S", "-emit-llvm", *SPIR),
-    }, "gpu"
+    }, shipped_tuning("amd")
 
 
 def checks(command, targets, tuning):

@@ -45,4 +45,4 @@ with tempfile.TemporaryDirectory() as folder:
         copy.parent.mkdir(exist_ok=True)
         copy.write_text(roughened(file.read_text()))
     fault = first_failure(sys.argv[1:], POWERTRAIN_KERNEL_DIR=folder)
-report([("with division by a reciprocal", fault)])
+report([("with division by a reciprocal", re.sub(r"(?m)^ok .*\n", "", fault))])

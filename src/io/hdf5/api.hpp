@@ -6,7 +6,8 @@
 
 // HDF5 is not linked: these hide its functions and variables. Whichever release from 1.10.5 on is
 // found must do, so only those belong here whose arguments have stayed the same.
-namespace powertrain::io::hdf5::inline api {
+namespace powertrain::io::hdf5 {
+inline namespace api {
 
 /// One of the variables behind constants such as H5T_NATIVE_FLOAT.
 struct LateIdentifier {
@@ -116,4 +117,5 @@ POWERTRAIN_HDF5_IDENTIFIER(H5T_C_S1_g);
 POWERTRAIN_HDF5_IDENTIFIER(H5T_NATIVE_DOUBLE_g);
 POWERTRAIN_HDF5_IDENTIFIER(H5T_NATIVE_INT_g);
 
-} // namespace powertrain::io::hdf5::inline api
+} // namespace api
+} // namespace powertrain::io::hdf5

@@ -5,7 +5,8 @@
 #include "io/hdf5/library.hpp"
 #include "sinogram/support.hpp"
 
-namespace powertrain::io::hdf5::inline api {
+namespace powertrain::io::hdf5 {
+inline namespace api {
 
 POWERTRAIN_LATE(hdf5_library, H5Acreate_by_name);
 POWERTRAIN_LATE(hdf5_library, H5Dwrite);
@@ -22,7 +23,8 @@ POWERTRAIN_HDF5_IDENTIFIER(H5T_STD_I32LE_g);
 POWERTRAIN_HDF5_IDENTIFIER(H5T_STD_U16BE_g);
 POWERTRAIN_HDF5_IDENTIFIER(H5T_STD_U16LE_g);
 
-} // namespace powertrain::io::hdf5::inline api
+} // namespace api
+} // namespace powertrain::io::hdf5
 
 namespace powertrain::test::tomography {
 namespace {
