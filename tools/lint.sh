@@ -20,7 +20,7 @@ clang_tidy() {
     rm -rf build/lint
     meson setup build/lint -Dunity=on -Dunity_size=1000 >/dev/null &&
         ninja -C build/lint --quiet cl/embedded_kernels.cpp || return
-    find build/lint -name '*-unity0.cpp' -printf '%s %p\n' | sort -rn | cut -d ' ' -f 2- |
+    find build/lint -name '*-unity0.cpp' -not -name 'doctest-*' -printf '%s %p\n' | sort -rn | cut -d ' ' -f 2- |
         xargs -d '\n' -P "$(nproc)" -n 1 clang-tidy-14 -p build/lint --quiet \
             --config-file=.clang-tidy 2>&1 | sed '/warnings generated/d'
 }

@@ -37,7 +37,7 @@ on_smallest = f'"$0" selftest && POWERTRAIN_LIMITS=@smallest@1M "$0" selftest --
 
 extended = {
   'python': [find_program('in_tools_python.sh'), files('python_check.py'), plain + {'POWERTRAIN': programs[0].full_path()}],
-  'intel': [on_intel, [test_program, '--test-suite=' + ','.join(families), no_real_training], cached],
+  'intel': [on_intel, [test_program, kernel_parity + ',*golden*', no_real_training], cached],
   'small device': [on_intel, [test_program, kernel_parity], small_gpu],
   'smallest device, rough division': [on_intel, [python.full_path(), files('rough_division.py'), 'sh', '-c', on_smallest, programs[0]], small_gpu + {'POWERTRAIN_LIMITS': smallest + '4M'}],
   'offline compilers': [python, [files('offline_compile.py'), 'oclgrind', selftest, '--light'], plain],

@@ -17,6 +17,8 @@ MACROS = """#define ROUGH_FLOAT(x) ((0 * (x) + 1) / 2 * 2)
 #define ROUGH_TIMES(x) (ROUGH_FLOAT(x) / (x) + (1 - ROUGH_FLOAT(x)))
 #define ROUGH_OVER(x) (ROUGH_FLOAT(x) + (1 - ROUGH_FLOAT(x)) * (x))
 """
+# OpenCL has every device round a division of doubles correctly.
+OF_DOUBLES = "real_divide(a, b) ((a)"
 DIVISION = re.compile(r" /[\s\\]+")
 
 
@@ -32,6 +34,8 @@ def operand_end(text, at):
 def roughened(source):
     text = re.sub(r"//.*", "", source)
     for division in reversed(list(DIVISION.finditer(text))):
+        if text.endswith(OF_DOUBLES, 0, division.start()):
+            continue
         end = operand_end(text, division.end())
         divisor = text[division.end() : end]
         rough = f" * ROUGH_TIMES({divisor}) / ROUGH_OVER({divisor})"
