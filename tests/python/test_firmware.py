@@ -82,13 +82,19 @@ def test_the_exported_header_gives_the_librarys_hits(options, tmp_path):
         assert rows[0, 4] == hits[0].end + delay
 
 
-def test_ctrl_c_keeps_the_hits_of_a_live_recording(tmp_path):
+@pytest.mark.parametrize("seconds_in_on_hit", [0, 60])
+def test_ctrl_c_keeps_the_hits_of_a_live_recording(tmp_path, seconds_in_on_hit):
     series, labels = gestures()
     model = wlcss.train(series, labels)
     io.write_model(tmp_path / "model.json", model)
     samples = recording_of(series, 0)
-    script = """from powertrain import io
-io.spot_gestures("model.json", "-", "hits.csv", on_hit=lambda hit, _: print(hit, flush=True))"""
+    script = f"""import time
+from powertrain import io
+def on_hit(hit, label):
+    print(hit, flush=True)
+    for _ in range(100 * {seconds_in_on_hit}):
+        time.sleep(0.01)
+io.spot_gestures("model.json", "-", "hits.csv", on_hit=on_hit)"""
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(
         [sys.executable, "-c", script],

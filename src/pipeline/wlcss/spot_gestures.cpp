@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <exception>
 
 #include "io/series/recording.hpp"
 #include "pipeline/wlcss/model_input.hpp"
@@ -47,11 +48,14 @@ public:
         bool cancelled = false;
         const auto progress = [&](std::size_t done, std::size_t total) {
             cancelled = true;
-            options_.progress(done, total);
+            rethrow_held();
+            if (options_.progress) {
+                options_.progress(done, total);
+            }
             cancelled = false;
         };
         try {
-            reader_.read([&] { flush(); }, options_.progress ? Progress(progress) : Progress());
+            reader_.read([&] { flush(); }, Progress(progress));
         } catch (...) {
             // That is how a live recording ends.
             if (cancelled && reader_.is_live() && report_.samples != 0) {
@@ -65,6 +69,7 @@ public:
             evaluate(truth_ ? truth_->finish(false) : runs_.events);
         }
         commit();
+        rethrow_held();
         return report_;
     }
 
@@ -148,12 +153,30 @@ private:
             if (plot_file_) {
                 plot_.add_hit(hit);
             }
-            if (options_.on_hit) {
-                options_.on_hit(hit, hit.label);
-            }
+            announce(hit);
         }
         out_->write(lines);
         report_.hits += hits.size();
+    }
+
+    /// Python's Ctrl-C may surface in `on_hit`. It then waits until the hits in hand are written.
+    void announce(const wlcss::Hit& hit) {
+        try {
+            if (options_.on_hit && !held_) {
+                options_.on_hit(hit, hit.label);
+            }
+        } catch (...) {
+            if (!reader_.is_live()) {
+                throw;
+            }
+            held_ = std::current_exception();
+        }
+    }
+
+    void rethrow_held() const {
+        if (held_) {
+            std::rethrow_exception(held_);
+        }
     }
 
     void end_recording() {
@@ -200,6 +223,7 @@ private:
     std::unique_ptr<TextOutput> out_;
     std::unique_ptr<TextOutput> plot_file_;
     bool has_header_ = false;
+    std::exception_ptr held_;
     /// Of the stretch since the last long gap: its first sample, and the values not yet pushed.
     std::uint64_t first_ = 0;
     std::vector<double> values_;
