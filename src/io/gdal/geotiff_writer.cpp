@@ -178,7 +178,7 @@ void GeoTiffWriter::commit(const Progress& progress) {
             ->write(text);
     }
     if (in_place_) {
-        content_.original->close_datasets();
+        content_.original->close();
     }
     assembly_.commit();
     remove_side_files(stale_);

@@ -233,11 +233,12 @@ void RasterReader::with_dataset(FunctionRef<void(const Dataset&)> use) const {
     idle_.push_back(std::move(own));
 }
 
-void RasterReader::close_datasets() const {
+void RasterReader::close() const {
     const ErrorTrap quiet(path_.string());
     const std::lock_guard lock(mutex_);
     idle_.clear();
     dataset_.reset();
+    tiff_.reset();
 }
 
 void RasterReader::read_mask(const Shape& origin, const MutableHostView& out) const {

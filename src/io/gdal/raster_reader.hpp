@@ -86,8 +86,8 @@ public:
     /// (H, W) for one band, else (H, W, bands).
     [[nodiscard]] HostArray read_all() const;
 
-    /// Ends reading through GDAL: Windows cannot replace a file that GDAL holds open.
-    void close_datasets() const;
+    /// Ends reading: Windows cannot replace a file that is held open.
+    void close() const;
 
 private:
     /// The file holds the very bytes of the pixels, so GDAL's cache would only copy them again.
@@ -112,7 +112,7 @@ private:
     std::size_t levels_ = 1;
     RasterMetadata metadata_;
     RasterStorage storage_;
-    std::unique_ptr<const StoredTiff> tiff_;
+    mutable std::unique_ptr<const StoredTiff> tiff_;
     std::size_t orientation_ = 1;
 };
 
