@@ -1,9 +1,9 @@
 #include "reference/resize.hpp"
 
 #include <algorithm>
-#include <cfloat>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <vector>
 
@@ -157,7 +157,9 @@ float normalised(float value, std::size_t channel, const ResizeOptions& options)
 float clear_of_nodata(float value, const ResizeOptions& options) {
     const auto nodata = float(options.nodata.value_or(NAN));
     if (is_floating(options.dtype)) {
-        return value != nodata ? value : nodata == 0 ? FLT_MIN : std::nextafter(value, 2 * value);
+        return value != nodata ? value
+               : nodata == 0   ? std::numeric_limits<float>::min()
+                               : std::nextafter(value, 2 * value);
     }
     const float white = options.dtype == DType::u8 ? 255 : 65535;
     const bool collides = std::nearbyint(std::clamp(value, 0.0F, white)) == nodata;

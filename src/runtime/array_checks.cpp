@@ -80,7 +80,8 @@ std::size_t spanned_elements(const ArrayLayout& layout) {
     for (std::size_t axis = 0; axis < layout.rank() && span != 0; ++axis) {
         const std::size_t reach =
             checked_product(layout.extent(axis) - 1, static_cast<std::size_t>(layout.stride(axis)));
-        require(!__builtin_add_overflow(span, reach, &span), "the strides do not fit in 64 bits");
+        require(reach <= SIZE_MAX - span, "the strides do not fit in 64 bits");
+        span += reach;
     }
     return span;
 }

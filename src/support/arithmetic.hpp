@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "support/require.hpp"
 
@@ -15,10 +16,9 @@ constexpr std::size_t round_up(std::size_t value, std::size_t multiple) noexcept
 }
 
 inline std::size_t checked_product(std::size_t first, std::size_t second) {
-    std::size_t product = 0;
-    require(!__builtin_mul_overflow(first, second, &product), "the size ", first, " x ", second,
+    require(second == 0 || first <= SIZE_MAX / second, "the size ", first, " x ", second,
             " does not fit in 64 bits");
-    return product;
+    return first * second;
 }
 
 /// The index along each axis of the element that comes `position`th in C order.

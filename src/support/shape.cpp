@@ -18,10 +18,10 @@ std::size_t Shape::size() const {
     constexpr std::size_t limit = std::size_t{1} << 59U;
     std::size_t product = 1;
     for (const std::size_t extent : *this) {
-        const bool overflow =
-            __builtin_mul_overflow(product, std::max<std::size_t>(extent, 1), &product);
-        require(!overflow && product <= limit, "the shape ", *this,
+        const std::size_t factor = std::max<std::size_t>(extent, 1);
+        require(factor <= limit / product, "the shape ", *this,
                 " has a negative extent or too many elements");
+        product *= factor;
     }
     return std::find(begin(), end(), 0) == end() ? product : 0;
 }

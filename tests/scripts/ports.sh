@@ -99,6 +99,24 @@ END
             "$folder/build/powertrain" selftest --light
 }
 
+# Zig brings Apple's C headers and libc++. The sources of PROGRAM's build are compiled, but not linked.
+check_macos() {
+    local folder=$tools/macos build=${program%/*}
+    [[ -d $folder/ziglang ]] || python3 -m pip install --quiet --target "$folder" ziglang || return
+    mkdir -p "$folder"/{include,pkgconfig}
+    link_portable_headers "$folder/include"
+    copy_late_headers "$folder/include" "$folder/pkgconfig"
+    sed -i 's/VSI_STAT64_T stat64/VSI_STAT64_T stat/; /define H5_HAVE_FEATURES_H/d' \
+        "$folder/include"/{gdal/cpl_config.h,hdf5-serial/H5pubconf.h}
+    ln -sf /usr/include/{{z,png,j,gif,blosc,lz4,libdeflate}*.h,libexif,webp,isa-l,x86_64-linux-gnu/{tif,jconfig}*.h} \
+        "$folder/include/"
+    ln -sfn CL "$folder/include/OpenCL"
+    printf '%s\0' "$build"/{src,src/reference,.}/{lib*.a,powertrain}.p/*-unity*.cpp | grep -zvF '*' |
+        xargs -0 -n 1 -P "$(nproc)" "$folder/ziglang/zig" c++ -target aarch64-macos.14.0 -std=c++20 -w -g0 -O0 \
+            -I{"$root/include","$root/src","$build"/src/{,support,io}} -I"$folder"/include/{,gdal,hdf5-serial} \
+            -DBOOST_NO_CXX98_FUNCTION_BASE -o "$folder/last.o" -c
+}
+
 # Wine hands OpenCL's calls to this machine's driver.
 check_windows() (
     local folder=$tools/windows
@@ -139,7 +157,7 @@ check_git_url() {
         "$tools/venv/bin/python" "$here/installed_check.py" "${formats[@]}" gdal hdf5
 }
 
-(($#)) || set -- pocl pip_pocl mesa old_mesa amd intel aarch64 windows manylinux conda git_url
+(($#)) || set -- pocl pip_pocl mesa old_mesa amd intel aarch64 macos windows manylinux conda git_url
 failed=()
 for check in "$@"; do
     echo "== $check"

@@ -120,7 +120,8 @@ std::size_t StoredTiff::find_plain_pixel_bytes() const {
     const std::uint64_t height = page_.number(TiffTag::height);
     for (std::size_t index = 0; index < blocks_.size(); ++index) {
         const std::size_t top = index / blocks_across_ * block_height_;
-        if (blocks_[index].bytes < std::min(block_height_, height - top) * block_width_ * pixel) {
+        if (blocks_[index].bytes <
+            std::min<std::uint64_t>(block_height_, height - top) * block_width_ * pixel) {
             return 0;
         }
     }

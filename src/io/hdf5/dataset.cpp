@@ -100,7 +100,8 @@ Reader read_segments(const Elements& elements, const std::vector<Segment>& segme
                 for (; position >= start + segment->bytes; start += segment++->bytes) {
                     file.reset();
                 }
-                const std::size_t count = std::min(end, start + segment->bytes) - position;
+                const std::size_t count =
+                    std::min<std::uint64_t>(end, start + segment->bytes) - position;
                 (file ? *file : file.emplace(segment->file))
                     .read_at(segment->offset + position - start, target + in_block, count);
                 position += count;

@@ -103,7 +103,9 @@ std::vector<Page> pages_of(const std::filesystem::path& path) {
     std::uint16_t entries = 0;
     readable.read_at(TIFFCurrentDirOffset(file) + (big && TIFFIsBigEndian(file) != 0 ? 6 : 0),
                      &entries, sizeof entries);
-    entries = TIFFIsByteSwapped(file) != 0 ? __builtin_bswap16(entries) : entries;
+    if (TIFFIsByteSwapped(file) != 0) {
+        TIFFSwabShort(&entries);
+    }
     const std::uint64_t directory = big ? 16 + 20 * entries : 6 + 12 * entries;
     file.check(TIFFCurrentDirOffset(file) + directory <= readable.size(), "is cut short");
     file.check(!pages.empty(), "has no pages");

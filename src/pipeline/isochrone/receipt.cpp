@@ -27,8 +27,8 @@ std::string checksum_of(const fs::path& path) {
     const InputFile file(path);
     std::vector<std::uint32_t> sums(ceil_div(file.size(), block_bytes));
     parallel_for(sums.size(), [&](std::size_t block) {
-        const HostArray bytes(DType::u8,
-                              {std::min(block_bytes, file.size() - block * block_bytes)});
+        const HostArray bytes(
+            DType::u8, {std::min<std::size_t>(block_bytes, file.size() - block * block_bytes)});
         file.read_at(block * block_bytes, bytes.data(), bytes.size());
         sums[block] = io::update_crc(0, bytes.data(), bytes.size());
     });

@@ -16,7 +16,7 @@ TextDecoder::TextDecoder(const std::string& encoding)
 }
 
 TextDecoder::~TextDecoder() {
-    ::iconv_close(converter_);
+    ::iconv_close(static_cast<iconv_t>(converter_));
 }
 
 bool TextDecoder::decode(std::string_view& bytes, std::string& text) {
@@ -28,7 +28,7 @@ bool TextDecoder::decode(std::string_view& bytes, std::string& text) {
         char* to = buffer.data();
         std::size_t left = bytes.size();
         std::size_t room = buffer.size();
-        ::iconv(converter_, &from, &left, &to, &room);
+        ::iconv(static_cast<iconv_t>(converter_), &from, &left, &to, &room);
         filled = room < buffer.size() / 2;
         text.append(buffer.data(), to);
         bytes.remove_prefix(bytes.size() - left);

@@ -16,7 +16,7 @@ std::optional<FileIdentity> identity_of(const fs::path& path) {
     if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
         return std::nullopt;
     }
-    return FileIdentity{status.st_dev, status.st_ino};
+    return FileIdentity{static_cast<std::uint64_t>(status.st_dev), status.st_ino};
 }
 
 bool is_read_only(const fs::path& path) {

@@ -10,9 +10,12 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/syscall.h>
+#endif
 
+#include "support/function_ref.hpp"
 #include "support/os/process.hpp"
 #include "support/os/signals.hpp"
 
@@ -28,24 +31,41 @@ namespace {
 /// Never destroyed: a signal may come during exit.
 LiveWorkspaces::List* workspace_list = nullptr;
 
-/// With system calls alone, since a handler may have interrupted malloc.
-bool remove_tree_at(int parent, const char* name) {
-    if (::unlinkat(parent, name, 0) == 0 || errno == ENOENT) {
-        return true;
-    }
-    const int folder = ::openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+/// Gives `visit` each name in the open folder, and closes that.
+void list_and_close(int folder, FunctionRef<void(const char*)> visit) {
+#ifdef __linux__
+    // With system calls alone, since a handler may have interrupted malloc.
     alignas(dirent64) std::array<char, 1024> entries;
     for (long bytes = 0;
          (bytes = ::syscall(SYS_getdents64, folder, entries.data(), entries.size())) > 0;) {
         for (long at = 0; at < bytes;) {
             const auto* const entry = reinterpret_cast<const dirent64*>(entries.data() + at);
-            if (const std::string_view word = entry->d_name; word != "." && word != "..") {
-                remove_tree_at(folder, entry->d_name);
-            }
+            visit(entry->d_name);
             at += entry->d_reclen;
         }
     }
+#else
+    if (DIR* const entries = ::fdopendir(folder)) {
+        while (const dirent* const entry = ::readdir(entries)) {
+            visit(entry->d_name);
+        }
+        ::closedir(entries);
+        return;
+    }
+#endif
     ::close(folder);
+}
+
+bool remove_tree_at(int parent, const char* name) {
+    if (::unlinkat(parent, name, 0) == 0 || errno == ENOENT) {
+        return true;
+    }
+    const int folder = ::openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    list_and_close(folder, [&](const char* entry) {
+        if (const std::string_view word = entry; word != "." && word != "..") {
+            remove_tree_at(folder, entry);
+        }
+    });
     return ::unlinkat(parent, name, AT_REMOVEDIR) == 0;
 }
 

@@ -6,7 +6,9 @@
 #include <cstdlib>
 
 #include <dlfcn.h>
+#ifdef __GLIBC__
 #include <link.h>
+#endif
 
 namespace powertrain::os {
 namespace {
@@ -61,6 +63,8 @@ void replace_handlers(Handler from, Handler to) {
     }
 }
 
+#ifdef __GLIBC__
+
 const link_map* module_of(Handler function) {
     Dl_info ignored;
     void* module = nullptr;
@@ -79,6 +83,14 @@ bool was_loaded_later(Handler handler) {
     }
     return false;
 }
+
+#else // Without the order of loading, a handler may be the host's, and so it stays.
+
+bool was_loaded_later(Handler /*handler*/) {
+    return false;
+}
+
+#endif
 
 } // namespace
 
