@@ -33,7 +33,7 @@ struct ContextState {
     std::map<std::string, std::shared_ptr<BuiltProgram>> programs;
 
     /// Each family's verdict on an untested driver. The mutex is held through a check.
-    bool checks_driver;
+    const bool checks_driver;
     std::mutex verdict_mutex;
     std::map<std::string_view, std::string> verdicts;
 

@@ -35,6 +35,17 @@ constexpr std::array<TestedDriver, 3> tested_drivers{{
 
 constexpr std::string_view right_verdict = "right";
 
+/// While one lives, this thread's new Contexts are not checked: a case may make its own, whose
+/// check would run that case again.
+struct CheckUnderWay {
+    CheckUnderWay() { ++count; }
+    CheckUnderWay(const CheckUnderWay&) = delete;
+    CheckUnderWay& operator=(const CheckUnderWay&) = delete;
+    ~CheckUnderWay() { --count; }
+
+    static inline thread_local int count = 0;
+};
+
 /// The first two numbers in a text such as "OpenCL C 1.2"; 0 where there is none.
 std::pair<long long, long long> version_in(std::string_view text) {
     std::array<long long, 2> numbers{};
@@ -82,10 +93,10 @@ std::string verdict_on(const Context& context, std::string_view family) {
     }
     context.warn(concat(driver_name(device), " is not among the tested ones, so the ", family,
                         " kernels are being checked on it, once"));
+    const CheckUnderWay under_way;
     // A Context of its own keeps the checks off the caller's queue, memory and clock.
     const auto apart = std::make_shared<ContextState>(
         open_queue(device, 0), ContextOptions{.on_warning = [](std::string_view /*message*/) {}});
-    apart->checks_driver = false;
     apart->tuning = tuning;
     const std::string wrong = first_wrong_case(Access::context(apart), family);
     std::string verdict = wrong.empty() ? std::string(right_verdict) : wrong;
@@ -100,7 +111,8 @@ bool needs_driver_checks(const Device& device) {
         throw DeviceError(concat(driver_name(device), " cannot be used: ", fault));
     }
     const std::string setting = driver_check_setting();
-    return setting.empty() ? !is_tested_driver(device) : setting == "always";
+    return CheckUnderWay::count == 0 &&
+           (setting.empty() ? !is_tested_driver(device) : setting == "always");
 }
 
 void require_sound_driver(const Context& context, std::string_view file) {

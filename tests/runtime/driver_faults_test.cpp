@@ -1,6 +1,7 @@
 #include <powertrain/io/npy.hpp>
 
 #include "runtime/context_state.hpp"
+#include "runtime/driver_checks.hpp"
 #include "runtime/driver_quirks.hpp"
 #include "runtime/queue.hpp"
 #include "support/input_file.hpp"
@@ -73,6 +74,20 @@ TEST_CASE("an untested driver is checked once, and refused if a kernel is wrong 
         CHECK(contains(error_of(transpose), context().device().driver + ") gives wrong results"));
     }
     CHECK(notices == 2);
+}
+
+TEST_CASE("every family passes its check before first use, and runs it once") {
+    const ScopedVariable uncached("POWERTRAIN_CACHE_DIR", "off");
+    const ScopedVariable always("POWERTRAIN_CHECK_DRIVER", "always");
+    std::size_t notices = 0;
+    const Context fresh(ContextOptions{.on_warning = [&](std::string_view) { ++notices; }});
+    const std::array files{"imaging/resize.cl", "imaging/transform.cl", "sinogram/build.cl",
+                           "wlcss/walk.cl",     "isochrone/smooth.cl",  "common/strided_copy.cl"};
+    for (const char* file : files) {
+        CHECK(error_of([&] { runtime::require_sound_driver(fresh, file); }) == "");
+        runtime::require_sound_driver(fresh, file);
+    }
+    CHECK(notices == files.size());
 }
 
 TEST_CASE("a driver that does not load is named") {

@@ -27,8 +27,8 @@ on_mesa() { # FOLDER COMMAND...
 }
 
 check_pocl() {
-    need_conda "$tools/pocl" pocl-cpu=7.1 &&
-        OCL_ICD_VENDORS=$tools/pocl/etc/OpenCL/vendors POWERTRAIN_DEVICE=pocl "$program" selftest
+    local -x OCL_ICD_VENDORS=$tools/pocl/etc/OpenCL/vendors POWERTRAIN_DEVICE=pocl POWERTRAIN_CACHE_DIR=off
+    need_conda "$tools/pocl" pocl-cpu=7.1 && "$program" selftest && "$program" demo "$tools/demo"
 }
 
 check_pip_pocl() {
@@ -39,7 +39,7 @@ check_pip_pocl() {
     if [[ $("$program" selftest --filter copy 2>&1) == *"older than this CPU"* ]]; then
         qemu-x86_64 -cpu Haswell "$program" selftest --light --filter copy
     else
-        "$program" selftest
+        "$program" selftest && "$program" demo "$tools/demo"
     fi
 }
 
