@@ -24,26 +24,33 @@ LIBCLC = ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", "/usr/lib/clc/nvptx64-
 # NVIDIA's own compiler takes the plain keyword.
 PTX = ["-target", "nvptx64-unknown-nvidiacl", "-march=sm_80", "-Dasm=__asm__", *LIBCLC]
 SPIR = ["-target", "spir64", "-Xclang", "-cl-ext=-all"]
+LARGE_ARRAY = (
+    "kernel void k(global int* p) { int a[512]; for (int i = 0; i < 512; ++i) "
+    "a[p[i] & 511] = i; p[0] = a[p[1] & 511]; }"
+)
 PLANTED = {
-    "gfx1030": "kernel void k(global int* p) { int a[512]; for (int i = 0; i < 512; ++i) "
-    "a[p[i] & 511] = i; p[0] = a[p[1] & 511]; }",
+    **dict.fromkeys(("gfx1030", "gfx942", "dg2-g10"), LARGE_ARRAY),
     "SPIR without fp64": "kernel void k(global float* p) { p[0] *= 0.1; }",
 }
 
 
-def by_clang(source, *words, clang="clang-15"):
+def by_clang(source, *words, clang="clang-15", spills="[sv]gpr"):
     with tempfile.NamedTemporaryFile("w", suffix=".cl") as file:
         file.write(source)
         file.flush()
         outcome = run(clang, *CLANG, *words, file.name)
     if outcome.returncode != 0:
         return outcome.stdout
-    return "\n".join(re.findall(r"(?:ScratchSize|spill_count):\s+[1-9]\d*", outcome.stdout))
+    faults = re.findall(rf"(?:ScratchSize|{spills}_spill_count):\s+[1-9]\d*", outcome.stdout)
+    return "\n".join(faults)
 
 
 def for_amd(architecture, clang="clang-15", libraries=AMD_LIBRARIES):
     words = ["-O3", "-S", "-target", "amdgcn-amd-amdhsa", f"--rocm-device-lib-path={libraries}"]
-    return lambda source: by_clang(source, *words, f"-mcpu={architecture}", clang=clang)
+    words.append(f"-mcpu={architecture}")
+    # There three kernels park up to 14 scalars in a vector register, which takes no memory.
+    spills = "vgpr" if architecture == "gfx942" else "[sv]gpr"
+    return lambda source: by_clang(source, *words, clang=clang, spills=spills)
 
 
 def for_nvidia(source):
@@ -52,7 +59,6 @@ def for_nvidia(source):
 
 
 def by_ocloc(source, root, device):
-    """Only a failure to compile is a fault. Memory outside the registers is printed."""
     libraries = root / "usr/lib/x86_64-linux-gnu"
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "k.cl").write_text(source)
@@ -71,10 +77,8 @@ def by_ocloc(source, root, device):
         if outcome.returncode != 0:
             return outcome.stdout
         binary = next(Path(folder).glob("*.bin")).read_text(errors="replace")
-    if sizes := re.findall(r"usage:\s+\w+\s+size:\s+(\d+)", binary):
-        name = re.search(r"- name:\s+(\w+)", binary)[1]
-        print(f"{device}: {name} keeps {' and '.join(sizes)} bytes outside registers")
-    return ""
+    sizes = re.findall(r"usage:\s+(\w+)\s+size:\s+(\d+)", binary)
+    return "\n".join(f"{size} bytes of {usage}" for usage, size in sizes)
 
 
 def shipped_tuning(vendor):
