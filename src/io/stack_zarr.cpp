@@ -55,10 +55,7 @@ struct ZarrFolder {
         : name(std::move(path)), pending(name, foreign) {}
 
     void store(const std::string& key, std::string_view content) const {
-        const std::filesystem::path path = pending.path() / key;
-        std::error_code ignored;
-        std::filesystem::create_directories(path.parent_path(), ignored);
-        std::ofstream file(path, std::ios::binary);
+        std::ofstream file(pending.place_for(key), std::ios::binary);
         file << content;
         file.close();
         if (!file) {

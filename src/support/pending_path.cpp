@@ -141,6 +141,17 @@ PendingPath::~PendingPath() {
     live.drop(workspace_);
 }
 
+fs::path PendingPath::place_for(const fs::path& relative) const {
+    fs::path place = path_;
+    for (const fs::path& part : relative) {
+        if (!os::make_folder(place, false) && errno != EEXIST) {
+            throw_system_error(name_, "write");
+        }
+        place /= part;
+    }
+    return place;
+}
+
 void PendingPath::commit() {
     if (stream_) {
         copy_to_stream(path_, name_);

@@ -25,6 +25,10 @@ public:
     /// Where to create the file or folder. It has the target's file name and does not exist yet.
     [[nodiscard]] const std::filesystem::path& path() const noexcept { return path_; }
 
+    /// Where to create a file below the folder path(), once this has made the folders on the way.
+    /// Unlike create_directories, it cannot bring back a workspace that a signal has just removed.
+    [[nodiscard]] std::filesystem::path place_for(const std::filesystem::path& relative) const;
+
     /// A folder on the same disk for scratch files, which are never committed.
     [[nodiscard]] const std::filesystem::path& scratch() const noexcept { return scratch_; }
 

@@ -56,6 +56,16 @@ TEST_CASE("a pending folder replaces the old one, and clears what a killed run l
     CHECK(std::distance(fs::directory_iterator(folder / "out"), {}) == 1);
 }
 
+TEST_CASE("a thread that is still writing cannot bring back a removed workspace") {
+    const TempFolder folder;
+    const PendingPath pending(folder / "out.zarr");
+    write_file(pending.place_for("0/1/2"), "chunk");
+    CHECK(fs::is_regular_file(pending.path() / "0/1/2"));
+    fs::remove_all(folder / ".out.zarr.0.partial"); // As a signal's handler does.
+    CHECK(contains(error_of([&] { static_cast<void>(pending.place_for("0/2/0")); }), "out.zarr"));
+    CHECK(folder.names().empty());
+}
+
 TEST_CASE("no output replaces an input, under any name and whatever overwrite says") {
     const TempFolder folder;
     fs::create_directory(folder / "inputs");

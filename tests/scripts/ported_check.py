@@ -85,22 +85,23 @@ def ranges_of_slices_add_up():
     assert len(os.listdir("out")) == 4 and len(os.listdir()) == 2
 
 
-def stopped_job(output, ending):
+def stopped_job(output, ending, delay=0.2):
     """A long reconstruction, ended once it has begun its output."""
     np.save("scan.npy", np.ones((720, 64, 512), np.float32))
     words = ["sino", "reconstruct", "scan.npy", output, "--arc=180", "--axis=255"]
     with subprocess.Popen([*PROGRAM, *words], stderr=subprocess.DEVNULL) as job:
         while job.poll() is None and len(os.listdir()) == 1:
             time.sleep(0.02)
-        time.sleep(0.2)
+        time.sleep(delay)
         job.send_signal(ending)
     assert job.returncode != 0
     time.sleep(1)  # The system closes its files.
 
 
 def ctrl_c_leaves_nothing():
-    stopped_job("out/", signal.SIGINT)
-    assert os.listdir() == ["scan.npy"]
+    for step in range(20):  # Some of these meet the threads that are writing slices.
+        stopped_job("out/", signal.SIGINT, 0.05 * step)
+        assert os.listdir() == ["scan.npy"]
 
 
 def a_kill_leaves_no_file():

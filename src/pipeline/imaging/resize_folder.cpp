@@ -201,9 +201,8 @@ ResizeReport resize_to_folder(const Context& context, std::span<const fs::path> 
         ResizeReport report{.shape = {sources.size()}};
         std::vector<FolderPicture> pictures;
         for (std::size_t index = 0; index < sources.size(); ++index) {
-            const fs::path path = pending.path() / names[index];
             check_replaceable(folder / names[index], other_than_its_suffix);
-            fs::create_directories(path.parent_path());
+            const fs::path path = pending.place_for(names[index]);
             pictures.push_back(
                 plan_folder_picture(context, sources[index], path, folder / names[index], job));
             pictures.back().source = batch.watched(index, pictures.back().source);

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <mutex>
 #include <set>
+#include <thread>
 
 #include "support/os/descriptors.hpp"
 #include "support/os/signals.hpp"
@@ -24,7 +25,16 @@ LiveWorkspaces::List* workspace_list = nullptr;
 std::unique_lock<std::timed_mutex> remove_listed_workspaces() {
     std::unique_lock lock(workspace_list->mutex, std::chrono::seconds(5));
     for (const std::filesystem::path& folder : workspace_list->folders) {
-        remove_tree(folder);
+        // Other threads may still be adding files, and an open one keeps its folder. This folder
+        // itself goes with its lock.
+        std::error_code gone;
+        for (int attempt = 0; attempt < 100; ++attempt) {
+            remove_tree(folder);
+            if (std::filesystem::is_empty(folder, gone) || gone) {
+                break;
+            }
+            std::this_thread::sleep_for(std::chrono::milliseconds(10));
+        }
     }
     return lock;
 }
