@@ -2,6 +2,7 @@
 for another system. The words start it, as in `wine powertrain.exe`; paths are given relative.
 """
 
+import ctypes
 import json
 import os
 import shutil
@@ -93,7 +94,8 @@ def stopped_job(output, ending, delay=0.2):
         while job.poll() is None and len(os.listdir()) == 1:
             time.sleep(0.02)
         time.sleep(delay)
-        job.send_signal(ending)
+        # To its first thread: Wine crashes if the signal reaches one of the Linux driver's.
+        assert ctypes.CDLL(None).tgkill(job.pid, job.pid, ending) == 0
     assert job.returncode != 0
     time.sleep(1)  # The system closes its files.
 
