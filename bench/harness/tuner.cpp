@@ -5,6 +5,7 @@
 
 #include "cli/command.hpp"
 #include "harness/measure.hpp"
+#include "runtime/driver_quirks.hpp"
 #include "runtime/tuning.hpp"
 #include "runtime/tuning_file.hpp"
 #include "support/require.hpp"
@@ -48,7 +49,8 @@ bool tune_row(const Setting& setting, const Job& job, const runtime::TuningRow& 
     const Context& context = setting.context;
     const std::size_t before = runtime::tuned(context, row.name);
     std::size_t winner = before;
-    for (const std::size_t value : context.device().kind == DeviceKind::cpu ? row.cpu : row.gpu) {
+    for (const std::size_t value :
+         runtime::takes_cpu_tuning(context.device()) ? row.cpu : row.gpu) {
         if (value == before) {
             continue;
         }

@@ -6,6 +6,7 @@
 
 #include "runtime/device_selector.hpp"
 #include "runtime/disk_cache.hpp"
+#include "runtime/driver_quirks.hpp"
 #include "runtime/kernel_sources.hpp"
 #include "runtime/tuning.hpp"
 #include "support/escape.hpp"
@@ -100,7 +101,7 @@ void apply_override(TuningValues& values, std::string_view term) {
 } // namespace
 
 TuningValues load_tuning(const Device& device, const std::function<void(std::string_view)>& warn) {
-    TuningValues values = default_tuning(device.kind == DeviceKind::cpu);
+    TuningValues values = default_tuning(takes_cpu_tuning(device));
     apply_shipped(values, device);
     const std::filesystem::path path = tuning_path(device);
     if (std::error_code ignored; std::filesystem::exists(path, ignored)) {

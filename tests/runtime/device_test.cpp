@@ -85,6 +85,15 @@ TEST_CASE("an Intel GPU takes the shipped tuning") {
     CHECK(intel.at("sino.fbp.planes") == 1);
 }
 
+TEST_CASE("Mesa's CPU device takes a GPU's tuning, and other CPUs do not") {
+    const ScopedVariable no_overrides("POWERTRAIN_TUNING", "");
+    Device device;
+    device.kind = DeviceKind::cpu;
+    CHECK(runtime::load_tuning(device, {}).at("access.group") == 1);
+    device.platform = "rusticl";
+    CHECK(runtime::load_tuning(device, {}).at("access.group") > 1);
+}
+
 TEST_CASE("the devices command marks the device in use") {
     const Outcome listed = run_cli({"devices"});
     CHECK(listed.status == 0);

@@ -45,7 +45,7 @@ check_pip_pocl() {
 
 check_mesa() {
     need_debs "$tools/mesa" "trixie trixie-backports" mesa-opencl-icd libelf1t64 &&
-        POWERTRAIN_TUNING=gpu on_mesa mesa "$program" selftest --light
+        on_mesa mesa "$program" selftest --light && on_mesa mesa "$program" demo "$tools/demo"
 }
 
 check_old_mesa() {
