@@ -36,7 +36,7 @@ clang_tidy_bindings() {
 # Each public header compiles alone. Those for other libraries need these, so tests cover them.
 headers_alone() {
     git ls-files -z 'include/*.hpp' ':!include/powertrain/interop' |
-        xargs -0 -P "$(nproc)" -n 8 c++ -std=c++20 -fsyntax-only -Iinclude
+        xargs -0 -P "$(nproc)" -I '{}' c++ -std=c++20 -fsyntax-only -Iinclude -include '{}' -x c++ /dev/null
 }
 
 check tools/check_includes.py

@@ -5,7 +5,6 @@
 
 #include "cli/command.hpp"
 #include "harness/measure.hpp"
-#include "runtime/driver_quirks.hpp"
 #include "runtime/tuning.hpp"
 #include "runtime/tuning_file.hpp"
 #include "support/require.hpp"

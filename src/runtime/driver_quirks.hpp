@@ -17,12 +17,6 @@ inline bool targets_ptx(const Device& device) {
     return device.platform == "NVIDIA CUDA";
 }
 
-/// Mesa's llvmpipe runs work-items in lanes, as a GPU does. In a group of one it is several times
-/// slower, and makes a loop's loads once more after the last turn, which can crash.
-inline bool takes_cpu_tuning(const Device& device) {
-    return device.kind == DeviceKind::cpu && device.platform != "rusticl";
-}
-
 inline bool is_simulator(const Device& device) {
     return device.platform == "Oclgrind";
 }

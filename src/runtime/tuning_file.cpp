@@ -6,7 +6,6 @@
 
 #include "runtime/device_selector.hpp"
 #include "runtime/disk_cache.hpp"
-#include "runtime/driver_quirks.hpp"
 #include "runtime/kernel_sources.hpp"
 #include "runtime/tuning.hpp"
 #include "support/escape.hpp"

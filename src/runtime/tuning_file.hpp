@@ -10,6 +10,12 @@
 
 namespace powertrain::runtime {
 
+/// Mesa's llvmpipe runs work-items in lanes, as a GPU does. In a group of one it is several times
+/// slower, and makes a loop's loads once more after the last turn, which can crash.
+inline bool takes_cpu_tuning(const Device& device) {
+    return device.kind == DeviceKind::cpu && device.platform != "rusticl";
+}
+
 /// Its keys point into the tuning table.
 using TuningValues = std::map<std::string_view, std::size_t>;
 
