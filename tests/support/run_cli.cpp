@@ -33,7 +33,8 @@ pid_t start_child(std::vector<std::string> words, const std::array<std::string, 
     std::vector<char*> pointers(words.size() + 1);
     std::transform(words.begin(), words.end(), pointers.begin(),
                    [](auto& word) { return word.data(); });
-    const pid_t child = ::fork();
+    // fork() would run the library's handlers, which allocate, and ASan's allocator may be locked.
+    const pid_t child = ::_Fork();
     if (child != 0) {
         return child;
     }
