@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "support/job_files.hpp"
-#include "support/os/process.hpp"
+#include "support/os/per_process.hpp"
 #include "support/parallel.hpp"
 
 namespace powertrain {
@@ -14,13 +14,7 @@ namespace powertrain {
 class ThreadPool {
 public:
     /// Never destroyed: its threads sleep through the exit, and a forked child has none of them.
-    static ThreadPool& instance() {
-        static ThreadPool* pool = [] {
-            os::call_in_forked_child([] { pool = new ThreadPool; });
-            return new ThreadPool;
-        }();
-        return *pool;
-    }
+    static ThreadPool& instance() { return os::PerProcess<ThreadPool>::get(); }
 
     [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }
 

@@ -33,8 +33,7 @@ pid_t start_child(std::vector<std::string> words, const std::array<std::string, 
     std::vector<char*> pointers(words.size() + 1);
     std::transform(words.begin(), words.end(), pointers.begin(),
                    [](auto& word) { return word.data(); });
-    // fork() would run the library's handlers, which allocate, and ASan's allocator may be locked.
-    const pid_t child = ::_Fork();
+    const pid_t child = ::fork();
     if (child != 0) {
         return child;
     }

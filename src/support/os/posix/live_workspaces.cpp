@@ -16,7 +16,7 @@
 #endif
 
 #include "support/function_ref.hpp"
-#include "support/os/process.hpp"
+#include "support/os/per_process.hpp"
 #include "support/os/signals.hpp"
 
 namespace powertrain::os {
@@ -28,8 +28,8 @@ struct LiveWorkspaces::List {
 
 namespace {
 
-/// Never destroyed: a signal may come during exit.
-LiveWorkspaces::List* workspace_list = nullptr;
+/// A signal may come during exit, and a forked child must leave its parent's folders alone.
+using OwnWorkspaces = PerProcess<LiveWorkspaces::List>;
 
 /// Gives `visit` each name in the open folder, and closes that.
 void list_and_close(int folder, FunctionRef<void(const char*)> visit) {
@@ -69,8 +69,8 @@ bool remove_tree_at(int parent, const char* name) {
     return ::unlinkat(parent, name, AT_REMOVEDIR) == 0;
 }
 
-void remove_listed_workspaces() {
-    for (const std::filesystem::path& folder : workspace_list->folders) {
+void remove_listed_workspaces(const LiveWorkspaces::List& list) {
+    for (const std::filesystem::path& folder : list.folders) {
         // Other threads may still be adding files.
         for (int attempt = 0; attempt < 100 && !remove_tree_at(AT_FDCWD, folder.c_str());
              ++attempt) {
@@ -81,25 +81,24 @@ void remove_listed_workspaces() {
 /// The lock is never given back. Its holder is another thread, but may need the malloc that this
 /// one was in, so the wait is bounded.
 void remove_workspaces_on_signal() {
+    LiveWorkspaces::List* const list = OwnWorkspaces::existing();
+    if (list == nullptr) {
+        return;
+    }
     constexpr timespec millisecond{0, 1'000'000};
-    for (int waited = 0; waited < 5000 && !workspace_list->mutex.try_lock(); ++waited) {
+    for (int waited = 0; waited < 5000 && !list->mutex.try_lock(); ++waited) {
         ::nanosleep(&millisecond, nullptr);
     }
-    remove_listed_workspaces();
+    remove_listed_workspaces(*list);
 }
 
 LiveWorkspaces::List& started_workspace_list() {
-    [[maybe_unused]] static const bool started = [] {
-        workspace_list = new LiveWorkspaces::List;
-        // A child must leave its parent's folders alone.
-        call_in_forked_child([] { workspace_list = new LiveWorkspaces::List; });
-        // PoCL's compiler calls exit() when the disk is full.
-        return 0 == std::atexit([] {
-                   const LiveWorkspaces locked;
-                   remove_listed_workspaces();
-               });
-    }();
-    return *workspace_list;
+    // PoCL's compiler calls exit() when the disk is full.
+    [[maybe_unused]] static const int registered = std::atexit([] {
+        const LiveWorkspaces locked;
+        remove_listed_workspaces(OwnWorkspaces::get());
+    });
+    return OwnWorkspaces::get();
 }
 
 } // namespace
