@@ -16,8 +16,8 @@ constexpr std::size_t round_up(std::size_t value, std::size_t multiple) noexcept
 }
 
 inline std::size_t checked_product(std::size_t first, std::size_t second) {
-    require(second == 0 || first <= SIZE_MAX / second, "the size ", first, " x ", second,
-            " does not fit in 64 bits");
+    require((first | second) <= UINT32_MAX || second == 0 || first <= SIZE_MAX / second,
+            "the size ", first, " x ", second, " does not fit in 64 bits");
     return first * second;
 }
 

@@ -142,6 +142,10 @@ PendingPath::~PendingPath() {
 }
 
 fs::path PendingPath::place_for(const fs::path& relative) const {
+    std::error_code unknown;
+    if (fs::path whole = path_ / relative; fs::is_directory(whole.parent_path(), unknown)) {
+        return whole;
+    }
     fs::path place = path_;
     for (const fs::path& part : relative) {
         if (!os::make_folder(place, false) && errno != EEXIST) {

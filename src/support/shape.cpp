@@ -19,7 +19,8 @@ std::size_t Shape::size() const {
     std::size_t product = 1;
     for (const std::size_t extent : *this) {
         const std::size_t factor = std::max<std::size_t>(extent, 1);
-        require(factor <= limit / product, "the shape ", *this,
+        // Every launch asks, so only large numbers pay for a division.
+        require((factor | product) >> 29U == 0 || factor <= limit / product, "the shape ", *this,
                 " has a negative extent or too many elements");
         product *= factor;
     }
