@@ -11,6 +11,9 @@ tools=$POWERTRAIN_TOOLS/ports
 program=$(realpath "$1")
 shift
 mkdir -p "$tools"
+# A verdict from an earlier run would skip the check before a driver's first use.
+export POWERTRAIN_CACHE_DIR=$tools/cache
+rm -rf "$POWERTRAIN_CACHE_DIR"
 formats=(png jpeg webp gif tiff codecs zip rtree)
 
 # Debian 13's Mesa needs its own C library, and looks for its bitcode under /usr/lib.
@@ -27,7 +30,7 @@ on_mesa() { # FOLDER COMMAND...
 }
 
 check_pocl() {
-    local -x OCL_ICD_VENDORS=$tools/pocl/etc/OpenCL/vendors POWERTRAIN_DEVICE=pocl POWERTRAIN_CACHE_DIR=off
+    local -x OCL_ICD_VENDORS=$tools/pocl/etc/OpenCL/vendors POWERTRAIN_DEVICE=pocl
     need_conda "$tools/pocl" pocl-cpu=7.1 && "$program" selftest && "$program" demo "$tools/demo"
 }
 
