@@ -40,7 +40,9 @@ void measure_host_times(const Setting& setting, const Job& job, Result& result) 
                        }).median;
     result.enqueue_us = 1e3 * summarise(enqueue_times).median;
     prepare_run(setting, job);
-    result.commands = runtime::time_on_device(setting.context, job.run).commands;
+    const runtime::DeviceTime profile = runtime::time_on_device(setting.context, job.run);
+    result.commands = profile.commands;
+    result.kernels = profile.kernels;
     prepare_run(setting, job);
     const double overhead = summarise(runtime::host_overheads(setting.context, job.run, 5)).median;
     const bool waits = overhead > std::max(result.device.median / 2, 0.1);

@@ -30,6 +30,8 @@ struct Result {
     /// Until a warm call returns, and how many launches and transfers it enqueued.
     double enqueue_us = 0;
     std::size_t commands = 0;
+    /// Each kernel's part of one such call, by the device's clock.
+    std::map<std::string, double> kernels;
     /// What a call in a loop of calls takes on the host, less the driver's own launches; 0 if
     /// it waits for the device.
     double overhead_us = 0;

@@ -35,7 +35,8 @@ Json result_to_json(const Report& report, const Result& result) {
     if (result.neighbour.empty()) {
         json.update({{"warm_ms", result.warm_call},
                      {"enqueue_us", result.enqueue_us},
-                     {"commands", result.commands}});
+                     {"commands", result.commands},
+                     {"kernels", result.kernels}});
     } else {
         json.update(
             {{"neighbour", result.neighbour}, {"share_of_neighbour", result.share_of_neighbour}});

@@ -30,6 +30,15 @@ std::string describe_baselines(const Result& result) {
     return join(baselines, ", ");
 }
 
+std::string describe_kernels(const Result& result) {
+    std::vector<std::string> kernels;
+    kernels.reserve(result.kernels.size());
+    for (const auto& [name, milliseconds] : result.kernels) {
+        kernels.push_back(concat(name, ' ', format_time(milliseconds)));
+    }
+    return join(kernels, ", ");
+}
+
 std::string describe_verdict(const std::optional<Verdict>& verdict) {
     return verdict ? concat(verdict->ratio >= 1 ? "met: " : "MISSED: ", verdict->reached, " (",
                             verdict->wanted, ')')
@@ -64,6 +73,9 @@ void print_result(const Report& report, const Result& result) {
                     result.description.c_str(), format_time(result.first_call).c_str(),
                     format_time(result.warm_call).c_str(), result.commands, result.enqueue_us,
                     overhead.c_str());
+    }
+    if (result.verified && result.kernels.size() > 1) {
+        std::printf("    ms by kernel: %s\n", describe_kernels(result).c_str());
     }
     if (result.verified && result.end_to_end > 0) {
         std::printf("    host to host %s ms  %s\n", format_time(result.end_to_end).c_str(),

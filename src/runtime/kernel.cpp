@@ -59,7 +59,7 @@ void enqueue(const BuiltKernel& kernel, const cl::NDRange& offset, const cl::NDR
         if (stopwatch) {
             queue.launch_milliseconds += stopwatch->milliseconds();
         }
-        if (cl::Event* const timed = queue.timing_event()) {
+        if (cl::Event* const timed = queue.timing_event(kernel.name)) {
             *timed = event;
         }
         return enqueued;

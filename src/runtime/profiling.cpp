@@ -7,6 +7,18 @@
 #include "support/stopwatch.hpp"
 
 namespace powertrain::runtime {
+namespace {
+
+double milliseconds_of(const TimedCommand& first, const TimedCommand& last) {
+    cl_ulong start = 0;
+    cl_ulong end = 0;
+    check(first.event.getProfilingInfo(CL_PROFILING_COMMAND_START, &start),
+          "read the device's clock");
+    check(last.event.getProfilingInfo(CL_PROFILING_COMMAND_END, &end), "read the device's clock");
+    return static_cast<double>(end - start) * 1e-6;
+}
+
+} // namespace
 
 Context profiling_context(const Device& device, const ContextOptions& options) {
     return Access::context(
@@ -16,7 +28,7 @@ Context profiling_context(const Device& device, const ContextOptions& options) {
 DeviceTime time_on_device(const Context& context, const std::function<void()>& work) {
     Queue& queue = *Access::state(context).queue;
     context.finish();
-    queue.timed_events.clear();
+    queue.timed_commands.clear();
     queue.timing = true;
     try {
         work();
@@ -26,16 +38,17 @@ DeviceTime time_on_device(const Context& context, const std::function<void()>& w
     }
     queue.timing = false;
     context.finish();
-    if (queue.timed_events.empty()) {
+    const std::deque<TimedCommand> commands = std::exchange(queue.timed_commands, {});
+    if (commands.empty()) {
         throw Error("the timed work enqueued nothing");
     }
-    cl_ulong start = 0;
-    cl_ulong end = 0;
-    check(queue.timed_events.front().getProfilingInfo(CL_PROFILING_COMMAND_START, &start),
-          "read the device's clock");
-    check(queue.timed_events.back().getProfilingInfo(CL_PROFILING_COMMAND_END, &end),
-          "read the device's clock");
-    return {static_cast<double>(end - start) * 1e-6, std::exchange(queue.timed_events, {}).size()};
+    DeviceTime time{milliseconds_of(commands.front(), commands.back()), commands.size(), {}};
+    for (const TimedCommand& command : commands) {
+        if (!command.kernel.empty()) {
+            time.kernels[command.kernel] += milliseconds_of(command, command);
+        }
+    }
+    return time;
 }
 
 std::vector<double> host_overheads(const Context& context, const std::function<void()>& work,

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <string>
 #include <vector>
 
 #include <powertrain/context.hpp>
@@ -14,6 +16,8 @@ struct DeviceTime {
     /// From the start of the first command to the end of the last, by the device's clock.
     double milliseconds;
     std::size_t commands;
+    /// Milliseconds in all launches of each kernel, by its name.
+    std::map<std::string, double> kernels;
 };
 
 /// Times the launches and transfers that `work` enqueues. Needs a profiling Context.

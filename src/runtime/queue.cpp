@@ -42,12 +42,12 @@ void Queue::finish() {
     check_wait(commands.finish(), "wait for the device");
 }
 
-cl::Event* Queue::timing_event() {
+cl::Event* Queue::timing_event(std::string_view kernel) {
     if (!timing) {
         return nullptr;
     }
     const std::lock_guard lock(timing_mutex);
-    return &timed_events.emplace_back();
+    return &timed_commands.emplace_back(TimedCommand{std::string(kernel), {}}).event;
 }
 
 std::shared_ptr<Queue> open_queue(const Device& device, cl_command_queue_properties properties) {

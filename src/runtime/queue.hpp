@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <string>
 
 #include "runtime/launch_log.hpp"
 #include "runtime/opencl.hpp"
@@ -16,6 +17,12 @@ namespace powertrain::runtime {
 
 struct CudaCard;
 
+struct TimedCommand {
+    /// Empty for a transfer.
+    std::string kernel;
+    cl::Event event;
+};
+
 /// The part of a Context that its arrays and kernels keep alive.
 struct Queue {
     Queue(Device described, cl::Context owner, cl::CommandQueue in_order);
@@ -24,7 +31,7 @@ struct Queue {
     ~Queue();
 
     /// Where a command stores its event while time_on_device runs; otherwise null.
-    cl::Event* timing_event();
+    cl::Event* timing_event(std::string_view kernel = {});
 
     /// Takes the status of any wait for results, and names the kernel if one has failed.
     void check_wait(cl_int status, std::string_view action);
@@ -58,7 +65,7 @@ struct Queue {
 
     std::atomic<bool> timing = false;
     std::mutex timing_mutex;
-    std::deque<cl::Event> timed_events;
+    std::deque<TimedCommand> timed_commands;
     /// Host time inside the driver's launches while `timing`.
     std::atomic<double> launch_milliseconds = 0;
 };

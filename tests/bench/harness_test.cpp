@@ -88,6 +88,15 @@ TEST_CASE("the benchmark times a right result and refuses a wrong one") {
     CHECK_FALSE(contains(json, "\"ms\""));
 }
 
+TEST_CASE("a workload of several kernels says what each one took") {
+    const TempFolder folder;
+    const Outcome run =
+        run_bench({"--quick", "--no-baselines", "--filter", "sino-stripes$", "--json", "run.json"},
+                  folder, {"POWERTRAIN_LIMITS=allocation=16M"});
+    CHECK(contains(run.out, "ms by kernel: sliding_median "));
+    CHECK(contains(read_file(folder / "run.json", SIZE_MAX), "\"sort_columns\": "));
+}
+
 TEST_CASE("an awkward case is timed beside its neighbour, and its verdict survives the JSON") {
     const TempFolder folder;
     const Outcome outcome = run_bench(
