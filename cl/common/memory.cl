@@ -14,5 +14,14 @@
     ((space struct __attribute__((packed, aligned(sizeof *(address)))) { type all; }*)(address))   \
         ->all
 
+// Qualifies a pointer through which each lane loads from a place of its own. LLVM would join the
+// loads into a gather, which Intel's microcode against Downfall makes several times as slow.
+#ifdef __AVX2__
+#define LANE_BY_LANE volatile
+#else
+#define LANE_BY_LANE
+#endif
+#define LOAD_LANE(type, address) UNALIGNED_IN(LANE_BY_LANE __global, type, address)
+
 // How many bytes `address` lies past a multiple of `alignment`, a power of two.
 #define MISALIGNMENT(address, alignment) ((uint)(size_t)(address) & ((alignment)-1))

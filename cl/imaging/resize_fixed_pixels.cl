@@ -55,7 +55,7 @@ INLINE void store_bytes(const Picture* picture, int x, Ints bytes[CHANNELS],
         SPLIT(Ints, int) level = {bytes[channel]};
         SPLIT(Floats, float) value;
         UNROLLED(lane, LANES) {
-            value.lane[lane] = (levels + 256 * channel)[(uint)level.lane[lane]];
+            value.lane[lane] = LOAD_LANE(float, levels + 256 * channel + (uint)level.lane[lane]);
         }
         values[channel] = value.all;
     }

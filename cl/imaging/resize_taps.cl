@@ -34,7 +34,7 @@ INLINE void fetch_taps(Taps* taps, const Picture* picture, int y, const int firs
     load_words(row, TAP_BYTES, taps->words);
 #elif LANES == 8 && TAP_BYTES > 4 && TAP_BYTES <= 8
     // Half as many loads, in an order that no word has to cross the middle of a vector.
-#define PAIR(lane) UNALIGNED(ulong, row + (uint)first[lane])
+#define PAIR(lane) LOAD_LANE(ulong, row + (uint)first[lane])
     const uint8 a = as_uint8((ulong4)(PAIR(0), PAIR(1), PAIR(4), PAIR(5)));
     const uint8 b = as_uint8((ulong4)(PAIR(2), PAIR(3), PAIR(6), PAIR(7)));
     taps->words[0] = (uint8)(a.s02, b.s02, a.s46, b.s46);
@@ -44,7 +44,7 @@ INLINE void fetch_taps(Taps* taps, const Picture* picture, int y, const int firs
         SPLIT(Uints, uint) gathered;
         UNROLLED(lane, LANES) {
             gathered.lane[lane] =
-                UNALIGNED(uint, row + (uint)first[lane] + word * 4 / SAMPLE_BYTES);
+                LOAD_LANE(uint, row + (uint)first[lane] + word * 4 / SAMPLE_BYTES);
         }
         taps->words[word] = gathered.all;
     }

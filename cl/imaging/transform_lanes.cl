@@ -57,7 +57,7 @@ INLINE Positions moved(Positions from, long2 step) {
 // Mesa misreads a packed word in local memory, and PoCL splits vload4 into four loads.
 INLINE uint local_word_at(__local const SAMPLE* address) {
 #if defined(__x86_64__) || defined(__aarch64__)
-    return UNALIGNED_LOCAL(uint, address);
+    return UNALIGNED_IN(LANE_BY_LANE __local, uint, address);
 #else
     return as_uint(vload4(0, (__local const uchar*)address));
 #endif

@@ -87,7 +87,7 @@ INLINE Places places_of(IdIndex index, Entries entries) {
     // The last slot is empty.
     const WIDE(ulong) distances = WIDE(as_ulong)(ids) - (ulong)index.first_id;
     const Places slots = WIDE(convert_uint)(min(distances, (WIDE(ulong))(index.slots - 1)));
-#define PLACE_OF(slot) index.places[slot]
+#define PLACE_OF(slot) LOAD_LANE(uint, index.places + slot)
     return (Places)(EACH(PLACE_OF, slots));
 #endif
 }

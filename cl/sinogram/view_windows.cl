@@ -47,8 +47,8 @@ INLINE View view_along(float4 ray, float axis, float2 centre, int width) {
 }
 
 // Slices past the last repeat it, and so do columns off the detector, which get no weight.
-INLINE Floats column_of(__global const float* row, long slice_step, int plane, int slices,
-                        int column, int width) {
+INLINE Floats column_of(LANE_BY_LANE __global const float* row, long slice_step, int plane,
+                        int slices, int column, int width) {
     Lanes values;
     UNROLLED(lane, LANES) {
         values.lane[lane] = row[min(plane * LANES + lane, slices - 1) * slice_step +

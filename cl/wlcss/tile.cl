@@ -1,6 +1,7 @@
 // The recurrence. A tile is up to COLUMNS samples wide and as tall as the template: one row of it
 // stays in registers while it moves down, so only the column between two tiles passes through
 // memory, and one program serves every length.
+#include "common/memory.cl"
 #include "common/prefetch.cl"
 #include "wlcss/pairs.cl"
 
@@ -54,7 +55,7 @@ INLINE Values look_up(const Template* pattern, int expected, Samples seen) {
     SPLIT(Values, VALUE) found;
     const uint row = (uint)(expected * pattern->symbols);
     UNROLLED(lane, LANES) {
-        found.lane[lane] = pattern->table[row + (uint)symbols.lane[lane]];
+        found.lane[lane] = LOAD_LANE(VALUE, pattern->table + (row + (uint)symbols.lane[lane]));
     }
     return found.all;
 }

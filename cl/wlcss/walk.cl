@@ -186,7 +186,7 @@ INLINE Uints load_tile(const Walker* walker, int at, Tile* tile) {
             }
         } else {
             UNROLLED(index, LOADED_VALUES) {
-                values[index] = source[index];
+                values[index] = SEGMENT_LANES > 1 ? LOAD_LANE(int, source + index) : source[index];
             }
         }
         UNROLLED(index, LOADED_VALUES) {
