@@ -83,6 +83,8 @@ public:
 
     RasterReport write_pyramid(const PyramidOptions& options, LevelFormat level_format) {
         const std::filesystem::path& output = stream_.output;
+        require(!content_.options.cog || (is_tiff_output(output) && !names_overviews(output)),
+                output.string(), ": a COG must end in .tif");
         halve_with("pyramid", {options.rounding, options.nodata, options.reduction});
         stream_.arithmetic.stretches = is_tiff_output(output) && !input_.plain;
         const Shape base = content_.levels[0];
@@ -95,7 +97,6 @@ public:
         if (!names_overviews(output)) {
             return write(tiff_sink(output, content_, 0), 0);
         }
-        require(!content_.options.cog, output.string(), ": a COG must end in .tif");
         require(content_.levels.size() > 1, output.string(), ": there is no level beyond ", base,
                 " to store; lower the minimum size");
         return write(tiff_sink(output, content_, 1), 1);

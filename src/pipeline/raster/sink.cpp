@@ -230,7 +230,6 @@ Sink tiff_sink(const fs::path& path, Content content, std::size_t first) {
 }
 
 Sink folder_sink(const fs::path& path, const Content& content, io::LevelFormat format) {
-    require(!content.options.cog, path.string(), ": a COG must end in .tif");
     const io::Format* const named = io::find_output_format(path, io::Role::image);
     require(named == nullptr || named->suffixes.front().empty(), path.string(),
             ": cannot hold several levels; name a .tif file or a folder");
