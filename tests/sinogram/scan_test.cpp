@@ -266,13 +266,14 @@ TEST_SUITE("sinogram") {
                                           "--memory=8M"};
             line.insert(line.end(), words.begin(), words.end());
             std::vector<std::size_t> peaks;
-            // Building a kernel takes more memory than the work, so each size runs twice.
-            for (const std::size_t slices : {96, 960}) {
+            // Building a kernel takes more memory than the work, so each size runs twice. The
+            // smaller one already keeps many cores busy, each of which needs a little memory.
+            for (const std::size_t slices : {320, 3200}) {
                 write_tall_scan(folder / "scan.npy", slices);
                 REQUIRE(run_cli(line, {.folder = folder.path()}).status == 0);
                 peaks.push_back(run_cli(line, {.folder = folder.path()}).peak_memory);
             }
-            CHECK(peaks[1] < peaks[0] + (8U << 20U)); // The larger result is 60 MiB.
+            CHECK(peaks[1] < peaks[0] + (8U << 20U)); // The larger result is 200 MiB.
         }
     }
 
