@@ -5,6 +5,7 @@
 // PASSES  a strip has at most LANES times as many columns
 
 #include "common/prefetch.cl"
+#include "common/transpose.cl"
 #include "imaging/resize_fixed_pixels.cl"
 
 #define QUADS (LANES / 4)
@@ -24,33 +25,6 @@ typedef struct {
 
 #define DECLARE_STRIP(strip) Strip strip
 #define CARRIED(strip, slot, pass, channel) (strip)->carried[slot][pass][channel]
-
-INLINE void transpose(Ints square[LANES]) {
-#if LANES == 8
-    // In the order that AVX does with one instruction for each.
-    int8 pairs[8], fours[8];
-    UNROLLED(pair, 4) {
-        const int8 a = square[2 * pair], b = square[2 * pair + 1];
-        pairs[2 * pair] = (int8)(a.s0, b.s0, a.s1, b.s1, a.s4, b.s4, a.s5, b.s5);
-        pairs[2 * pair + 1] = (int8)(a.s2, b.s2, a.s3, b.s3, a.s6, b.s6, a.s7, b.s7);
-    }
-    UNROLLED(pair, 4) {
-        const int8 a = pairs[pair / 2 * 4 + pair % 2], b = pairs[pair / 2 * 4 + pair % 2 + 2];
-        fours[2 * pair] = (int8)(a.s01, b.s01, a.s45, b.s45);
-        fours[2 * pair + 1] = (int8)(a.s23, b.s23, a.s67, b.s67);
-    }
-    UNROLLED(row, 4) {
-        square[row] = (int8)(fours[row].lo, fours[row + 4].lo);
-        square[row + 4] = (int8)(fours[row].hi, fours[row + 4].hi);
-    }
-#else
-    const int4 a = square[0], b = square[1], c = square[2], d = square[3];
-    square[0] = (int4)(a.x, b.x, c.x, d.x);
-    square[1] = (int4)(a.y, b.y, c.y, d.y);
-    square[2] = (int4)(a.z, b.z, c.z, d.z);
-    square[3] = (int4)(a.w, b.w, c.w, d.w);
-#endif
-}
 
 // A row is read a block at a time: the vectors of four bytes from one word in each lane, or else
 // those of one pixel's channels. Blocks start at a sample or at a pixel, likewise.

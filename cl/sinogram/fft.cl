@@ -20,11 +20,13 @@ typedef struct {
 
 // FftPass fills these in, after the kernel's own parameters.
 #define FFT_PARAMETERS                                                                             \
-    __global const float2 *roots, int length, SHARED Complex *workspace, ulong2 jobs
+    __global const float2 *roots, int any_length, SHARED Complex *workspace, ulong2 jobs
+// With a FIXED_LENGTH, the compiler works out the strides and drops the idle passes.
+#define LENGTH (FIXED_LENGTH > 0 ? FIXED_LENGTH : any_length)
 #define OWN_FFT                                                                                    \
     {                                                                                              \
-        OWN_PART(workspace, length / PARTS), roots, length, length / PARTS,                        \
-            (length & -length) / PARTS                                                             \
+        OWN_PART(workspace, LENGTH / PARTS), roots, LENGTH, LENGTH / PARTS,                        \
+            (LENGTH & -LENGTH) / PARTS                                                             \
     }
 
 // Spreads every stride over the banks of local memory. It distributes over XOR.
@@ -174,8 +176,8 @@ INLINE void odd_pass(Fft fft, int radix, bool forward) {
 // The part of `power` that passes of RADIX cover. Passes of 2 and 4 make up the rest.
 INLINE int span_of_full_passes(Fft fft) {
     int span = 1;
-    while (span * RADIX <= fft.power) {
-        span *= RADIX;
+    UNROLLED(pass, 10) {
+        span *= span <= fft.power / RADIX ? RADIX : 1;
     }
     return span;
 }
@@ -189,6 +191,12 @@ INLINE void odd_passes(Fft fft, bool forward) {
 #endif
 }
 
+#if FIXED_LENGTH
+#define UNROLL_PASSES _Pragma("unroll")
+#else
+#define UNROLL_PASSES
+#endif
+
 // Both directions wait for the group before and after, and neither scales.
 INLINE void transform_forward(Fft fft) {
     const int span = span_of_full_passes(fft);
@@ -198,6 +206,7 @@ INLINE void transform_forward(Fft fft) {
     SYNCHRONISE();
     even_pass(fft, 4, span, fft.power < 4 * span, true);
     SYNCHRONISE();
+    UNROLL_PASSES
     for (int stride = span / RADIX; stride > 0; stride /= RADIX) {
         even_pass(fft, RADIX, stride, false, true);
         SYNCHRONISE();
@@ -207,6 +216,7 @@ INLINE void transform_forward(Fft fft) {
 INLINE void transform_back(Fft fft) {
     const int span = span_of_full_passes(fft);
     SYNCHRONISE();
+    UNROLL_PASSES
     for (int stride = 1; stride < span; stride *= RADIX) {
         even_pass(fft, RADIX, stride, false, false);
         SYNCHRONISE();
@@ -243,42 +253,4 @@ INLINE Complex share_of_sample(Fft fft, int part, int index) {
 // After transform_forward: a frequency from 0 to `length` inclusive, which this part must hold.
 INLINE Complex at_frequency(Fft fft, __global const int* places, int frequency) {
     return AT(fft, places[frequency == fft.length ? 0 : (uint)frequency / PARTS]);
-}
-
-// Two real rows as one signal. Lanes lie `lane_step` apart, and those past `lanes` repeat the last.
-INLINE Complex load_pair(__global const float* first, __global const float* second, long lane_step,
-                         int lanes) {
-    Lanes re;
-    Lanes im;
-    UNROLLED(lane, LANES) {
-        const long offset = lane == 0 ? 0 : min(lane, lanes - 1) * lane_step;
-        re.lane[lane] = first[offset];
-        im.lane[lane] = second[offset];
-    }
-    return (Complex){re.all, im.all};
-}
-
-// The two rows may be one, which then takes the real part.
-INLINE void store_pair(__global float* first, __global float* second, long lane_step, int lanes,
-                       Complex value) {
-    const Lanes re = {value.re};
-    const Lanes im = {value.im};
-    UNROLLED(lane, LANES) {
-        if (lane == 0 || lane < lanes) {
-            second[lane * lane_step] = im.lane[lane];
-            first[lane * lane_step] = re.lane[lane];
-        }
-    }
-}
-
-// The rows' columns, which start at `margin` in the signal. A later part adds to the earlier one.
-INLINE void store_rows(Fft fft, int part, int margin, __global float* first, __global float* second,
-                       long lane_step, int lanes, int width) {
-    FOR_SHARE(x, width) {
-        Complex value = share_of_sample(fft, part, margin + x);
-        if (part > 0) {
-            value = plus(value, load_pair(first + x, second + x, lane_step, lanes));
-        }
-        store_pair(first + x, second + x, lane_step, lanes, value);
-    }
 }

@@ -2,30 +2,28 @@
 // imaginary parts of one transform; lanes are slices.
 
 #define ODD_FACTORS 0
-#include "sinogram/fft.cl"
+#include "sinogram/fft_rows.cl"
 
 // `response` is in the order in which the transform leaves the frequencies, part after part.
 KERNEL void filter(STACK(const float, in), STACK(float, out), __global const float* response,
                    int slices, int angles, int width, FFT_PARAMETERS) {
     const Fft fft = OWN_FFT;
     const uint blocks = (slices + LANES - 1) / LANES;
-    const int margin = (length - width) / 2;
     FOR_JOBS(job, jobs) {
         const int slice = (int)(job % blocks) * LANES;
         const int angle = (int)(job / blocks) * 2;
         const int partner = min(angle + 1, angles - 1);
+        const Rows real = {ROW(in, slice, angle), in_steps.x, slices - slice, width, 0};
+        const Rows imaginary = {ROW(in, slice, partner), in_steps.x, slices - slice, width, 0};
         for (int part = 0; part < PARTS; ++part) {
-            LOAD_PART(fft, part, index,
-                      load_pair(ROW(in, slice, angle) + clamp(index - margin, 0, width - 1),
-                                ROW(in, slice, partner) + clamp(index - margin, 0, width - 1),
-                                in_steps.x, slices - slice));
+            load_rows(fft, part, real, imaginary);
             transform_forward(fft);
             FOR_SHARE_UNROLLED(place, fft.count) {
                 AT(fft, place) = scaled(AT(fft, place), response[part * fft.count + place]);
             }
             transform_back(fft);
-            store_rows(fft, part, margin, ROW(out, slice, angle), ROW(out, slice, partner),
-                       out_steps.x, slices - slice, width);
+            store_rows(fft, part, ROW(out, slice, angle), ROW(out, slice, partner), out_steps.x,
+                       slices - slice, width);
             SYNCHRONISE();
         }
     }

@@ -2,7 +2,7 @@
 // half of each spectrum is kept, and two rows share a transform. A plane holds LANES slices.
 
 #define ODD_FACTORS 1
-#include "sinogram/fft.cl"
+#include "sinogram/fft_rows.cl"
 
 // exp(i phase) for a phase within a quarter turn, to 4e-6.
 INLINE float2 small_turn(float phase) {
@@ -24,10 +24,6 @@ typedef struct {
     float weight;
 } Shift;
 
-INLINE int column_at(int index, Shift shift, int length, int width) {
-    return clamp(((index + shift.whole) & (length - 1)) - (length - width) / 2, 0, width - 1);
-}
-
 INLINE Complex weighed(Complex value, Shift shift, int frequency, float response) {
     return turned(value, small_turn(shift.phase * (float)frequency) * (response * shift.weight));
 }
@@ -38,6 +34,7 @@ KERNEL void row_spectra(STACK(const float, in), __global Complex* spectra,
                         __global const int* places, int slices, int angles, int width,
                         FFT_PARAMETERS) {
     const Fft fft = OWN_FFT;
+    const int length = fft.length;
     const uint pairs = (angles + 1) / 2;
     FOR_JOBS(job, jobs) {
         const int angle = (int)((uint)job % pairs) * 2;
@@ -47,11 +44,11 @@ KERNEL void row_spectra(STACK(const float, in), __global Complex* spectra,
         const Shift own = shifts[angle];
         const Shift other = shifts[partner];
         __global Complex* target = spectra + (long)plane * angles * (length / 2);
+        const Rows real = {ROW(in, slice, angle), in_steps.x, slices - slice, width, own.whole};
+        const Rows imaginary = {ROW(in, slice, partner), in_steps.x, slices - slice, width,
+                                other.whole};
         for (int part = 0; part < PARTS; ++part) {
-            LOAD_PART(fft, part, index,
-                      load_pair(ROW(in, slice, angle) + column_at(index, own, length, width),
-                                ROW(in, slice, partner) + column_at(index, other, length, width),
-                                in_steps.x, slices - slice));
+            load_rows(fft, part, real, imaginary);
             transform_forward(fft);
             FOR_SHARE(step, fft.count / 2) {
                 const int k = step * PARTS + part;
@@ -83,6 +80,7 @@ KERNEL void grid_columns(__global const Complex* grid, __global Complex* mixed,
                          __global const int* places, int first_column, uint columns, int top,
                          int height, FFT_PARAMETERS) {
     const Fft fft = OWN_FFT;
+    const int length = fft.length;
     FOR_JOBS(job, jobs) {
         const long plane = (uint)job / columns;
         const int column = first_column + (int)((uint)job % columns);
@@ -120,6 +118,7 @@ KERNEL void slice_rows(__global const RowPair* mixed, STACK(float, out),
                        __global const float* gains, __global const int* places, int2 corner,
                        int centre, int2 size, int skipped, uint pairs, int slices, FFT_PARAMETERS) {
     const Fft fft = OWN_FFT;
+    const int length = fft.length;
     FOR_JOBS(job, jobs) {
         const int pair = (int)((uint)job % pairs);
         const int plane = (int)((uint)job / pairs);
@@ -131,15 +130,21 @@ KERNEL void slice_rows(__global const RowPair* mixed, STACK(float, out),
             LOAD_PART(fft, part, index, paired_rows(source, pairs, index, length));
             transform_forward(fft);
             const int first = first_of_part(part, corner.x - centre);
-            FOR_SHARE(step, (size.x - first + PARTS - 1) / PARTS) {
-                const int x = first + step * PARTS;
-                Complex value =
-                    at_frequency(fft, places, frequency_for(corner.x - centre + x, length));
-                value.re = 2 * pair + skipped < 0 ? value.im : value.re;
-                value.re *= gains[corner.x + x] * gains[corner.y + upper];
-                value.im *= gains[corner.x + x] * gains[corner.y + lower];
-                store_pair(ROW(out, slice, upper) + x, ROW(out, slice, lower) + x, out_steps.x,
-                           slices - slice, value);
+            FOR_SHARE(step, (size.x - first + PARTS * LANES - 1) / (PARTS * LANES)) {
+                const int left = first + step * PARTS * LANES;
+                Floats re[LANES], im[LANES];
+                UNROLLED(i, LANES) {
+                    const int x = corner.x + (i == 0 ? left : min(left + i, size.x - 1));
+                    const Complex value =
+                        at_frequency(fft, places, frequency_for(x - centre, length));
+                    re[i] = (2 * pair + skipped < 0 ? value.im : value.re) *
+                            (gains[x] * gains[corner.y + upper]);
+                    im[i] = value.im * (gains[x] * gains[corner.y + lower]);
+                }
+                store_square(ROW(out, slice, lower) + left, out_steps.x, slices - slice,
+                             size.x - left, im);
+                store_square(ROW(out, slice, upper) + left, out_steps.x, slices - slice,
+                             size.x - left, re);
             }
             SYNCHRONISE();
         }

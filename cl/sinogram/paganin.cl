@@ -4,109 +4,118 @@
 // throughout.
 
 #define ODD_FACTORS 1
-#include "sinogram/fft.cl"
+#include "sinogram/fft_rows.cl"
 
-// Lanes past `lanes` repeat the last.
-INLINE Complex load_neighbours(__global const float2* numbers, int lanes) {
-    Lanes re;
-    Lanes im;
-    UNROLLED(lane, LANES) {
-        const float2 number = numbers[lane == 0 ? 0 : min(lane, lanes - 1)];
-        re.lane[lane] = number.x;
-        im.lane[lane] = number.y;
-    }
-    return (Complex){re.all, im.all};
+// Each kernel reads across the lines that the one before wrote. So what lies between them is cut
+// into strips, each 2^`strip_bits` entries wide and `lines` tall, which both sides reach in whole
+// pieces. An entry holds LANES neighbours of one line.
+typedef struct {
+    long pair_step;
+    int lines;
+    int strip_bits;
+} Strips;
+
+INLINE long place_in(Strips strips, int pair, int line, int entry) {
+    const long row = (long)(entry >> strips.strip_bits) * strips.lines + line;
+    return pair * strips.pair_step + (row << strips.strip_bits) +
+           (entry & ((1 << strips.strip_bits) - 1));
 }
 
-INLINE void store_apart(__global float2* numbers, long lane_step, int lanes, Complex value,
-                        bool adding) {
-    const Lanes re = {value.re};
-    const Lanes im = {value.im};
-    UNROLLED(lane, LANES) {
-        if (lane == 0 || lane < lanes) {
-            const float2 earlier = adding ? numbers[lane * lane_step] : 0.0f;
-            numbers[lane * lane_step] = earlier + (float2)(re.lane[lane], im.lane[lane]);
-        }
+// Stores LANES values of LANES lines, which have been a line in each lane.
+INLINE void store_across(__global Complex* target, Strips strips, Floats re[LANES],
+                         Floats im[LANES], bool adding) {
+    transpose_floats(re);
+    transpose_floats(im);
+    UNROLLED(line, LANES) {
+        __global Complex* place = target + (line << strips.strip_bits);
+        const Complex value = {re[line], im[line]};
+        *place = adding ? plus(*place, value) : value;
     }
 }
 
-// `spectra` is (pairs, rows, length).
-KERNEL void rows_forward(STACK(const float, in), __global float2* spectra, int projections,
-                         int rows, int width, FFT_PARAMETERS) {
+KERNEL void rows_forward(STACK(const float, in), __global Complex* spectra, Strips strips,
+                         int projections, int rows, int width, FFT_PARAMETERS) {
     const Fft fft = OWN_FFT;
     const uint blocks = (rows + LANES - 1) / LANES;
-    const int margin = (length - width) / 2;
     FOR_JOBS(job, jobs) {
         const int row = (int)((uint)job % blocks) * LANES;
         const int pair = (int)((uint)job / blocks);
-        __global const float* first = ROW(in, 2 * pair, row);
-        __global const float* second = ROW(in, min(2 * pair + 1, projections - 1), row);
-        __global float2* spectrum = spectra + ((long)pair * rows + row) * length;
+        const int partner = min(2 * pair + 1, projections - 1);
+        const Rows real = {ROW(in, 2 * pair, row), in_steps.y, rows - row, width, 0};
+        const Rows imaginary = {ROW(in, partner, row), in_steps.y, rows - row, width, 0};
         for (int part = 0; part < PARTS; ++part) {
-            LOAD_PART(fft, part, index,
-                      load_pair(first + clamp(index - margin, 0, width - 1),
-                                second + clamp(index - margin, 0, width - 1), in_steps.y,
-                                rows - row));
+            load_rows(fft, part, real, imaginary);
             transform_forward(fft);
-            FOR_SHARE(place, fft.count) {
-                store_apart(spectrum + part * fft.count + place, length, rows - row, AT(fft, place),
-                            false);
+            FOR_SHARE(entry, fft.count / LANES) {
+                Floats re[LANES], im[LANES];
+                UNROLLED(i, LANES) {
+                    const Complex value = AT(fft, entry * LANES + i);
+                    re[i] = value.re;
+                    im[i] = value.im;
+                }
+                store_across(spectra + place_in(strips, pair, row, part * fft.count + entry),
+                             strips, re, im, false);
             }
             SYNCHRONISE();
         }
     }
 }
 
-// Filters the `columns` of `spectra` into `filtered`, which is (pairs, columns, kept). The kept
-// rows start at `skipped`. The tables hold each frequency's square; `strength` is (2 pi L)².
-KERNEL void filter_columns(__global const float2* spectra, __global float2* filtered,
-                           __global const float* squares_across, __global const float* squares_down,
-                           float strength, float scale, int rows, int skipped, int kept,
-                           int columns, FFT_PARAMETERS) {
+// Filters the `columns` of `spectra`, whose lines are rows, into `filtered`, whose lines are
+// columns. The kept rows start at `skipped`. The tables hold each frequency's square; `strength` is
+// (2 pi L)².
+KERNEL void filter_columns(__global const Complex* spectra, Strips from, __global Complex* filtered,
+                           Strips to, __global const float* squares_across,
+                           __global const float* squares_down, float strength, float scale,
+                           int rows, int skipped, int kept, int columns, FFT_PARAMETERS) {
     const Fft fft = OWN_FFT;
     const uint blocks = columns / LANES;
-    const int margin = (length - kept) / 2;
+    const int margin = (fft.length - kept) / 2;
     FOR_JOBS(job, jobs) {
-        const int column = (int)((uint)job % blocks) * LANES;
-        const long pair = (uint)job / blocks;
-        __global const float2* source = spectra + pair * rows * columns + column;
-        __global float2* target = filtered + (pair * columns + column) * kept;
-        const Floats across = 1.0f + strength * FLOATS_AT(squares_across + column);
+        const int block = (int)((uint)job % blocks);
+        const int pair = (int)((uint)job / blocks);
+        __global const Complex* source = spectra + place_in(from, pair, 0, block);
+        const Floats across = 1.0f + strength * FLOATS_AT(squares_across + block * LANES);
         for (int part = 0; part < PARTS; ++part) {
             LOAD_PART(fft, part, index,
-                      load_neighbours(source + (long)clamp(index - margin + skipped, 0, rows - 1) *
-                                                   columns,
-                                      LANES));
+                      source[clamp(index - margin + skipped, 0, rows - 1) << from.strip_bits]);
             transform_forward(fft);
             FOR_SHARE_UNROLLED(place, fft.count) {
                 const Floats divisor = across + strength * squares_down[part * fft.count + place];
                 AT(fft, place) = scaled(AT(fft, place), scale / divisor);
             }
             transform_back(fft);
-            FOR_SHARE(row, kept) {
-                store_apart(target + row, kept, LANES, share_of_sample(fft, part, margin + row),
-                            part > 0);
+            FOR_SHARE(entry, (kept + LANES - 1) / LANES) {
+                Floats re[LANES], im[LANES];
+                UNROLLED(i, LANES) {
+                    // The margin is at least 8.
+                    const Complex value = share_of_sample(fft, part, margin + entry * LANES + i);
+                    re[i] = value.re;
+                    im[i] = value.im;
+                }
+                store_across(filtered + place_in(to, pair, block * LANES, entry), to, re, im,
+                             part > 0);
             }
             SYNCHRONISE();
         }
     }
 }
 
-KERNEL void rows_back(__global const float2* filtered, STACK(float, out), int projections, int rows,
-                      int width, FFT_PARAMETERS) {
+KERNEL void rows_back(__global const Complex* filtered, Strips strips, STACK(float, out),
+                      int projections, int rows, int width, FFT_PARAMETERS) {
     const Fft fft = OWN_FFT;
     const uint blocks = (rows + LANES - 1) / LANES;
     FOR_JOBS(job, jobs) {
-        const int row = (int)((uint)job % blocks) * LANES;
+        const int block = (int)((uint)job % blocks);
         const int pair = (int)((uint)job / blocks);
-        __global const float2* source = filtered + (long)pair * length * rows + row;
+        const int row = block * LANES;
+        __global const Complex* source = filtered + place_in(strips, pair, 0, block);
         for (int part = 0; part < PARTS; ++part) {
             FOR_SHARE_UNROLLED(place, fft.count) {
-                AT(fft, place) =
-                    load_neighbours(source + (long)(part * fft.count + place) * rows, rows - row);
+                AT(fft, place) = source[(part * fft.count + place) << strips.strip_bits];
             }
             transform_back(fft);
-            store_rows(fft, part, (length - width) / 2, ROW(out, 2 * pair, row),
+            store_rows(fft, part, ROW(out, 2 * pair, row),
                        ROW(out, min(2 * pair + 1, projections - 1), row), out_steps.y, rows - row,
                        width);
             SYNCHRONISE();

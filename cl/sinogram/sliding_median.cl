@@ -22,15 +22,13 @@ INLINE void replace(Ints window[CAPACITY], Ints leaving, Ints entering) {
     }
 }
 
-// With `unsort`, each median goes to the angle that its rank came from, in a stack of sinograms.
-// Otherwise `out` is laid out like the keys.
-KERNEL void sliding_median(__global const int* keys, __global const ushort* origins,
-                           STACK(float, out), int unsort, int size, int stretch, int angles,
+// `medians` is laid out like the keys.
+KERNEL void sliding_median(__global const int* keys, __global float* medians, int size, int stretch,
                            int pitch, int width) {
     const int rank = (int)get_global_id(0) * LANES;
     const int begin = (int)get_global_id(1) * stretch;
     const uint slice = get_global_id(2);
-    if (rank >= angles) {
+    if (rank >= pitch) {
         return;
     }
     const long first = (long)slice * width * pitch + rank;
@@ -46,20 +44,11 @@ KERNEL void sliding_median(__global const int* keys, __global const ushort* orig
     for (int x = begin - size + 1; x < min(begin + stretch, width); ++x) {
         const Ints next_entering = KEYS_AT(x + after + 1);
         const Ints next_leaving = x >= begin ? KEYS_AT(x - size / 2) : (Ints)INT_MAX;
-        const SPLIT(LANED(ushort), ushort)
-            places = {UNALIGNED(LANED(ushort), origins + first + (long)max(x, begin) * pitch)};
         replace(window, leaving, entering);
         entering = next_entering;
         leaving = next_leaving;
-        const Lanes medians = {value_of(window[CAPACITY / 2])};
-        if (x >= begin && unsort) {
-            UNROLLED(lane, LANES) {
-                if (rank + lane < angles) {
-                    ROW(out, slice, places.lane[lane])[x] = medians.lane[lane];
-                }
-            }
-        } else if (x >= begin) {
-            FLOATS_AT(ROW(out, slice, x) + rank) = medians.all;
+        if (x >= begin) {
+            FLOATS_AT(medians + first + (long)x * pitch) = value_of(window[CAPACITY / 2]);
         }
     }
 }

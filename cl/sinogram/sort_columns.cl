@@ -6,44 +6,85 @@
 
 #if LANES > 1
 
-typedef struct __attribute__((aligned(2 * sizeof(Ints)))) {
-    Ints key;
-    Ints angle;
-} Room;
+// A key above its angle.
+typedef LANED(long) Room;
 
-// One step of a bitonic sort whose comparisons all ascend, so that any count works unpadded.
-INLINE void order_pairs(SHARED Room* entries, int count, int distance, int flip) {
-    FOR_SHARE(pair, (count + 2 * distance - 1) / (2 * distance) * distance) {
-        const int low = 2 * pair - (pair & (distance - 1));
-        const int high = low ^ flip;
-        if (high < count) {
-            const Room a = entries[low];
-            const Room b = entries[high];
-            const Ints swap = (b.key < a.key) | ((b.key == a.key) & (b.angle < a.angle));
-            entries[low] = (Room){swap ? b.key : a.key, swap ? b.angle : a.angle};
-            entries[high] = (Room){swap ? a.key : b.key, swap ? a.angle : b.angle};
+INLINE void order(Room* low, Room* high) {
+    const Room least = *low < *high ? *low : *high;
+    *high = *low < *high ? *high : *low;
+    *low = least;
+}
+
+// Three steps of a bitonic sort, of which the last compares entries `distance` apart. The first
+// step of a merger `flips` its upper half. So all comparisons ascend, and any count works unpadded.
+INLINE void order_eights(SHARED Room* entries, int count, int distance, bool flips) {
+    FOR_SHARE(index, (count + 8 * distance - 1) / (8 * distance) * distance) {
+        const int first = 8 * index - 7 * (index & (distance - 1));
+#define PLACE(i) ((flips && (i) >= 4 ? first ^ (distance - 1) : first) + (i)*distance)
+        Room eight[8];
+        UNROLLED(i, 8) {
+            eight[i] = PLACE(i) < count ? entries[PLACE(i)] : (Room)LONG_MAX;
+        }
+        UNROLLED(i, 4) {
+            order(&eight[i], &eight[flips ? 7 - i : i + 4]);
+        }
+        UNROLLED(i, 4) {
+            order(&eight[i + (i & 2)], &eight[i + (i & 2) + 2]);
+        }
+        UNROLLED(i, 4) {
+            order(&eight[2 * i], &eight[2 * i + 1]);
+        }
+        UNROLLED(i, 8) {
+            if (PLACE(i) < count) {
+                entries[PLACE(i)] = eight[i];
+            }
         }
     }
+    SYNCHRONISE();
 }
 
 INLINE void sort_block(SHARED Room* entries, __global const float* rows, long step, int x,
                        int width, int angles, int pitch, __global int* keys,
                        __global ushort* origins) {
-    FOR_SHARE(angle, angles) {
-        entries[angle] = (Room){key_of(load_mirrored(rows + angle * step, x, width)), angle};
-    }
-    SYNCHRONISE();
-    for (int run = 1; run < angles; run *= 2) {
-        for (int distance = run; distance > 0; distance /= 2) {
-            order_pairs(entries, angles, distance, distance == run ? 2 * run - 1 : distance);
-            SYNCHRONISE();
+    FOR_SHARE(run, pitch / 4) {
+        Room four[4];
+        UNROLLED(i, 4) {
+            const int angle = 4 * run + i;
+            const Ints key = angle < angles ? key_of(load_mirrored(rows + angle * step, x, width))
+                                            : (Ints)INT_MAX;
+            four[i] = LANED(convert_long)(key) << 32 | angle;
+        }
+        order(&four[0], &four[1]);
+        order(&four[2], &four[3]);
+        order(&four[0], &four[2]);
+        order(&four[1], &four[3]);
+        order(&four[1], &four[2]);
+        UNROLLED(i, 4) {
+            entries[4 * run + i] = four[i];
         }
     }
-    for (int lane = 0; lane < min(LANES, width - x); ++lane) {
-        FOR_SHARE(rank, pitch) {
-            SHARED const int* entry = (SHARED const int*)(entries + min(rank, angles - 1));
-            keys[lane * pitch + rank] = entry[lane];
-            origins[lane * pitch + rank] = (ushort)entry[LANES + lane];
+    SYNCHRONISE();
+    for (int run = 4; run < angles; run *= 2) {
+        order_eights(entries, pitch, run / 4, true);
+        // The last pass may repeat steps, which changes nothing.
+        for (int done = run / 4; done > 1; done /= 8) {
+            order_eights(entries, pitch, max(done / 8, 1), false);
+        }
+    }
+    FOR_SHARE(square, pitch / LANES) {
+        Ints high[LANES], low[LANES];
+        UNROLLED(i, LANES) {
+            high[i] = TO_INTS(entries[square * LANES + i] >> 32);
+            low[i] = TO_INTS(entries[square * LANES + i]);
+        }
+        transpose(high);
+        transpose(low);
+        UNROLLED(lane, LANES) {
+            if (x + lane < width) {
+                INTS_AT(keys + lane * pitch + square * LANES) = high[lane];
+                UNALIGNED(LANED(ushort), origins + lane * pitch + square * LANES) =
+                    LANED(convert_ushort)(low[lane]);
+            }
         }
     }
 }

@@ -2,6 +2,7 @@
 
 #include "common/lanes.cl"
 #include "common/memory.cl"
+#include "common/transpose.cl"
 
 typedef SPLIT(Floats, float) Lanes;
 
@@ -53,6 +54,30 @@ INLINE int mirrored(int index, int count) {
     }
     const int folded = (index < 0 ? -1 - index : index) % (2 * count);
     return folded < count ? folded : 2 * count - 1 - folded;
+}
+
+// Stores the first `count` lanes, or all.
+INLINE void store_some(__global float* place, Floats values, int count) {
+    if (LANES == 1 || count >= LANES) {
+        FLOATS_AT(place) = values;
+        return;
+    }
+    const Lanes split = {values};
+#pragma unroll 1
+    for (int lane = 0; lane < count; ++lane) {
+        place[lane] = split.lane[lane];
+    }
+}
+
+// Stores `count` columns, or all of them, in the rows of the first `lanes`.
+INLINE void store_square(__global float* first, long lane_step, int lanes, int count,
+                         Floats columns[LANES]) {
+    transpose_floats(columns);
+    UNROLLED(lane, LANES) {
+        if (lane == 0 || lane < lanes) {
+            store_some(first + lane * lane_step, columns[lane], count);
+        }
+    }
 }
 
 INLINE Floats load_mirrored(__global const float* row, int x, int width) {

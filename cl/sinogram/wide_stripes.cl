@@ -11,40 +11,6 @@
         return;                                                                                    \
     }
 
-// Attenuation to transmission, or back.
-KERNEL void change_scale(STACK(const float, in), STACK(float, out), int back, int width) {
-    COLUMN_AND_SLICE(x, slice, width)
-    const float value = ROW(in, slice, get_global_id(1))[x];
-    ROW(out, slice, get_global_id(1))[x] = back ? -log(value) : exp(-value);
-}
-
-#define MEAN_ROWS 10
-
-// How far each column strays from its running mean, into (slices, parts, width). A constant one
-// gives exactly 0.
-KERNEL void fluctuation(STACK(const float, in), __global float* sums, int parts, int angles,
-                        int width) {
-    COLUMN_AND_SLICE(x, slice, width)
-    const int part = get_global_id(1);
-    const int begin = angles * part / parts;
-    float window[MEAN_ROWS];
-    UNROLLED(i, MEAN_ROWS) {
-        window[i] = ROW(in, slice, mirrored(begin + i - MEAN_ROWS / 2, angles))[x];
-    }
-    float total = 0.0f;
-    for (int angle = begin; angle < angles * (part + 1) / parts; ++angle) {
-        const float own = window[MEAN_ROWS / 2];
-        const float next = ROW(in, slice, mirrored(angle + MEAN_ROWS / 2, angles))[x];
-        float excess = 0.0f;
-        UNROLLED(i, MEAN_ROWS) {
-            excess += own - window[i];
-            window[i] = i + 1 < MEAN_ROWS ? window[(i + 1) % MEAN_ROWS] : next;
-        }
-        total += fabs(excess);
-    }
-    sums[(slice * parts + part) * width + x] = total;
-}
-
 KERNEL void add_parts(__global const float* sums, __global float* profile, int parts, int width) {
     COLUMN_AND_SLICE(x, slice, width)
     float total = 0.0f;
@@ -149,25 +115,30 @@ KERNEL void sound_neighbours(__global const float* ratios, __global const float2
 
 // Where a third of the columns seem dead, none is taken to be.
 KERNEL void bridge_dead(STACK(float, stack), __global const int2* neighbours,
-                        __global const int* dead, int width) {
+                        __global const int* dead, int parts, int angles, int width) {
     COLUMN_AND_SLICE(x, slice, width)
     const int2 sound = neighbours[slice * width + x];
     if (sound.x != x && dead[slice] < width / 3) {
-        __global float* row = ROW(stack, slice, get_global_id(1));
         const float share = (float)(x - sound.x) / (float)(sound.y - sound.x);
-        row[x] = row[sound.x] + share * (row[sound.y] - row[sound.x]);
+        for (int angle = get_global_id(1); angle < angles; angle += parts) {
+            __global float* row = ROW(stack, slice, angle);
+            row[x] = row[sound.x] + share * (row[sound.y] - row[sound.x]);
+        }
     }
 }
 
-// Divides each column by its ratio, but gives the odd ones their medians. Items run along ranks.
-KERNEL void level_columns(__global const int* keys, __global const ushort* origins,
-                          __global const float* medians, __global const float* ratios,
-                          __global const float2* limits, STACK(float, out), int angles, int pitch,
-                          int width) {
-    COLUMN_AND_SLICE(rank, slice, angles)
-    const int x = get_global_id(1);
-    const long entry = (slice * width + x) * pitch + rank;
+// Divides each sorted column by its ratio, into `medians`, but leaves the odd ones their medians.
+KERNEL void level_columns(__global const int* keys, __global float* medians,
+                          __global const float* ratios, __global const float2* limits, int parts,
+                          int pitch, int width) {
+    COLUMN_AND_SLICE(item, slice, width * parts)
+    const int x = item / parts;
     __global const float* own = ratios + slice * width;
-    ROW(out, slice, origins[entry])
-    [x] = is_odd(own, limits[slice], x, width) ? medians[entry] : value_of(keys[entry]) / own[x];
+    if (!is_odd(own, limits[slice], x, width)) {
+        const long first = (slice * width + x) * pitch;
+        const float ratio = own[x];
+        for (int rank = item % parts; rank < pitch; rank += parts) {
+            medians[first + rank] = value_of(keys[first + rank]) / ratio;
+        }
+    }
 }

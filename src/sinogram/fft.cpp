@@ -28,16 +28,20 @@ std::size_t fft_parts(const Context& context, std::size_t length) {
 WorkspacePass fft_kernel(const Context& context, std::string_view file, std::string_view name,
                          std::size_t lanes, std::size_t length, std::size_t parts) {
     const std::size_t radix = runtime::tuned(context, "sino.fft.radix");
-    const std::size_t useful = std::max<std::size_t>(std::bit_ceil(length / parts) / radix, 64);
+    const std::size_t useful = std::max<std::size_t>(std::bit_floor(length) / radix, 64);
     const std::size_t bytes = length / parts * lanes * complex_bytes;
     const std::size_t most = runtime::tuned(
         context, fits_local_memory(context, bytes) ? "sino.fft.group" : "sino.fft.long_group");
-    return {context,
-            file,
-            name,
-            {{"LANES", lanes}, {"RADIX", radix}, {"PARTS", parts}},
-            std::min(useful, most),
-            bytes};
+    return {
+        context,
+        file,
+        name,
+        {{"LANES", lanes},
+         {"RADIX", radix},
+         {"PARTS", parts},
+         {"FIXED_LENGTH", length >= runtime::tuned(context, "sino.fft.fixed_from") ? length : 0}},
+        std::min(useful, most),
+        bytes};
 }
 
 HostArray fft_roots(std::size_t length) {

@@ -117,8 +117,9 @@ private:
         const std::size_t bytes = std::min(runtime::tuned(context_, "sino.fourier.band") << 20U,
                                            context_.device().max_allocation);
         const std::size_t most =
-            std::max<std::size_t>(bytes / (batch.slices() * grid_.length() * number_bytes), 1);
-        return ceil_div(grid_.columns(), ceil_div(grid_.columns(), most));
+            2 *
+            std::max<std::size_t>(bytes / (2 * batch.slices() * grid_.length() * number_bytes), 1);
+        return round_up(ceil_div(grid_.columns(), ceil_div(grid_.columns(), most)), 2);
     }
 
     [[nodiscard]] Array spectra_of(const Array& rows, const FourierBatch& batch) const {

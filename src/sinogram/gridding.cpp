@@ -9,6 +9,7 @@
 #include "sinogram/angles.hpp"
 #include "sinogram/fft.hpp"
 #include "sinogram/filter.hpp"
+#include "support/arithmetic.hpp"
 
 namespace powertrain::sino {
 namespace {
@@ -155,27 +156,35 @@ void FrequencyGrid::fill_band(const Context& context, const Array& spectra,
         runtime::cached_array(context, projection_.key("sino.fourier.bins", cells_per_sample), [&] {
             return first_rays_of_bins(rays_by_bearing(projection_, cells_per_sample), bins);
         });
+    const std::size_t tile = runtime::tuned(context, "sino.fourier.tile");
     const auto kernel_named = [&](std::string_view name) {
+        const Range group = tile > 0 ? Range{1}
+                                     : Range{runtime::tuned(context, "sino.fourier.group_x"),
+                                             runtime::tuned(context, "sino.fourier.group_y")};
         return runtime::builtin_kernel(context, "sinogram/gridding.cl", name,
                                        {{"LANES", spectra.extent(4)},
                                         {"PLANES", spectra.extent(0)},
                                         {"TAPS", window_taps},
-                                        {"RUN", runtime::tuned(context, "sino.fourier.run")}},
-                                       {runtime::tuned(context, "sino.fourier.group_x"),
-                                        runtime::tuned(context, "sino.fourier.group_y")});
+                                        {"TILE", tile}},
+                                       group);
     };
-    const std::size_t centre =
-        std::min(runtime::tuned(context, "sino.fourier.centre"), length_ / 4);
-    const auto launch = [&](const Kernel& kernel, const Range& items) {
+    const auto launch = [&](const Kernel& kernel, const Range& items, const auto&... more) {
         kernel(items, spectra, band, rays, first_rays, as_int(bins), window_terms(),
                as_int(projection_.count), as_int(spectra.extent(2)), as_int(first_column),
-               as_int(band.extent(1)), as_int(length_), as_int(centre));
+               as_int(band.extent(1)), as_int(length_), more...);
     };
-    launch(kernel_named("grid_spectra"), {length_, band.extent(1)});
+    if (tile > 0) {
+        launch(kernel_named("grid_tiles"),
+               {ceil_div(length_, tile), ceil_div(band.extent(1), tile), spectra.extent(0)});
+        return;
+    }
+    const std::size_t centre =
+        std::min(runtime::tuned(context, "sino.fourier.centre"), length_ / 4);
+    launch(kernel_named("grid_quads"), {length_ / 2, ceil_div(band.extent(1), 2)}, as_int(centre));
     if (first_column < centre) {
         const Kernel teams = kernel_named("grid_centre");
-        launch(teams, runtime::whole_groups(
-                          teams, {2 * centre, std::min(centre - first_column, band.extent(1))}));
+        const std::size_t columns = std::min(centre - first_column, band.extent(1));
+        launch(teams, runtime::whole_groups(teams, {centre, columns / 2}), as_int(centre));
     }
 }
 

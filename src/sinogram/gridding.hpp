@@ -21,7 +21,7 @@ public:
     [[nodiscard]] Array gains(const Context& context) const;
 
     /// Fills `band`, (planes, columns, length, 2, lanes), from `spectra`, (planes, angles, samples,
-    /// 2, lanes).
+    /// 2, lanes). Every band begins at an even column.
     void fill_band(const Context& context, const Array& spectra, std::size_t first_column,
                    const Array& band) const;
 

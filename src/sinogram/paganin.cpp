@@ -1,6 +1,7 @@
 #include <powertrain/sinogram/paganin.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numbers>
 
@@ -53,6 +54,25 @@ Array squared_frequencies(const Context& context, const FftPass& pass, std::size
     });
 }
 
+/// Matches Strips in paganin.cl.
+struct PaganinStrips {
+    PaganinStrips(const Context& context, std::size_t line_count, std::size_t line_length) {
+        const std::size_t lanes = runtime::tuned(context, "sino.lanes");
+        const std::size_t width = runtime::tuned(context, "sino.paganin.strip");
+        lines = as_int(round_up(line_count, lanes));
+        strip_bits = std::countr_zero(width);
+        pair_step = std::int64_t{lines} * as_int(round_up(ceil_div(line_length, lanes), width));
+    }
+
+    [[nodiscard]] Shape shape(std::size_t pairs, std::size_t lanes) const {
+        return {pairs, static_cast<std::size_t>(pair_step), 2, lanes};
+    }
+
+    std::int64_t pair_step;
+    std::int32_t lines;
+    std::int32_t strip_bits;
+};
+
 struct PaganinPlan {
     PaganinPlan(const Context& context, const Shape& transmission, const PaganinOptions& options)
         : strength(std::pow(2 * std::numbers::pi * paganin_length(options), 2)),
@@ -62,11 +82,19 @@ struct PaganinPlan {
           skipped(std::min(options.skip_top, (down - kept) / 2)),
           first_row(options.skip_top - skipped),
           rows(skipped + kept + std::min(options.skip_bottom, ceil_div(down - kept, 2))),
-          batch(2 *
-                std::max<std::size_t>(std::min(runtime::tuned(context, "sino.paganin.batch") << 20U,
-                                               context.device().max_allocation) /
-                                          (rows * across * 2 * sizeof(float)),
-                                      1)) {}
+          lanes(runtime::tuned(context, "sino.lanes")), spectra(context, rows, across),
+          filtered(context, across, kept) {
+        const std::size_t bytes =
+            std::min({runtime::tuned(context, "sino.paganin.batch") << 20U,
+                      context.device().max_allocation, context.device().memory / 32});
+        batch =
+            2 * std::max<std::size_t>(bytes / std::max(bytes_of(spectra), bytes_of(filtered)), 1);
+    }
+
+    /// For one pair of projections.
+    [[nodiscard]] std::size_t bytes_of(const PaganinStrips& strips) const {
+        return strips.shape(1, lanes).size() * sizeof(float);
+    }
 
     double strength;
     std::size_t kept;
@@ -77,28 +105,31 @@ struct PaganinPlan {
     std::size_t skipped;
     std::size_t first_row;
     std::size_t rows;
+    std::size_t lanes;
+    PaganinStrips spectra;
+    PaganinStrips filtered;
     /// Projections at a time.
     std::size_t batch;
 };
 
 void retrieve_phase(const Context& context, const PaganinPlan& plan, const Array& in,
                     const Array& out) {
-    const std::size_t lanes = runtime::tuned(context, "sino.lanes");
+    const std::size_t lanes = plan.lanes;
     const std::size_t pairs = ceil_div(in.extent(0), 2);
     const FftPass forward(context, paganin_file, "rows_forward", lanes, plan.across);
     const FftPass columns(context, paganin_file, "filter_columns", lanes, plan.down);
     const FftPass back(context, paganin_file, "rows_back", lanes, plan.across);
-    const Array spectra = context.empty(DType::f32, {pairs, plan.rows, plan.across, 2});
-    const Array filtered = context.empty(DType::f32, {pairs, plan.across, plan.kept, 2});
-    forward(pairs * ceil_div(plan.rows, lanes), WithOffset{in}, steps_of(in), spectra,
+    const Array spectra = context.empty(DType::f32, plan.spectra.shape(pairs, lanes));
+    const Array filtered = context.empty(DType::f32, plan.filtered.shape(pairs, lanes));
+    forward(pairs * ceil_div(plan.rows, lanes), WithOffset{in}, steps_of(in), spectra, plan.spectra,
             as_int(in.extent(0)), as_int(plan.rows), as_int(in.extent(2)));
-    columns(pairs * plan.across / lanes, spectra, filtered,
+    columns(pairs * plan.across / lanes, spectra, plan.spectra, filtered, plan.filtered,
             squared_frequencies(context, forward, plan.across),
             squared_frequencies(context, columns, plan.down), static_cast<float>(plan.strength),
             static_cast<float>(1 / static_cast<double>(plan.across * plan.down)), as_int(plan.rows),
             as_int(plan.skipped), as_int(plan.kept), as_int(plan.across));
-    back(pairs * ceil_div(plan.kept, lanes), filtered, WithOffset{out}, steps_of(out),
-         as_int(out.extent(0)), as_int(plan.kept), as_int(out.extent(2)));
+    back(pairs * ceil_div(plan.kept, lanes), filtered, plan.filtered, WithOffset{out},
+         steps_of(out), as_int(out.extent(0)), as_int(plan.kept), as_int(out.extent(2)));
 }
 
 } // namespace
@@ -121,8 +152,8 @@ Shape paganin_shape(const Shape& transmission, const PaganinOptions& options) {
 std::size_t paganin_scratch(const Context& context, const Shape& transmission,
                             const PaganinOptions& options) {
     const PaganinPlan plan(context, transmission, options);
-    return std::min(plan.batch, round_up(transmission[0], 2)) * (plan.rows + plan.kept) *
-           plan.across * sizeof(float);
+    return ceil_div(std::min(plan.batch, transmission[0]), 2) *
+           (plan.bytes_of(plan.spectra) + plan.bytes_of(plan.filtered));
 }
 
 Array paganin(const Context& context, const Reader& transmission, const PaganinOptions& options) {

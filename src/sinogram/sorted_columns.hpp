@@ -16,8 +16,9 @@ struct SortedColumns {
     /// For each rank, the median of `size` columns with mirrored edges, laid out like the keys.
     [[nodiscard]] Array medians(const Context& context, std::size_t size) const;
 
-    /// The same into a stack of sinograms, each at the angle that its rank came from.
-    void unsort_medians(const Context& context, std::size_t size, const Array& out) const;
+    /// Puts each of `values`, which are laid out like the keys, at the angle that its rank came
+    /// from.
+    void unsort(const Context& context, const Array& values, const Array& out) const;
 
     std::size_t angles;
     /// Both are (slices, columns, pitch): the keys of sort_keys.cl, and the angle of each.

@@ -14,6 +14,7 @@ namespace powertrain::sino {
 namespace {
 
 constexpr std::string_view stripes_step = "sino remove_stripes";
+constexpr std::string_view stripe_rows_file = "sinogram/wide_stripe_rows.cl";
 constexpr std::size_t max_median = 255;
 
 /// The steps of StripeMethod::all that come before the sorting one, on transmission and in place.
@@ -25,22 +26,18 @@ public:
           parts_(std::min<std::size_t>(ceil_div(angles_, 16), 32)),
           ratios_(context.empty(DType::f32, {slices_, columns_, 1})) {}
 
-    static Kernel kernel(const Context& context, std::string_view name) {
-        return plain_kernel(context, "sinogram/wide_stripes.cl", name);
-    }
-
     /// Interpolates across the columns that fluctuate far more or less than their neighbours.
     void bridge_dead_columns() const {
         const Array profile = fluctuations();
         const Array medians = SortedColumns(context_, profile).medians(context_, options_.large);
-        kernel(context_, "over_neighbours")({columns_, 1, slices_}, profile, medians, ratios_,
-                                            as_int(medians.extent(2)), as_int(columns_));
+        kernel("over_neighbours")({columns_, 1, slices_}, profile, medians, ratios_,
+                                  as_int(medians.extent(2)), as_int(columns_));
         const Array neighbours = context_.empty(DType::i32, {slices_, columns_, 2});
         const Array dead = context_.zeros(DType::i32, {slices_});
-        kernel(context_, "sound_neighbours")({columns_, 1, slices_}, ratios_, odd_limits(),
-                                             neighbours, dead, as_int(columns_));
-        kernel(context_, "bridge_dead")({columns_, angles_, slices_}, WithOffset{stack_},
-                                        steps_of(stack_), neighbours, dead, as_int(columns_));
+        kernel("sound_neighbours")({columns_, 1, slices_}, ratios_, odd_limits(), neighbours, dead,
+                                   as_int(columns_));
+        kernel("bridge_dead")({columns_, parts_, slices_}, WithOffset{stack_}, steps_of(stack_),
+                              neighbours, dead, as_int(parts_), as_int(angles_), as_int(columns_));
     }
 
     /// Brings each column to the level of a wide median, or replaces it by that.
@@ -49,35 +46,39 @@ public:
         const Array medians = sorted.medians(context_, options_.large);
         const std::int32_t pitch = as_int(sorted.keys.extent(2));
         const Array sums = context_.empty(DType::f32, {slices_, columns_, parts_, 2});
-        kernel(context_, "trimmed_sums")({columns_ * parts_, 1, slices_}, sorted.keys, medians,
-                                         sums, as_int(parts_), as_int(angles_), pitch,
-                                         as_int(columns_));
-        kernel(context_, "over_medians")({columns_, 1, slices_}, sums, ratios_, as_int(parts_),
-                                         as_int(columns_));
-        kernel(context_, "level_columns")({angles_, columns_, slices_}, sorted.keys, sorted.origins,
-                                          medians, ratios_, odd_limits(), WithOffset{stack_},
-                                          steps_of(stack_), as_int(angles_), pitch,
-                                          as_int(columns_));
+        kernel("trimmed_sums")({columns_ * parts_, 1, slices_}, sorted.keys, medians, sums,
+                               as_int(parts_), as_int(angles_), pitch, as_int(columns_));
+        kernel("over_medians")({columns_, 1, slices_}, sums, ratios_, as_int(parts_),
+                               as_int(columns_));
+        kernel("level_columns")({columns_ * parts_, 1, slices_}, sorted.keys, medians, ratios_,
+                                odd_limits(), as_int(parts_), pitch, as_int(columns_));
+        sorted.unsort(context_, medians, stack_);
     }
 
 private:
+    [[nodiscard]] Kernel kernel(std::string_view name) const {
+        return plain_kernel(context_, "sinogram/wide_stripes.cl", name);
+    }
+
     /// As sinograms of one row.
     [[nodiscard]] Array fluctuations() const {
         const Array sums = context_.empty(DType::f32, {slices_, parts_, columns_});
-        kernel(context_, "fluctuation")({columns_, parts_, slices_}, WithOffset{stack_},
-                                        steps_of(stack_), sums, as_int(parts_), as_int(angles_),
-                                        as_int(columns_));
+        const std::size_t lanes = runtime::tuned(context_, "sino.lanes");
+        const Kernel strays = runtime::builtin_kernel(
+            context_, stripe_rows_file, "fluctuation", row_defines(context_, {}, 1),
+            {runtime::tuned(context_, "sino.plain.group")});
+        strays({ceil_div(columns_, lanes), parts_, slices_}, WithOffset{stack_}, steps_of(stack_),
+               sums, as_int(parts_), as_int(angles_), as_int(columns_));
         Array profile = context_.empty(DType::f32, {slices_, 1, columns_});
-        kernel(context_, "add_parts")({columns_, 1, slices_}, sums, profile, as_int(parts_),
-                                      as_int(columns_));
+        kernel("add_parts")({columns_, 1, slices_}, sums, profile, as_int(parts_),
+                            as_int(columns_));
         return profile;
     }
 
     [[nodiscard]] Array odd_limits() const {
         const SortedColumns sorted(context_, ratios_);
         Array limits = context_.empty(DType::f32, {slices_, 2});
-        kernel(context_,
-               "odd_limits")({slices_}, sorted.keys, limits, static_cast<float>(options_.snr),
+        kernel("odd_limits")({slices_}, sorted.keys, limits, static_cast<float>(options_.snr),
                              as_int(sorted.keys.extent(2)), as_int(columns_), as_int(slices_));
         return limits;
     }
@@ -93,18 +94,24 @@ private:
     Array ratios_;
 };
 
+void remove_narrow_stripes(const Context& context, std::size_t size, const Array& in,
+                           const Array& out) {
+    const SortedColumns sorted(context, in);
+    sorted.unsort(context, sorted.medians(context, size), out);
+}
+
 void remove_all_stripes(const Context& context, const StripeOptions& options, std::size_t size,
                         const Array& in, const Array& out) {
+    const RowPass rescale(context, stripe_rows_file, "change_scale", {}, out);
     const auto change_scale = [&](const Array& from, bool back) {
-        WideStripes::kernel(context, "change_scale")(
-            {out.extent(2), out.extent(1), out.extent(0)}, WithOffset{from}, steps_of(from),
-            WithOffset{out}, steps_of(out), int{back}, as_int(out.extent(2)));
+        rescale(WithOffset{from}, steps_of(from), WithOffset{out}, steps_of(out), int{back},
+                as_int(out.extent(2)), as_int(out.extent(1)));
     };
     change_scale(in, false);
     const WideStripes wide(context, options, out);
     wide.bridge_dead_columns();
     wide.level_columns();
-    SortedColumns(context, out).unsort_medians(context, size, out);
+    remove_narrow_stripes(context, size, out, out);
     change_scale(out, true);
 }
 
@@ -141,9 +148,8 @@ std::size_t stripes_scratch(const Context& context, const Shape& sinograms,
                             const StripeOptions& options) {
     const StackExtents extents = sinogram_extents(stripes_step, sinograms);
     sorting_size(extents, options);
-    // A key, an origin and perhaps a median.
-    return stripes_batch(context, extents) * sorted_entries(extents) *
-           (options.method == StripeMethod::all ? 10 : 6);
+    // A key, an origin and a median.
+    return stripes_batch(context, extents) * sorted_entries(extents) * 10;
 }
 
 Array remove_stripes(const Context& context, const Reader& sinograms,
@@ -162,7 +168,7 @@ void remove_stripes_into(const Context& context, const Reader& sinograms, const 
         if (options.method == StripeMethod::all) {
             remove_all_stripes(context, options, size, in, target);
         } else {
-            SortedColumns(context, in).unsort_medians(context, size, target);
+            remove_narrow_stripes(context, size, in, target);
         }
     };
     stream_slices(context, sinograms, out, 1, [&](const Array& in, const Array& target) {

@@ -27,23 +27,30 @@ std::span<const powertrain::runtime::TuningRow> powertrain::runtime::sinogram_tu
         {"sino.sort.group", "sino-stripes", {128, 64, 256}, {1}},
         {"sino.sort.batch", "sino-stripes", {48, 16}, {4}},
         {"sino.median.stretch", "sino-stripes", {64, 128, 256}, {128, 64, 256}},
+        // The columns and the most angles that a group puts back in order, and its size.
+        {"sino.unsort.columns", "sino-stripes", {8, 16}, {16, 8, 32}},
+        {"sino.unsort.angles", "sino-stripes", {768, 512, 1472}, {8192, 2048}},
+        {"sino.unsort.group", "sino-stripes", {256, 128, 512}, {1}},
         // Transforms: the entries that a work-item combines, and the most that share a signal.
         {"sino.fft.radix", "sino-paganin", {16, 8}, {8, 4}},
-        {"sino.fft.group", "sino-paganin", {128, 64, 256}, {1}},
-        // The same for a signal beyond local memory.
+        {"sino.fft.group", "sino-fourier", {256, 64, 128}, {1}},
+        // From this length on, each has a build of its own.
+        {"sino.fft.fixed_from", "sino-paganin", {1024, 1U << 20U}, {1U << 20U, 1024}},
+        // The group for a signal beyond local memory.
         {"sino.fft.long_group", "sino-fourier-8k", {512, 256}, {1}},
-        // MiB of spectra at a time.
-        {"sino.paganin.batch", "sino-paganin", {128, 512}, {8}},
+        // The width of the strips between the transforms, and MiB of spectra at a time.
+        {"sino.paganin.strip", "sino-paganin", {4, 8}, {1}},
+        {"sino.paganin.batch", "sino-paganin", {512, 128}, {8}},
         // Fourier reconstruction: the slices that share its
         // weights where lanes do not, the cells of a group, and MiB of the grid at a time.
         {"sino.fourier.planes", "sino-fourier", {4, 8}, {1}},
-        {"sino.fourier.group_x", "sino-fourier", {8, 4}, {8, 16}},
-        {"sino.fourier.group_y", "sino-fourier", {16, 8, 32}, {8, 16}},
+        {"sino.fourier.group_x", "sino-fourier", {8, 4}, {1}},
+        {"sino.fourier.group_y", "sino-fourier", {16, 8, 32}, {1}},
         {"sino.fourier.band", "sino-fourier", {320, 1280}, {8, 2}},
-        // The samples of a ray whose weights are worked out together.
-        {"sino.fourier.run", "sino-fourier", {1}, {8, 1}},
+        // The side of the tile of cells that a work-item fills, or 0 for 2 x 2 of them.
+        {"sino.fourier.tile", "sino-fourier", {0}, {16, 32, 64}},
         // Cells this near the origin meet so many rays that a team of work-items shares each.
-        {"sino.fourier.centre", "sino-fourier", {48, 96}, {0}},
+        {"sino.fourier.centre", "sino-fourier", {96, 48, 128}, {0}},
         // Forward projection: a work-item's rays, and the columns and angles of a group.
         {"sino.project.rays", "sino-project", {1, 2}, {8, 4}},
         {"sino.project.group_x", "sino-project", {16, 32, 8}, {1}},
