@@ -173,11 +173,18 @@ INLINE void odd_pass(Fft fft, int radix, bool forward) {
     }
 }
 
+#if FIXED_LENGTH
+#define UNROLL_PASSES _Pragma("unroll")
+#else
+#define UNROLL_PASSES
+#endif
+
 // The part of `power` that passes of RADIX cover. Passes of 2 and 4 make up the rest.
 INLINE int span_of_full_passes(Fft fft) {
     int span = 1;
-    UNROLLED(pass, 10) {
-        span *= span <= fft.power / RADIX ? RADIX : 1;
+    UNROLL_PASSES
+    while (span * RADIX <= fft.power) {
+        span *= RADIX;
     }
     return span;
 }
@@ -190,12 +197,6 @@ INLINE void odd_passes(Fft fft, bool forward) {
     SYNCHRONISE();
 #endif
 }
-
-#if FIXED_LENGTH
-#define UNROLL_PASSES _Pragma("unroll")
-#else
-#define UNROLL_PASSES
-#endif
 
 // Both directions wait for the group before and after, and neither scales.
 INLINE void transform_forward(Fft fft) {

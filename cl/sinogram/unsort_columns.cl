@@ -24,7 +24,7 @@ KERNEL void unsort_columns(__global const float* values, __global const ushort* 
                 UNROLLED(i, 4) {
                     // Other bands' values land on a spare entry, which saves a CPU a branch.
                     const uint place = min((uint)(places.lane[i] - top), (uint)band);
-                    if (GROUP_X == 1 || place < band) {
+                    if (GROUP_X == 1 || place < (uint)band) {
                         columns[column * room + place] = four.lane[i];
                     }
                 }

@@ -2,6 +2,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "runtime/tuning.hpp"
 #include "sinogram/angles.hpp"
 #include "sinogram/support.hpp"
 
@@ -77,6 +78,14 @@ TEST_SUITE("sinogram") {
                           crop.select(0, 2)) == "");
             }
         }
+    }
+
+    TEST_CASE("a Fourier slice has the same bits however the grid is cut into bands") {
+        const HostArray stack = random_array(DType::f32, {8, 15, 300}, 2);
+        const Context narrow;
+        runtime::set_tuned(narrow, "sino.fourier.band", 1);
+        const HostArray whole = sino::fourier(context(), stack.select(0, 5)).download();
+        CHECK(mismatch(sino::fourier(narrow, stack).download().select(0, 5), whole) == "");
     }
 
     TEST_CASE("a missing wedge weighs as one usual gap, and repeated angles are no wedge") {
