@@ -70,9 +70,14 @@ KERNEL void grid_centre(GRIDDING_PARAMETERS, int centre) {
     Quad quad = {{{0.0f}}, {{0.0f}}};
     gather(&quad, polar, convert_float2((int2)(first_column + column, down)) + 0.5f, 1.0f, true);
     __local Complex shares[PLANES][GROUP_SIZE + 1];
-    UNROLLED(cell, 4) {
+    for (int cell = 0; cell < 4; ++cell) {
         UNROLLED(plane, PLANES) {
-            shares[plane][index_in_group()] = (Complex){quad.re[cell][plane], quad.im[cell][plane]};
+            shares[plane][index_in_group()] = (Complex){quad.re[0][plane], quad.im[0][plane]};
+            // Intel unrolls no loop with a barrier, so the cells move up to keep indices constant.
+            UNROLLED(place, 3) {
+                quad.re[place][plane] = quad.re[place + 1][plane];
+                quad.im[place][plane] = quad.im[place + 1][plane];
+            }
         }
         SYNCHRONISE();
         for (long plane = index_in_group(); plane < PLANES; plane += GROUP_SIZE) {
