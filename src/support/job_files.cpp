@@ -99,19 +99,24 @@ void check_replaceable(const fs::path& path, const ForeignContent& foreign) {
     }
     const JobFiles* const job = JobFiles::current();
     const bool overwrite = job != nullptr && job->overwrites();
-    std::vector<fs::path> entries{path};
-    if (folder) {
-        entries.insert(entries.end(), fs::recursive_directory_iterator(path, ignored), {});
-    }
-    for (const fs::path& entry : entries) {
+    // An input is the graver reason, so the others wait until all have been seen.
+    fs::path read_only;
+    const auto look_at = [&](const fs::path& entry) {
         if (job != nullptr) {
             refuse_if_input(*job, entry);
         }
-    }
-    for (const fs::path& entry : entries) {
-        if (!overwrite && os::is_read_only(entry)) {
-            refuse_without_overwrite(entry, "is read-only");
+        if (!overwrite && read_only.empty() && os::is_read_only(entry)) {
+            read_only = entry;
         }
+    };
+    look_at(path);
+    if (folder) {
+        for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path, ignored)) {
+            look_at(entry.path());
+        }
+    }
+    if (!read_only.empty()) {
+        refuse_without_overwrite(read_only, "is read-only");
     }
     if (!overwrite && foreign && !fs::is_empty(path, ignored)) {
         if (const std::string content = foreign_content_of(path, foreign); !content.empty()) {
