@@ -43,10 +43,8 @@ INLINE bool holds(int2 span, int first, int count) {
 #define ALL_OUTSIDE(span, first)                                                                   \
     (LANES > 1 && ((first) >= (span).y || (first) <= (span).x - CHUNK_REACH))
 
-// Of a vector that the span does not hold. Such vectors are rare, and inlined, the tests of their
-// lanes would slow every chunk.
+// Of a vector that the span does not hold.
 #define CROSSES_AN_END(span, first) (LANES > 1 && (first) > (span).x - LANES && (first) < (span).y)
-#define RARE static __attribute__((noinline))
 
 // Defines `name(row, x, span)`: the chunk at x, with zeros for the columns outside the span.
 #define DEFINE_CHUNK_LOAD(name, type)                                                              \
@@ -79,14 +77,6 @@ INLINE bool holds(int2 span, int first, int count) {
 
 DEFINE_CHUNK_LOAD(load_chunk, float)
 DEFINE_CHUNK_LOAD(load_source_chunk, SOURCE)
-
-RARE void store_part(__global float* row, int x, int width, Floats item) {
-    const Lanes values = {item};
-#pragma unroll 1
-    for (int lane = max(-x, 0); lane < min(width - x, LANES); ++lane) {
-        row[x + lane] = values.lane[lane];
-    }
-}
 
 INLINE void store_chunk(__global float* row, int x, int width, Chunk chunk) {
     const int2 span = (int2)(0, width);

@@ -56,16 +56,23 @@ INLINE int mirrored(int index, int count) {
     return folded < count ? folded : 2 * count - 1 - folded;
 }
 
+// For vectors that cross the end of a row. Inlined, the tests of their lanes would slow the others.
+#define RARE static __attribute__((noinline))
+
+RARE void store_part(__global float* row, int x, int width, Floats item) {
+    const Lanes values = {item};
+#pragma unroll 1
+    for (int lane = max(-x, 0); lane < min(width - x, LANES); ++lane) {
+        row[x + lane] = values.lane[lane];
+    }
+}
+
 // Stores the first `count` lanes, or all.
 INLINE void store_some(__global float* place, Floats values, int count) {
     if (LANES == 1 || count >= LANES) {
         FLOATS_AT(place) = values;
-        return;
-    }
-    const Lanes split = {values};
-#pragma unroll 1
-    for (int lane = 0; lane < count; ++lane) {
-        place[lane] = split.lane[lane];
+    } else {
+        store_part(place, 0, count, values);
     }
 }
 
