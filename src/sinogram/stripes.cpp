@@ -14,7 +14,6 @@ namespace powertrain::sino {
 namespace {
 
 constexpr std::string_view stripes_step = "sino remove_stripes";
-constexpr std::string_view stripe_rows_file = "sinogram/wide_stripe_rows.cl";
 constexpr std::size_t max_median = 255;
 
 /// The steps of StripeMethod::all that come before the sorting one, on transmission and in place.
@@ -64,9 +63,8 @@ private:
     [[nodiscard]] Array fluctuations() const {
         const Array sums = context_.empty(DType::f32, {slices_, parts_, columns_});
         const std::size_t lanes = runtime::tuned(context_, "sino.lanes");
-        const Kernel strays = runtime::builtin_kernel(
-            context_, stripe_rows_file, "fluctuation", row_defines(context_, {}, 1),
-            {runtime::tuned(context_, "sino.plain.group")});
+        const Kernel strays =
+            plain_kernel(context_, "sinogram/fluctuation.cl", "fluctuation", lanes);
         strays({ceil_div(columns_, lanes), parts_, slices_}, WithOffset{stack_}, steps_of(stack_),
                sums, as_int(parts_), as_int(angles_), as_int(columns_));
         Array profile = context_.empty(DType::f32, {slices_, 1, columns_});
@@ -102,7 +100,7 @@ void remove_narrow_stripes(const Context& context, std::size_t size, const Array
 
 void remove_all_stripes(const Context& context, const StripeOptions& options, std::size_t size,
                         const Array& in, const Array& out) {
-    const RowPass rescale(context, stripe_rows_file, "change_scale", {}, out);
+    const RowPass rescale(context, "sinogram/change_scale.cl", "change_scale", {}, out);
     const auto change_scale = [&](const Array& from, bool back) {
         rescale(WithOffset{from}, steps_of(from), WithOffset{out}, steps_of(out), int{back},
                 as_int(out.extent(2)), as_int(out.extent(1)));
